@@ -1,0 +1,1 @@
+"""The model side of a turn. Imports no Frappe."""

@@ -1,0 +1,98 @@
+"""What goes into a turn and what comes out. Cheap to import: the SDK loads with `agent.run`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: str
+    api_key: str | None = field(default=None, repr=False)
+    api_base: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Asker:
+    """What the model is told about the user and their books."""
+
+    full_name: str
+    language: str
+    time_zone: str
+    today: date
+    # Name, first day and last day.
+    fiscal_year: tuple[str, date, date] | None
+    # Each permitted company with its currency.
+    companies: dict[str, str]
+    default_company: str | None
+
+
+@dataclass(frozen=True)
+class PastMessage:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    """One request to one provider. `error` is None when it succeeded, and never holds a key."""
+
+    model: str
+    seconds: float
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str | None = None
+
+
+class Host(Protocol):
+    """The site, as the agent sees it. Every method is called in the thread that runs the turn."""
+
+    def call_tool(self, name: str, arguments: str) -> str:
+        """Run a tool on the model's raw JSON. A bad call comes back as text for the model to mend."""
+
+    def record_model_call(self, call: ModelCall) -> None: ...
+
+    def is_cancelled(self) -> bool:
+        """Asked a few times a second while a provider is awaited."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    question: str
+    history: Sequence[PastMessage]
+    asker: Asker
+    tools: Sequence[ToolSpec]
+    providers: Sequence[Provider]
+    timeout_seconds: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    provider: str
+
+
+Reason = Literal[
+    "no_key", "bad_key", "bad_model", "quota", "unavailable", "blocked", "too_long", "timeout", "looping"
+]
+
+
+class TurnFailed(Exception):
+    """No answer. The site words `reason` for the user; `detail` is for the audit log and holds no key."""
+
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason = reason
+        self.detail = detail
+
+
+class TurnCancelled(Exception):
+    """The user pressed Stop."""

@@ -1,0 +1,1 @@
+"""Typed results. Imports no Frappe."""

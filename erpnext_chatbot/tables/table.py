@@ -1,0 +1,57 @@
+"""The one type that crosses the layers."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any, Literal
+
+Cell = str | int | Decimal | date | datetime | time | None
+ColumnType = Literal["text", "integer", "decimal", "money", "date", "datetime", "time"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    label: str
+    type: ColumnType = "text"
+    # The DocType whose records this column names.
+    link: str | None = None
+    # A currency code or unit of measure: the same for every row, or held in another column.
+    unit: str | None = None
+    unit_column: str | None = None
+
+
+@dataclass
+class Source:
+    """Where the rows came from, in words written by code."""
+
+    kind: Literal["query", "document", "report", "measure"]
+    name: str
+    company: str | None = None
+    filters: list[str] = field(default_factory=list)
+    # Defaults that were applied, and anything else a reader must know to trust the figures.
+    notes: list[str] = field(default_factory=list)
+    # True when the user's own restrictions may leave out rows that others can see.
+    narrowed: bool = False
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    rows: list[tuple[Cell, ...]]
+    source: Source
+    # Totals over every matching record, also those past a top-N limit: one entry a currency or unit.
+    totals: list[dict[str, Cell]] = field(default_factory=list)
+    # How many rows matched, when a limit kept only the first of them.
+    matched: int | None = None
+
+
+def plain(value: Any) -> Any:
+    """Return a cell as JSON can hold it. Decimals become strings, so that no digit changes."""
+    if isinstance(value, Decimal):
+        return format(value.normalize() + 0, "f")
+    if isinstance(value, datetime):
+        return value.isoformat(sep=" ", timespec="seconds")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return value
