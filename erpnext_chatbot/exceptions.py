@@ -7,3 +7,7 @@ class ToolError(Exception):
 
 class NoAccess(ToolError):
     """The user may not see what the request names. The text reveals nothing hidden."""
+
+
+class BadSetting(Exception):
+    """Site Config holds a value that cannot be used. The text names the key, never the value."""
