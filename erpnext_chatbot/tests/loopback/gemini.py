@@ -1,0 +1,189 @@
+"""Gemini's generateContent and streamGenerateContent, and what the real API refuses."""
+
+import base64
+import hashlib
+import json
+import re
+import secrets
+
+from .request import Request
+from .steps import INPUT_TOKENS, OUTPUT_TOKENS
+
+PATH = re.compile(r"/v1beta/models/(?P<model>[^/:]+):(?P<method>generateContent|streamGenerateContent)")
+WRONG_KEY = (400, "API key not valid. Please pass a valid API key.")
+STREAM_END = b""
+
+_SKIP = b"skip_thought_signature_validator"
+_ENDINGS = {
+    "stop": "STOP",
+    "length": "MAX_TOKENS",
+    "blocked": "SAFETY",
+    "malformed": "MALFORMED_FUNCTION_CALL",
+}
+_STATUSES = {
+    400: "INVALID_ARGUMENT",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    503: "UNAVAILABLE",
+}
+_TYPES = {"string", "number", "integer", "boolean", "array", "object", "null"}
+_SCHEMA_KEYS = {
+    *("type", "format", "title", "description", "nullable", "default", "example", "enum", "anyOf"),
+    *("items", "minItems", "maxItems", "minimum", "maximum", "minLength", "maxLength", "pattern"),
+    *("properties", "propertyOrdering", "required", "minProperties", "maxProperties"),
+}
+
+
+def read(match, headers, body):
+    contents = body.get("contents", [])
+    parts = [part for content in contents for part in content["parts"]]
+    system = _either(body, "systemInstruction", "system_instruction") or {"parts": []}
+    return Request(
+        wire="gemini",
+        model=match["model"],
+        key=headers.get("x-goog-api-key"),
+        stream=match["method"] == "streamGenerateContent",
+        body=body,
+        system="".join(part["text"] for part in system["parts"]),
+        messages=[
+            ("assistant" if content.get("role") == "model" else "user", part["text"])
+            for content in contents
+            for part in content["parts"]
+            if "text" in part
+        ],
+        tools={
+            declaration["name"]: declaration.get("parameters")
+            for tool in body.get("tools", [])
+            for declaration in _either(tool, "functionDeclarations", "function_declarations") or []
+        },
+        tool_calls=[(call["name"], call.get("args")) for call in map(_call, parts) if call],
+        tool_results=[_result_text(result["response"]) for result in map(_result, parts) if result],
+    )
+
+
+def faults(request):
+    for name, schema in request.tools.items():
+        if schema is not None:
+            yield from _schema_faults(schema, f"function_declarations[{name}].parameters")
+    contents = request.body.get("contents", [])
+    if not contents:
+        yield "contents is not specified"
+    turn_start = max(
+        (
+            index
+            for index, content in enumerate(contents)
+            if content.get("role") != "model" and any("text" in part for part in content["parts"])
+        ),
+        default=0,
+    )
+    for index, content in enumerate(contents):
+        calls = [part for part in content["parts"] if _call(part)]
+        if not calls:
+            continue
+        if not all(isinstance(_call(part).get("args", {}), dict) for part in calls):
+            yield f"Invalid value at 'contents[{index}].function_call.args'"
+        results = [part for after in contents[index + 1 : index + 2] for part in after["parts"]]
+        if len(calls) != len(list(filter(_result, results))):
+            yield "The number of function response parts must equal the number of function call parts."
+        # Only the first call of each step in the current turn is checked.
+        signature = _either(calls[0], "thoughtSignature", "thought_signature")
+        if index > turn_start and not signature:
+            yield "Function call is missing a thought_signature in functionCall parts."
+        elif index > turn_start and not _is_valid(signature, request):
+            yield "Corrupted thought signature."
+
+
+def error(status, message, retry_after=None):
+    body = {"code": status, "message": message, "status": _STATUSES.get(status, "INTERNAL"), "details": []}
+    if (status, message) == WRONG_KEY:
+        body["details"].append(
+            {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "API_KEY_INVALID"}
+        )
+    if retry_after is not None:
+        body["details"].append(
+            {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{retry_after:g}s"}
+        )
+    return {}, {"error": body}
+
+
+def whole(reply, request):
+    usage = {"promptTokenCount": INPUT_TOKENS, "totalTokenCount": INPUT_TOKENS}
+    body = {"usageMetadata": usage, "modelVersion": request.model, "responseId": secrets.token_hex(8)}
+    if reply.ending == "prompt_blocked":
+        return body | {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}
+    if reply.ending == "empty":
+        return body | {"candidates": []}
+    usage.update(candidatesTokenCount=OUTPUT_TOKENS, totalTokenCount=INPUT_TOKENS + OUTPUT_TOKENS)
+    calls = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in reply.calls]
+    parts = ([{"text": reply.text}] if reply.text else []) + calls
+    candidate = {"finishReason": _ENDINGS[reply.ending], "index": 0}
+    if parts:
+        (calls or parts)[0]["thoughtSignature"] = _signature(secrets.token_bytes(480), request)
+        candidate["content"] = {"role": "model", "parts": parts}
+    return body | {"candidates": [candidate]}
+
+
+def chunks(reply, request):
+    half = len(reply.text) // 2
+    if half:
+        yield {"candidates": [{"content": {"role": "model", "parts": [{"text": reply.text[:half]}]}}]}
+    yield whole(type(reply)(reply.text[half:], reply.calls, reply.ending), request)
+
+
+def _signature(thought, request):
+    """Bound to the model that made it, as real ones are."""
+    return base64.b64encode(thought + hashlib.sha256(request.model.encode() + thought).digest()).decode()
+
+
+def _is_valid(signature, request):
+    if signature in (_SKIP.decode(), base64.b64encode(_SKIP).decode()):
+        return True
+    try:
+        return signature == _signature(base64.b64decode(signature)[:-32], request)
+    except ValueError:
+        return False
+
+
+def _schema_faults(schema, path):
+    for key in schema.keys() - _SCHEMA_KEYS:
+        yield f"Invalid JSON payload received. Unknown name \"{key}\" at '{path}': Cannot find field."
+    kind = str(schema.get("type")).lower()
+    if "anyOf" not in schema and kind not in _TYPES:
+        yield f"{path}.type: must be one type"
+    if kind == "object" and not schema.get("properties"):
+        yield f"{path}.properties: should be non-empty for OBJECT type"
+    if kind != "object" and "properties" in schema:
+        yield f"{path}.properties: only allowed for OBJECT type"
+    if kind == "array" and "items" not in schema:
+        yield f"{path}.items: missing field"
+    if not all(isinstance(value, str) and value for value in schema.get("enum", [])):
+        yield f"{path}.enum: must hold non-empty strings"
+    for name in set(schema.get("required", [])) - set(schema.get("properties", {})):
+        yield f"{path}.required[{name}]: property is not defined"
+    for name, child in schema.get("properties", {}).items():
+        yield from _schema_faults(child, f"{path}.properties[{name}]")
+    for index, child in enumerate(schema.get("anyOf", [])):
+        yield from _schema_faults(child, f"{path}.any_of[{index}]")
+    if "items" in schema:
+        yield from _schema_faults(schema["items"], f"{path}.items")
+
+
+def _either(mapping, camel, snake):
+    return mapping.get(camel) or mapping.get(snake)
+
+
+def _call(part):
+    return _either(part, "functionCall", "function_call")
+
+
+def _result(part):
+    return _either(part, "functionResponse", "function_response")
+
+
+def _result_text(response):
+    """LiteLLM sends a JSON object as it is, and wraps any other text."""
+    if list(response) == ["content"] and isinstance(response["content"], str):
+        return response["content"]
+    return json.dumps(response, ensure_ascii=False)

@@ -1,0 +1,118 @@
+"""OpenAI's chat completions, and what the real API refuses."""
+
+import json
+import re
+import secrets
+
+from .request import Request
+from .steps import INPUT_TOKENS, OUTPUT_TOKENS
+
+PATH = re.compile(r"/v1/chat/completions")
+WRONG_KEY = (401, "Incorrect API key provided: {key}.")
+STREAM_END = b"data: [DONE]\n\n"
+
+_ENDINGS = {"length": "length", "blocked": "content_filter", "prompt_blocked": "content_filter"}
+_USAGE = {
+    "prompt_tokens": INPUT_TOKENS,
+    "completion_tokens": OUTPUT_TOKENS,
+    "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+}
+
+
+def read(match, headers, body):
+    messages = body["messages"]
+    return Request(
+        wire="openai",
+        model=body["model"],
+        key=headers.get("authorization", "").removeprefix("Bearer ") or None,
+        stream=bool(body.get("stream")),
+        body=body,
+        system="".join(_text(m) for m in messages if m["role"] in ("system", "developer")),
+        messages=[(m["role"], _text(m)) for m in messages if m["role"] in ("user", "assistant") and _text(m)],
+        tools={
+            tool["function"]["name"]: tool["function"].get("parameters") for tool in body.get("tools", [])
+        },
+        tool_calls=[
+            (call["function"]["name"], _parsed(call["function"]["arguments"]))
+            for message in messages
+            for call in message.get("tool_calls") or []
+        ],
+        tool_results=[_text(m) for m in messages if m["role"] == "tool"],
+    )
+
+
+def faults(request):
+    waiting = set()
+    for message in [*request.body["messages"], {"role": "end"}]:
+        if message["role"] == "tool":
+            if message["tool_call_id"] not in waiting:
+                yield "A message with role 'tool' must answer a preceding message with 'tool_calls'."
+            waiting.discard(message["tool_call_id"])
+            continue
+        if waiting:
+            yield "A message with 'tool_calls' must be followed by a tool message for each 'tool_call_id'."
+        calls = message.get("tool_calls") or []
+        waiting = {call["id"] for call in calls}
+        if any(len(call_id) > 40 for call_id in waiting):
+            yield "Invalid 'tool_calls.id': string too long. Expected a string with maximum length 40."
+        if not all(re.fullmatch(r"[\w-]+", call["function"]["name"], re.ASCII) for call in calls):
+            yield "Invalid 'tool_calls.function.name': string does not match pattern."
+
+
+def error(status, message, retry_after=None):
+    headers = {} if retry_after is None else {"Retry-After": f"{retry_after:g}"}
+    kind = "invalid_request_error" if status < 500 else "server_error"
+    return headers, {"error": {"message": message, "type": kind, "param": None, "code": None}}
+
+
+def whole(reply, request):
+    message = {"role": "assistant", "content": reply.text or None}
+    if reply.calls:
+        message["tool_calls"] = [
+            {
+                "id": f"call_{secrets.token_hex(12)}",
+                "type": "function",
+                "function": {
+                    "name": name,
+                    "arguments": given if isinstance(given, str) else json.dumps(given),
+                },
+            }
+            for name, given in reply.calls
+        ]
+    ending = _ENDINGS.get(reply.ending, "tool_calls" if reply.calls else "stop")
+    choices = [] if reply.ending == "empty" else [{"index": 0, "message": message, "finish_reason": ending}]
+    return {
+        "id": f"chatcmpl-{secrets.token_hex(12)}",
+        "object": "chat.completion",
+        "created": 1,
+        "model": request.model,
+        "choices": choices,
+        "usage": _USAGE,
+    }
+
+
+def chunks(reply, request):
+    body = whole(reply, request)
+    base = body | {"object": "chat.completion.chunk", "usage": None}
+    half = len(reply.text) // 2
+    for choice in body["choices"]:
+        deltas = [{"role": "assistant", "content": reply.text[:half]}, {"content": reply.text[half:]}]
+        for index, call in enumerate(choice["message"].get("tool_calls", [])):
+            deltas.append({"tool_calls": [call | {"index": index}]})
+        for delta in deltas:
+            yield base | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+        yield base | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
+    if (request.body.get("stream_options") or {}).get("include_usage"):
+        yield base | {"choices": [], "usage": _USAGE}
+
+
+def _text(message):
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
+def _parsed(arguments):
+    try:
+        return json.loads(arguments)
+    except ValueError:
+        return arguments

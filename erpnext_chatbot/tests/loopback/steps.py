@@ -1,0 +1,135 @@
+"""What the server does with one request."""
+
+import threading
+from dataclasses import dataclass, field
+
+INPUT_TOKENS = 120
+OUTPUT_TOKENS = 30
+
+
+@dataclass
+class Reply:
+    """A step's content, before a wire format spells it."""
+
+    text: str = ""
+    calls: list = field(default_factory=list)
+    ending: str = "stop"
+
+
+def _computed(value, request):
+    return value(request.tool_results[-1]) if callable(value) else value
+
+
+@dataclass
+class Say:
+    """`text` is a string, or a function of the last tool result's text."""
+
+    text: object
+
+    def reply(self, request):
+        return Reply(text=_computed(self.text, request))
+
+
+@dataclass
+class Call:
+    """`arguments` is a dict, or a function of the last tool result's text. OpenAI also takes a raw string."""
+
+    name: str
+    arguments: object = field(default_factory=dict)
+
+    def reply(self, request):
+        return Reply(calls=[(self.name, _computed(self.arguments, request))])
+
+
+class Calls:
+    """Several calls in one reply, after an optional remark."""
+
+    def __init__(self, *calls, text=""):
+        self.calls = calls
+        self.text = text
+
+    def reply(self, request):
+        return Reply(self.text, [pair for call in self.calls for pair in call.reply(request).calls])
+
+
+@dataclass
+class Fail:
+    """An HTTP error. `retry_after` is in seconds, and travels as each provider sends it."""
+
+    status: int
+    message: str = "The request failed."
+    retry_after: float | None = None
+
+
+@dataclass
+class Empty:
+    """Status 200 with no candidate."""
+
+    def reply(self, request):
+        return Reply(ending="empty")
+
+
+@dataclass
+class Malformed:
+    """The model tried a call that the provider could not parse."""
+
+    def reply(self, request):
+        return Reply(ending="malformed")
+
+
+@dataclass
+class Blocked:
+    """A safety block of the answer, or of the prompt."""
+
+    text: str = ""
+    prompt: bool = False
+
+    def reply(self, request):
+        return Reply(self.text, ending="prompt_blocked" if self.prompt else "blocked")
+
+
+@dataclass
+class Truncated:
+    """The token limit ends the answer."""
+
+    text: str = "The total is 1,2"
+
+    def reply(self, request):
+        return Reply(self.text, ending="length")
+
+
+@dataclass
+class Stall(Say):
+    """Sends the start of the answer, then nothing."""
+
+    text: object = "The total is 1,234."
+
+
+@dataclass
+class Drip(Say):
+    """Sends a little every `seconds`, without end."""
+
+    text: object = "The total is 1,234."
+    seconds: float = 0.05
+
+
+@dataclass
+class CloseEarly(Say):
+    """Sends the start of the answer, then closes the connection."""
+
+    text: object = "The total is 1,234."
+
+
+class Hold:
+    """Sends nothing until released, then does `step`."""
+
+    def __init__(self, step):
+        self.step = step
+        self.reached = threading.Event()
+        self.released = threading.Event()
+
+    def wait_until_reached(self, timeout=60):
+        assert self.reached.wait(timeout), "No request reached the held step."
+
+    def release(self):
+        self.released.set()
