@@ -1,0 +1,108 @@
+import { el, icon_button } from "../dom.js";
+import { ChatList } from "./chat_list.js";
+import { Conversation } from "./conversation.js";
+
+/**
+ * The whole chat. It fills `parent`, and folds its list away when that is narrow.
+ *
+ * Call `show` to start it and `pause` while it is out of sight. `on_change(session_id, { replace })`
+ * reports that another chat is open, and `href(session_id)` gives the address of one.
+ */
+export class Chat {
+  constructor(parent, { href, on_change = () => {} }) {
+    this.on_change = on_change;
+    // Kept after they close, so that a draft or a question on its way is never lost.
+    this.conversations = new Map();
+    this.list = new ChatList({
+      href,
+      on_open: (session_id) => this.open(session_id),
+      on_change: () => this.draw_title(),
+      on_delete: (session_id) => this.forget(session_id),
+    });
+    this.toggle = icon_button("line-sidebar-expand", __("Chats"), () => this.unfold(!this.unfolded));
+    this.title = el("h2", { class: "chatbot-title", dir: "auto" });
+    this.body = el("div", { class: "chatbot-body" });
+    const add = icon_button("line-add", __("New chat"), () => this.open(null));
+    this.node = el(
+      "div",
+      { class: "chatbot", onkeydown: (event) => this.fold_on_escape(event) },
+      el("div", { class: "chatbot-bar" }, this.toggle, this.title, add),
+      this.list.node,
+      el("div", { class: "chatbot-backdrop", onclick: () => this.unfold(false) }),
+      this.body,
+    );
+    parent.append(this.node);
+    window.addEventListener("online", () => this.current?.refresh());
+  }
+
+  /** Shows a chat, or a new one for `null`. */
+  show(session_id = null) {
+    this.unfold(false);
+    if (!this.conversations.has(session_id)) this.conversations.set(session_id, this.create(session_id));
+    const next = this.conversations.get(session_id);
+    if (next === this.current) return;
+    if (this.current) this.current.hide();
+    else this.list.load();
+    this.current = next;
+    this.body.replaceChildren(next.node);
+    this.list.select(session_id);
+    next.show();
+  }
+
+  pause() {
+    this.current?.hide();
+    this.current = null;
+  }
+
+  open(session_id, { replace = false } = {}) {
+    this.show(session_id);
+    this.current.composer.focus();
+    this.on_change(session_id, { replace });
+  }
+
+  create(session_id) {
+    const conversation = new Conversation(session_id, {
+      on_sent: () => this.note_sent(conversation),
+      on_start_over: (draft) => {
+        this.open(null);
+        this.current.composer.restore(draft);
+      },
+    });
+    return conversation;
+  }
+
+  note_sent(conversation) {
+    this.list.load();
+    if (this.conversations.get(null) !== conversation) return;
+    this.conversations.delete(null);
+    this.conversations.set(conversation.session_id, conversation);
+    if (conversation !== this.current) return;
+    this.list.select(conversation.session_id);
+    this.on_change(conversation.session_id, { replace: true });
+  }
+
+  forget(session_id) {
+    const was_open = this.current?.session_id === session_id;
+    for (const [key, conversation] of this.conversations) {
+      if (conversation.session_id === session_id) this.conversations.delete(key);
+    }
+    if (was_open) this.open(null, { replace: true });
+  }
+
+  draw_title() {
+    this.title.textContent = this.list.selected_title ?? __("New chat");
+  }
+
+  unfold(unfolded) {
+    this.unfolded = unfolded;
+    this.node.classList.toggle("chatbot-unfolded", unfolded);
+    this.toggle.setAttribute("aria-expanded", unfolded);
+  }
+
+  fold_on_escape(event) {
+    if (event.key !== "Escape" || !this.unfolded) return;
+    event.stopPropagation();
+    this.unfold(false);
+    this.toggle.focus();
+  }
+}

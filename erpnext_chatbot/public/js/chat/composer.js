@@ -1,0 +1,95 @@
+import { el, icon } from "../dom.js";
+
+/** The question box. Its state is "ready", "sending", "waiting" (for an answer) or "closed". */
+export class Composer {
+  constructor({ on_send, on_stop }) {
+    Object.assign(this, { on_send, on_stop });
+    this.input = el("textarea", {
+      rows: 1,
+      dir: "auto",
+      placeholder: __("Ask a question"),
+      "aria-label": __("Ask a question"),
+      enterkeyhint: "send",
+      oninput: () => this.draw(),
+      onkeydown: (event) => this.send_on_enter(event),
+    });
+    this.action = el("button", {
+      type: "button",
+      class: "btn btn-primary chatbot-action",
+      onclick: (event) => this.press(event),
+    });
+    this.node = el(
+      "div",
+      {},
+      el("div", { class: "chatbot-composer" }, this.input, this.action),
+      el("p", { class: "chatbot-hint" }, __("Answers can be wrong. Check their source before you act.")),
+    );
+    this.set_state("ready");
+  }
+
+  set_state(state) {
+    if (state === this.state) return;
+    this.state = state;
+    const stops = state === "waiting";
+    this.action.title = stops ? __("Stop") : __("Send");
+    this.action.setAttribute("aria-label", this.action.title);
+    this.action.replaceChildren(stops ? el("span", { class: "chatbot-stop" }) : icon("line-arrow-right"));
+    this.draw();
+  }
+
+  focus() {
+    // On a touch screen, focus would cover the chat with the keyboard.
+    if (matchMedia("(pointer: fine)").matches) this.input.focus({ preventScroll: true });
+  }
+
+  /** Empties the box and gives what it held. */
+  take() {
+    const text = this.input.value.trim();
+    this.write("");
+    return text;
+  }
+
+  /** Puts text back, ahead of anything typed since. */
+  restore(text) {
+    this.write([...new Set([text, this.input.value])].filter(Boolean).join("\n"));
+  }
+
+  suggest(text) {
+    this.write(text);
+    this.input.focus();
+  }
+
+  write(text) {
+    this.input.value = text;
+    this.draw();
+  }
+
+  send_on_enter(event) {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    this.send();
+  }
+
+  press(event) {
+    // Send turns into Stop under the pointer, so the second click of a double click would undo the first.
+    if (event.detail > 1) return;
+    if (this.state === "waiting") this.on_stop();
+    else this.send();
+    this.focus();
+  }
+
+  send() {
+    if (this.can_send()) this.on_send(this.take());
+  }
+
+  can_send() {
+    return this.state === "ready" && this.input.value.trim() !== "";
+  }
+
+  draw() {
+    this.node.hidden = this.state === "closed" && !this.input.value;
+    this.action.disabled = this.state !== "waiting" && !this.can_send();
+    this.input.style.blockSize = "";
+    if (this.input.value) this.input.style.blockSize = `${this.input.scrollHeight}px`;
+  }
+}

@@ -1,0 +1,119 @@
+import { call } from "../api.js";
+import { button, el, notice } from "../dom.js";
+import { Composer } from "./composer.js";
+import { Poller } from "./poller.js";
+import { Thread } from "./thread.js";
+import { welcome } from "./welcome.js";
+
+/** One chat, kept in step with the server. A new chat has no `session_id` until its first question. */
+export class Conversation {
+  constructor(session_id, { on_sent, on_start_over }) {
+    Object.assign(this, { session_id, on_sent, on_start_over });
+    this.thread = new Thread({
+      welcome: welcome((question) => this.composer.suggest(question)),
+      on_retry: (question) => this.send(question),
+    });
+    this.composer = new Composer({ on_send: (text) => this.send(text), on_stop: () => this.stop() });
+    this.poller = new Poller({
+      fetch: () => call("get_new_messages", { session_id: this.session_id, after: this.thread.last_seq }),
+      on_reply: (reply) => this.receive(reply),
+      on_error: (error) => this.lose_touch(error),
+    });
+    this.standing = el("div", { role: "status" });
+    this.error = el("div", { role: "alert" });
+    this.node = el(
+      "div",
+      { class: "chatbot-conversation" },
+      this.thread.node,
+      el("div", { class: "chatbot-foot" }, this.standing, this.error, this.composer.node),
+    );
+    if (!session_id) this.thread.add([]);
+  }
+
+  show() {
+    this.shown = true;
+    this.thread.scroll_to_latest();
+    this.composer.focus();
+    this.refresh();
+  }
+
+  hide() {
+    this.shown = false;
+    this.poller.stop();
+  }
+
+  refresh() {
+    if (this.shown && this.session_id && this.composer.state !== "sending") this.poller.start();
+  }
+
+  async send(text) {
+    if (this.composer.state !== "ready") return;
+    // A reply can be lost after the server took the question. The same id then makes no second turn.
+    if (this.request?.text !== text) this.request = { text, id: frappe.utils.get_random(32) };
+    this.poller.stop();
+    this.error.replaceChildren();
+    this.composer.set_state("sending");
+    this.thread.show_question(text);
+    try {
+      this.session_id ??= (await call("create_session")).session_id;
+      await call("send_message", { session_id: this.session_id, message: text, request_id: this.request.id });
+    } catch (error) {
+      this.take_back(text, error);
+      return;
+    }
+    this.request = null;
+    this.composer.set_state("waiting");
+    this.on_sent();
+    this.refresh();
+  }
+
+  take_back(text, error) {
+    this.thread.add([]);
+    this.thread.show_progress(null);
+    this.composer.set_state("ready");
+    this.composer.restore(text);
+    this.error.replaceChildren(notice("error", error.message));
+    // The chat may have expired, or be answering a question from another tab.
+    if (!error.is_temporary) this.refresh();
+  }
+
+  async stop() {
+    this.error.replaceChildren();
+    try {
+      await call("cancel", { session_id: this.session_id });
+    } catch (error) {
+      this.error.replaceChildren(notice("error", error.message));
+    }
+    this.refresh();
+  }
+
+  receive({ messages, pending, progress, status }) {
+    this.thread.add(messages);
+    this.thread.show_progress(pending ? progress || __("Thinking") : null);
+    if (status === "Expired" && !pending) {
+      this.close(__("This chat has expired. You can still read it."));
+    } else {
+      this.standing.replaceChildren();
+      this.composer.set_state(pending ? "waiting" : "ready");
+    }
+  }
+
+  lose_touch(error) {
+    if (error.is_temporary) {
+      const retry = button(__("Retry now"), () => this.refresh());
+      this.standing.replaceChildren(notice("warning", error.message, retry));
+      return;
+    }
+    this.thread.show_progress(null);
+    this.close(error.message);
+  }
+
+  close(reason) {
+    const start_over = () => this.on_start_over(this.composer.take());
+    this.error.replaceChildren();
+    this.standing.replaceChildren(
+      notice("quiet", reason, button(__("Start a new chat"), start_over, "btn-primary")),
+    );
+    this.composer.set_state("closed");
+  }
+}

@@ -1,0 +1,24 @@
+import { Chat } from "./chat/chat.js";
+
+const ROUTE = "chatbot";
+
+/** Mounts the chat in the desk's Page, and keeps the open chat's id in the route. */
+export function mount_page(wrapper) {
+  const page = frappe.ui.make_app_page({ parent: wrapper, title: __("Chatbot"), single_column: true });
+  const chat = new Chat(page.main.addClass("chatbot-page")[0], {
+    href: (session_id) => frappe.router.make_url([ROUTE, session_id]),
+    on_change(session_id, { replace }) {
+      frappe.route_flags.replace_route = replace;
+      frappe.set_route(session_id ? [ROUTE, session_id] : [ROUTE]);
+      frappe.route_flags.replace_route = false;
+    },
+  });
+
+  wrapper.on_page_show = () => {
+    const [name, session_id] = frappe.get_route();
+    if (name === ROUTE) chat.show(session_id || null);
+  };
+  $(wrapper).on("hide", () => chat.pause());
+  // The desk showed the page while this bundle was still loading.
+  wrapper.on_page_show();
+}
