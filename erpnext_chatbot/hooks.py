@@ -6,4 +6,28 @@ app_description = (
 )
 app_email = ""
 app_license = "MIT"
-required_apps = ["erpnext"]
+# With a bare name, install-app asks GitHub who owns the app.
+required_apps = ["frappe/erpnext"]
+
+before_install = "erpnext_chatbot.install.create_role"
+before_migrate = "erpnext_chatbot.install.create_role"
+after_uninstall = "erpnext_chatbot.install.remove_leftovers"
+
+auth_hooks = ["erpnext_chatbot.conversation.privacy.guard_request"]
+permission_query_conditions = {
+    "Chat Session": "erpnext_chatbot.conversation.privacy.query_condition",
+    "Chat Session Message": "erpnext_chatbot.conversation.privacy.query_condition",
+    "Chat Audit Log": "erpnext_chatbot.conversation.privacy.query_condition",
+}
+
+doc_events = {"User": {"on_trash": "erpnext_chatbot.conversation.upkeep.delete_chats_of"}}
+ignore_links_on_delete = ["Chat Audit Log"]
+
+scheduler_events = {
+    "all": ["erpnext_chatbot.conversation.upkeep.end_stalled_turns"],
+    "hourly": ["erpnext_chatbot.conversation.upkeep.expire_idle_chats"],
+    "daily_long": [
+        "erpnext_chatbot.conversation.upkeep.delete_old_chats",
+        "erpnext_chatbot.conversation.upkeep.delete_old_audit_rows",
+    ],
+}

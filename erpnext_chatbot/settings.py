@@ -2,12 +2,82 @@
 
 import json
 import math
+import re
 from typing import Any
 
 import frappe
 from frappe import _
+from frappe.utils.background_jobs import get_queues_timeout
 
+from erpnext_chatbot.agent.turn import Provider
 from erpnext_chatbot.exceptions import BadSetting
+
+DEFAULT_MODEL = "gemini/gemini-3.8-flash"
+
+
+def providers() -> list[Provider]:
+    """In the order to try them. Empty when the site has no key."""
+    if entries := _list("chatbot_providers"):
+        return [_provider(entry) for entry in entries]
+    if key := _text("gemini_api_key"):
+        return [Provider(_text("chatbot_model") or DEFAULT_MODEL, key)]
+    return []
+
+
+def secrets() -> list[str]:
+    """What must never be logged, longest first. Works on settings too broken for `providers`."""
+    written = f"{frappe.conf.get('chatbot_providers')}"
+    found = re.findall(r"""api_(?:key|base)["']\s*:\s*["']([^"']+)""", written)
+    found.append(str(frappe.conf.get("gemini_api_key") or ""))
+    return sorted(filter(None, map(str.strip, found)), key=len, reverse=True)
+
+
+def turn_timeout_seconds() -> float:
+    return _number("chatbot_turn_timeout_seconds", 120)
+
+
+def queue() -> str:
+    name = _text("chatbot_queue") or "default"
+    if name not in get_queues_timeout():
+        raise BadSetting(_("{0} in Site Config must name a queue of this bench.").format("chatbot_queue"))
+    return name
+
+
+def queue_timeout_seconds() -> float:
+    return _number("chatbot_queue_timeout_seconds", 300)
+
+
+def preload() -> bool:
+    """Read before any site is chosen, so from common_site_config.json."""
+    return str(frappe.get_conf().get("chatbot_preload")).lower() not in ("false", "0")
+
+
+def messages_per_minute() -> int:
+    return _count("chatbot_messages_per_minute", 20)
+
+
+def polls_per_minute() -> int:
+    return _count("chatbot_polls_per_minute", 600)
+
+
+def max_message_characters() -> int:
+    return _count("chatbot_max_message_characters", 16_000)
+
+
+def history_messages() -> int:
+    return _count("chatbot_history_messages", 20)
+
+
+def session_expiry_hours() -> float:
+    return _number("chatbot_session_expiry_hours", 24)
+
+
+def chat_retention_days() -> float:
+    return _number("chatbot_chat_retention_days", 90)
+
+
+def audit_retention_days() -> float:
+    return _number("chatbot_audit_retention_days", 365)
 
 
 def query_timeout_seconds() -> float:
@@ -25,6 +95,33 @@ def denied_doctypes() -> list[str]:
 def denied_fields() -> list[str]:
     """Each is `DocType.fieldname`, or a bare fieldname to deny it on every DocType."""
     return _texts("chatbot_denied_fields")
+
+
+def _provider(entry: Any) -> Provider:
+    if (
+        not isinstance(entry, dict)
+        or not entry.keys() <= {"model", "api_key", "api_base"}
+        or not all(isinstance(value, str | None) for value in entry.values())
+        or not (entry.get("model") or "").strip()
+    ):
+        raise BadSetting(
+            _(
+                "Each entry of chatbot_providers in Site Config needs a model, "
+                "and may have an api_key and an api_base, all as text."
+            )
+        )
+    return Provider(**{name: value.strip() for name, value in entry.items() if value and value.strip()})
+
+
+def _text(key: str) -> str:
+    value = frappe.conf.get(key) or ""
+    if not isinstance(value, str):
+        raise BadSetting(_("{0} in Site Config must be text.").format(key))
+    return value.strip()
+
+
+def _count(key: str, default: int) -> int:
+    return math.ceil(_number(key, default))
 
 
 def _number(key: str, default: float) -> float:

@@ -1,0 +1,1 @@
+"""Chats, their turns, their limits and their audit trail."""

@@ -1,0 +1,21 @@
+"""The app writes its own rows. Frappe's document layer may not, whoever asks."""
+
+from typing import Any
+
+import frappe
+from frappe import _
+from frappe.model.document import Document
+
+from erpnext_chatbot.conversation import privacy
+
+
+class SealedDocument(Document):
+    def load_from_db(self) -> Any:
+        # Before the lookup, since "not found" for a filter would tell what the rows hold.
+        privacy.require_readable(self.doctype)
+        return super().load_from_db()
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> None:
+        frappe.throw(_("{0} cannot be changed.").format(_(self.doctype)), frappe.PermissionError)
+
+    db_insert = db_update = db_set = before_rename = on_trash = _refuse

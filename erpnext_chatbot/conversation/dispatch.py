@@ -1,0 +1,102 @@
+"""Hands turns to RQ, and ends those that nobody is working on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timezone
+
+import frappe
+from frappe.utils import now_datetime
+from frappe.utils.background_jobs import get_queue, get_workers, is_job_enqueued
+from redis import RedisError
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.conversation import sessions, turns
+from erpnext_chatbot.conversation.endings import SiteReason
+from erpnext_chatbot.conversation.messages import Message
+from erpnext_chatbot.conversation.sessions import Session
+from erpnext_chatbot.exceptions import BadSetting
+
+# A question is stored just before its job is enqueued.
+ENQUEUE_SECONDS = 5
+# Time for a restarting worker to load the agent.
+WORKER_START_SECONDS = 30
+# A busy RQ worker reports every 30 s, and an idle one would have taken the job.
+HEARTBEAT_SECONDS = 45
+# Beyond the agent's own deadline: loading it on a cold worker, and a last tool call.
+OVERRUN_SECONDS = 90
+
+
+def enqueue(session_id: str, seq: int) -> None:
+    try:
+        # System Managers can read a job's arguments, so they hold no text.
+        frappe.enqueue(
+            "erpnext_chatbot.conversation.job.answer",
+            queue=settings.queue(),
+            timeout=round(_longest_run()),
+            job_id=job_id(session_id, seq),
+            session_id=session_id,
+            seq=seq,
+        )
+    except BadSetting as error:
+        turns.finish(session_id, seq, Message("assistant", str(error), "failed"), str(error))
+    except (RedisError, frappe.QueueOverloaded) as error:
+        frappe.clear_messages()
+        turns.end(session_id, seq, "no_queue", type(error).__name__)
+
+
+def job_id(session_id: str, seq: int) -> str:
+    return f"chatbot-{session_id}-{seq}"
+
+
+@contextmanager
+def running(session_id: str, seq: int) -> Iterator[bool]:
+    """Hold the turn's database lock, which MariaDB frees the moment this process dies."""
+    name = _lock_name(session_id, seq)
+    try:
+        yield bool(frappe.db.sql("select get_lock(%s, 0)", (name,))[0][0])
+    finally:
+        frappe.db.sql("select release_lock(%s)", (name,))
+
+
+def checked(session: Session) -> Session:
+    """The session, after ending its turn if that has stalled."""
+    if session.pending_seq and (reason := _stalled(session)):
+        turns.end(session.name, session.pending_seq, reason)
+        return sessions.read(session.name) or session
+    return session
+
+
+def _stalled(session: Session) -> SiteReason | None:
+    if session.started_at:
+        held = frappe.db.sql("select is_used_lock(%s)", (_lock_name(session.name, session.pending_seq),))
+        overdue = (now_datetime() - session.started_at).total_seconds() > _longest_run()
+        return "interrupted" if overdue or not held[0][0] else None
+
+    waited = (now_datetime() - session.queued_at).total_seconds()
+    if waited < ENQUEUE_SECONDS:
+        return None
+    try:
+        if not is_job_enqueued(job_id(session.name, session.pending_seq)):
+            return "interrupted"
+        if waited > WORKER_START_SECONDS and not _a_worker_is_alive():
+            return "no_worker"
+    except RedisError:
+        return "no_queue" if waited > WORKER_START_SECONDS else None
+    return "busy" if waited > settings.queue_timeout_seconds() else None
+
+
+def _a_worker_is_alive() -> bool:
+    now = datetime.now(timezone.utc)
+    return any(
+        (now - worker.last_heartbeat.replace(tzinfo=timezone.utc)).total_seconds() < HEARTBEAT_SECONDS
+        for worker in get_workers(get_queue(settings.queue()))
+        if worker.last_heartbeat
+    )
+
+
+def _longest_run() -> float:
+    return settings.turn_timeout_seconds() + OVERRUN_SECONDS
+
+
+def _lock_name(session_id: str, seq: int) -> str:
+    return f"{frappe.conf.db_name}:{job_id(session_id, seq)}"

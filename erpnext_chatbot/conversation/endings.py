@@ -1,0 +1,44 @@
+"""What a user reads when a turn gives no answer."""
+
+from typing import Literal
+
+from frappe import _
+
+from erpnext_chatbot.agent.turn import Reason
+
+SiteReason = Literal["cancelled", "not_allowed", "no_queue", "no_worker", "busy", "interrupted", "bug"]
+
+
+def text(reason: Reason | SiteReason) -> str:
+    return {
+        "no_key": _("No AI model is set up. Ask your administrator to set gemini_api_key in Site Config."),
+        "bad_key": _(
+            "The AI provider rejected the API key. Ask your administrator to check it in Site Config."
+        ),
+        "bad_model": _(
+            "The AI provider does not accept the configured model. "
+            "Ask your administrator to check chatbot_model or chatbot_providers in Site Config."
+        ),
+        "quota": _(
+            "The AI provider's usage limit was reached. "
+            "Ask again in a minute, and tell your administrator if it keeps happening."
+        ),
+        "unavailable": _("The AI provider is not answering. Ask again in a moment."),
+        "blocked": _("The AI provider declined to answer. Try wording the question differently."),
+        "too_long": _("This was too long for the AI model. Ask something narrower, or start a new chat."),
+        "timeout": _("The answer took too long. Ask again, or ask something narrower."),
+        "looping": _("No answer was found in the steps allowed. Try a more specific question."),
+        "cancelled": _("Stopped. Ask again whenever you like."),
+        "not_allowed": _("Your access to the chatbot was removed. Ask your administrator to restore it."),
+        "no_queue": _(
+            "Your question is saved, but the job queue could not take it. "
+            "Ask again in a moment, or ask your administrator to check Redis."
+        ),
+        "no_worker": _(
+            "Your question is saved, but no background worker is running. "
+            "Ask your administrator to start one, then ask again."
+        ),
+        "busy": _("Your question is saved, but the background workers were too busy. Ask again later."),
+        "interrupted": _("Your question is saved, but its background worker stopped. Ask again."),
+        "bug": _("Something went wrong. Ask again, or ask your administrator to look at the Error Log."),
+    }[reason]

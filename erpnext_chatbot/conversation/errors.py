@@ -1,0 +1,47 @@
+"""Why a request was turned down. Class names reach clients as `exc_type`; no text holds user input."""
+
+import frappe
+
+
+class Refused(frappe.ValidationError):
+    pass
+
+
+class ChatNotAllowed(Refused, frappe.PermissionError):
+    http_status_code = 403
+
+
+class ChatNotFound(Refused, frappe.DoesNotExistError):
+    http_status_code = 404
+
+
+class ChatExpired(Refused):
+    pass
+
+
+class AnswerPending(Refused):
+    pass
+
+
+class EmptyMessage(Refused):
+    pass
+
+
+class MessageTooLong(Refused):
+    pass
+
+
+class InvalidInput(Refused):
+    pass
+
+
+class ChatMisconfigured(Refused):
+    pass
+
+
+class RateLimited(Refused, frappe.RateLimitExceededError):
+    http_status_code = 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

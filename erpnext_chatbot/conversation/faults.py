@@ -1,0 +1,29 @@
+"""Bugs go to Error Log without variables, where Frappe's own traceback would print the keys."""
+
+import traceback
+
+import frappe
+
+from erpnext_chatbot import settings
+
+# Local servers take placeholders such as "x", and masking those would garble every text.
+SHORTEST_KEY = 8
+
+
+def without_keys(text: str) -> str:
+    for secret in settings.secrets():
+        if len(secret) >= SHORTEST_KEY:
+            text = text.replace(secret, "***")
+    return text
+
+
+def describe(error: BaseException) -> str:
+    return without_keys("".join(traceback.format_exception(error)))
+
+
+def log(title: str, description: str) -> str:
+    """Call this outside the `except` block: inside it, Frappe sends the live frames to Sentry."""
+    frappe.db.rollback()
+    entry = frappe.log_error(title=title, message=description)
+    frappe.db.commit()
+    return f"Error Log {entry.name}"

@@ -1,0 +1,81 @@
+"""The site's side of one running turn."""
+
+from typing import Any
+
+import frappe
+
+from erpnext_chatbot.agent.turn import ModelCall
+from erpnext_chatbot.conversation import access, audit, rows, sessions, texts, tool_calls, turns
+from erpnext_chatbot.conversation.sessions import Session
+
+PROGRESS_WIDTH = 200
+
+
+class SiteHost:
+    def __init__(self, session: Session) -> None:
+        self.session_id = session.name
+        self.seq = session.pending_seq
+        self.user = session.user
+        self.last_result = session.last_result
+        self.results: list[dict[str, Any]] = []
+        self.tool_calls: list[dict[str, Any]] = []
+
+    def call_tool(self, name: str, arguments: str) -> str:
+        parsed = tool_calls.parse(arguments)
+        purpose = texts.one_line(tool_calls.purpose_of(parsed) or "", PROGRESS_WIDTH)
+        if not (self.is_allowed() and self._update(progress=purpose or None)):
+            return rows.dump({"error": "The turn has ended."})
+
+        handle = f"r{self.last_result + 1}"
+        output = tool_calls.run(name, arguments, handle, self.session_id, self.seq)
+        if output.for_page:
+            self.results.append(output.for_page)
+            self.last_result += 1
+            self._update(last_result=self.last_result)
+        if output.outcome == "Success":
+            result = handle if output.for_page else None
+            self.tool_calls.append(
+                {"tool": name, "arguments": parsed, "result": result, "row_count": output.row_count}
+            )
+        return output.for_model
+
+    def record_model_call(self, call: ModelCall) -> None:
+        with sessions.locked(self.session_id):
+            frappe.db.sql(
+                """update `tabChat Session`
+                set input_tokens = input_tokens + %s, output_tokens = output_tokens + %s where name = %s""",
+                (call.input_tokens, call.output_tokens, self.session_id),
+            )
+            audit.record(
+                "Model Call",
+                "Failed" if call.error else "Success",
+                session=self.session_id,
+                seq=self.seq,
+                model=call.model,
+                duration=call.seconds,
+                input_tokens=call.input_tokens,
+                output_tokens=call.output_tokens,
+                detail=call.error,
+            )
+
+    def is_cancelled(self) -> bool:
+        # A new transaction, or this would read the same snapshot for ever.
+        frappe.db.commit()
+        return not self._is_current(sessions.read(self.session_id))
+
+    def is_allowed(self) -> bool:
+        """Ends the turn if the user may no longer chat."""
+        frappe.db.commit()
+        if access.may_chat(self.user):
+            return True
+        turns.end(self.session_id, self.seq, "not_allowed")
+        return False
+
+    def _update(self, **values: Any) -> bool:
+        with sessions.locked(self.session_id) as session:
+            if current := self._is_current(session):
+                rows.update_session(self.session_id, **values)
+        return current
+
+    def _is_current(self, session: Session | None) -> bool:
+        return session is not None and session.pending_seq == self.seq

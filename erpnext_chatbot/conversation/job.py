@@ -1,0 +1,87 @@
+"""The job boundary: answers one question as its user. Web workers never import this module."""
+
+import frappe
+from frappe.utils import get_fullname, get_system_timezone, now_datetime
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.agent.turn import Answer, Asker, ToolSpec, Turn, TurnCancelled, TurnFailed
+from erpnext_chatbot.conversation import access, dispatch, faults, history, messages, rows, sessions, turns
+from erpnext_chatbot.conversation.host import SiteHost
+from erpnext_chatbot.conversation.messages import Message
+from erpnext_chatbot.erp import asker
+from erpnext_chatbot.exceptions import BadSetting
+from erpnext_chatbot.tools import registry
+
+
+def answer(session_id: str, seq: int) -> None:
+    """Safe to run twice: only the first run finds the turn unclaimed."""
+    with dispatch.running(session_id, seq) as alone:
+        if alone and (session := _claim(session_id, seq)):
+            access.act_as(session.user)
+            if fault := _attempt(SiteHost(session)):
+                turns.end(session_id, seq, "bug", faults.log("Chatbot turn failed", fault))
+
+
+def _claim(session_id: str, seq: int) -> sessions.Session | None:
+    with sessions.locked(session_id) as session:
+        if not session or session.pending_seq != seq:
+            return None
+        if not session.started_at:
+            rows.update_session(session_id, started_at=now_datetime())
+            return session
+    turns.end(session_id, seq, "interrupted", "an earlier run of the job died")
+    return None
+
+
+def _attempt(host: SiteHost) -> str | None:
+    """Close the turn, or describe the bug that prevented it."""
+    try:
+        if host.is_allowed():
+            reply = _ask_agent(host)
+            if host.is_allowed():
+                turns.finish(host.session_id, host.seq, _message(reply, host))
+    except TurnCancelled:
+        turns.end(host.session_id, host.seq, "cancelled")
+    except TurnFailed as error:
+        turns.end(host.session_id, host.seq, error.reason, error.detail)
+    except BadSetting as error:
+        turns.finish(host.session_id, host.seq, Message("assistant", str(error), "failed"), str(error))
+    except Exception as error:  # noqa: BLE001
+        return faults.describe(error)
+    return None
+
+
+def _ask_agent(host: SiteHost) -> Answer:
+    providers = settings.providers()
+    if not providers:
+        raise TurnFailed("no_key")
+    # Takes seconds on a worker that did not preload it, so it waits until the turn is claimed.
+    from erpnext_chatbot.agent.run import run_turn
+
+    turn = Turn(
+        question=messages.text_of(host.session_id, host.seq),
+        history=history.before(host.session_id, host.seq),
+        asker=_asker(host.user),
+        tools=[ToolSpec(**spec) for spec in registry.specs()],
+        providers=providers,
+        timeout_seconds=settings.turn_timeout_seconds(),
+    )
+    return run_turn(turn, host)
+
+
+def _asker(user: str) -> Asker:
+    return Asker(
+        full_name=get_fullname(user),
+        language=frappe.local.lang,
+        time_zone=frappe.db.get_value("User", user, "time_zone") or get_system_timezone(),
+        today=asker.today(),
+        fiscal_year=asker.fiscal_year(),
+        companies=asker.companies(),
+        default_company=asker.default_company(),
+    )
+
+
+def _message(reply: Answer, host: SiteHost) -> Message:
+    return Message(
+        "assistant", reply.text, provider=reply.provider, results=host.results, tool_calls=host.tool_calls
+    )

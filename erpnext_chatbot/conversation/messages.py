@@ -1,0 +1,71 @@
+"""A session's messages. Each is written once, finished, under the session's lock."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import frappe
+from frappe.utils import now_datetime
+from markdown_it import MarkdownIt
+
+from erpnext_chatbot.conversation import rows
+from erpnext_chatbot.conversation.sessions import Session
+
+# A link or an image in a model's text could carry data to another host.
+MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True})
+    .enable(["table", "strikethrough"])
+    .disable(["image", "link", "autolink", "reference"])
+)
+
+
+@dataclass
+class Message:
+    role: Literal["user", "assistant"]
+    text: str
+    status: Literal["done", "failed", "cancelled"] = "done"
+    provider: str | None = None
+    results: list[dict[str, Any]] = field(default_factory=list)
+    unverified: list[Any] = field(default_factory=list)
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    request_hash: str | None = None
+
+
+def append(session: Session, message: Message) -> int:
+    session.last_seq += 1
+    values = {
+        name: rows.dump(value) if isinstance(value, list) else value for name, value in vars(message).items()
+    }
+    rows.insert(rows.MESSAGE, session=session.name, seq=session.last_seq, **values)
+    rows.update_session(session.name, last_seq=session.last_seq, last_activity=now_datetime())
+    return session.last_seq
+
+
+def text_of(session_id: str, seq: int) -> str:
+    return frappe.db.get_value(rows.MESSAGE, {"session": session_id, "seq": seq}, "text")
+
+
+def seq_of_request(session_id: str, request_hash: str) -> int | None:
+    return frappe.db.get_value(rows.MESSAGE, {"session": session_id, "request_hash": request_hash}, "seq")
+
+
+def after(session: Session, seq: int) -> list[dict[str, Any]]:
+    """Up to the session's `last_seq` as it was read, so that they agree with its `pending_seq`."""
+    if seq >= session.last_seq:
+        return []
+    found = frappe.db.sql(
+        """select seq, role, text, status, provider, unverified, results, creation as created
+        from `tabChat Session Message` where session = %s and seq > %s and seq <= %s order by seq""",
+        (session.name, seq, session.last_seq),
+        as_dict=True,
+    )
+    return [
+        {
+            **row,
+            "html": MARKDOWN.render(row.text) if row.role == "assistant" else None,
+            "unverified": json.loads(row.unverified),
+            "results": json.loads(row.results),
+            "created": str(row.created),
+        }
+        for row in found
+    ]

@@ -1,0 +1,117 @@
+"""Chat Session rows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import uuid4
+
+import frappe
+from frappe import _
+from frappe.utils import now_datetime
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.conversation import audit, rows, texts
+from erpnext_chatbot.conversation.errors import ChatNotFound, InvalidInput
+
+MAX_PAGE = 200
+
+
+@dataclass
+class Session:
+    name: str
+    user: str
+    status: str
+    title: str | None
+    last_activity: datetime
+    last_seq: int
+    last_result: int
+    pending_seq: int
+    queued_at: datetime | None
+    started_at: datetime | None
+    progress: str | None
+
+
+SELECT = f"select {', '.join(field.name for field in fields(Session))} from `tabChat Session` where name = %s"
+
+
+def create() -> str:
+    session_id = str(uuid4())
+    rows.insert(
+        rows.SESSION, name=session_id, user=frappe.session.user, status="Active", last_activity=now_datetime()
+    )
+    frappe.db.commit()
+    return session_id
+
+
+def read(session_id: str, *, for_update: bool = False) -> Session | None:
+    found = frappe.db.sql(SELECT + (" for update" if for_update else ""), (session_id,))
+    return Session(*found[0]) if found else None
+
+
+@contextmanager
+def locked(session_id: str) -> Iterator[Session | None]:
+    """One transaction that has the session to itself. Every change to a turn happens inside one."""
+    # An older snapshot would hide what the previous holder of the lock wrote.
+    frappe.db.commit()
+    try:
+        yield read(session_id, for_update=True)
+        frappe.db.commit()
+    except BaseException:
+        frappe.db.rollback()
+        raise
+
+
+def owned(session_id: str) -> Session:
+    """The current user's session, with its expiry brought up to date."""
+    session = read(session_id) if audit.SESSION_ID.fullmatch(session_id) else None
+    if not session or session.user != frappe.session.user:
+        raise not_found()
+    if session.status == "Active" and session.last_activity < _idle_before():
+        expire_idle(name=session_id)
+        return read(session_id) or session
+    return session
+
+
+def not_found() -> ChatNotFound:
+    return ChatNotFound(_("This chat does not exist. Start a new one."))
+
+
+def expire_idle(**filters: str) -> None:
+    idle = {"status": "Active", "last_activity": ("<", _idle_before()), **filters}
+    for name in frappe.get_all(rows.SESSION, idle, pluck="name"):
+        with locked(name) as session:
+            if session and session.last_activity < _idle_before():
+                rows.update_session(name, status="Expired")
+
+
+def page(start: int, limit: int) -> dict[str, Any]:
+    if not 0 <= start < 2**31 or not 1 <= limit <= MAX_PAGE:
+        raise InvalidInput(_("start must be 0 or more, and limit from 1 to {0}.").format(MAX_PAGE))
+    expire_idle(user=frappe.session.user)
+    found = frappe.get_all(
+        rows.SESSION,
+        {"user": frappe.session.user},
+        ["name as session_id", "title", "status", "last_activity"],
+        order_by="last_activity desc, name desc",
+        limit_start=start,
+        limit_page_length=limit + 1,
+    )
+    return {"sessions": found[:limit], "more": len(found) > limit}
+
+
+def rename(session: Session, title: str) -> None:
+    title = texts.checked_title(title)
+    with locked(session.name):
+        rows.update_session(session.name, title=title)
+
+
+def erase(session_ids: list[str]) -> None:
+    # Sessions first: that waits for a turn being stored, and leaves none that could store another.
+    frappe.db.delete(rows.SESSION, {"name": ("in", session_ids)})
+    frappe.db.delete(rows.MESSAGE, {"session": ("in", session_ids)})
+
+
+def _idle_before() -> datetime:
+    return now_datetime() - timedelta(hours=settings.session_expiry_hours())

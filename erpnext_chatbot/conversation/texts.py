@@ -1,0 +1,42 @@
+"""Checks on what users type."""
+
+import unicodedata
+
+from frappe import _
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.conversation.errors import EmptyMessage, InvalidInput, MessageTooLong
+
+MAX_TITLE = 140
+DEFAULT_TITLE = 60
+
+
+def check_question(text: str) -> None:
+    if len(text) > (limit := settings.max_message_characters()):
+        raise MessageTooLong(
+            _("The message has {0} characters and the limit is {1}. Shorten it.").format(len(text), limit)
+        )
+    if _is_blank(text):
+        raise EmptyMessage(_("The message is empty. Type a question."))
+    if any(unicodedata.category(character) == "Cs" for character in text):
+        raise InvalidInput(_("The message holds a broken character. Type or paste it again."))
+
+
+def checked_title(text: str) -> str:
+    title = " ".join(text.split())
+    if len(title) > MAX_TITLE or _is_blank(title):
+        raise InvalidInput(_("A title needs 1 to {0} characters.").format(MAX_TITLE))
+    return title
+
+
+def default_title(question: str) -> str:
+    return one_line(question, DEFAULT_TITLE)
+
+
+def one_line(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def _is_blank(text: str) -> bool:
+    return all(character.isspace() or unicodedata.category(character) in ("Cc", "Cf") for character in text)

@@ -1,0 +1,80 @@
+"""The tool boundary: runs one call as the current user, audits it, and words the result for the model."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import frappe
+
+from erpnext_chatbot.conversation import audit, faults, rows
+from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
+from erpnext_chatbot.tables import preview
+from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.tools import registry
+
+BROKEN = "The tool failed because of a fault on the site, which was logged. Tell the user; do not guess."
+
+
+@dataclass
+class Output:
+    for_model: str
+    outcome: audit.Outcome = "Success"
+    for_page: dict[str, Any] | None = None
+    row_count: int = 0
+    detail: str | None = None
+
+
+def parse(arguments: str) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(arguments.strip() or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def purpose_of(arguments: dict[str, Any] | None) -> str | None:
+    purpose = (arguments or {}).get("purpose")
+    return purpose if isinstance(purpose, str) else None
+
+
+def run(name: str, arguments: str, handle: str, session_id: str | None = None, seq: int = 0) -> Output:
+    started, parsed = time.monotonic(), parse(arguments)
+    output = _attempt(name, parsed, handle)
+    audit.record(
+        "Refusal" if output.outcome == "Refused" else "Tool Call",
+        output.outcome,
+        session=session_id,
+        seq=seq,
+        # A model can invent any name, markup included. The error in `detail` then quotes it.
+        tool=name if name.isidentifier() and len(name) <= 64 else None,
+        purpose=purpose_of(parsed),
+        arguments=arguments,
+        row_count=output.row_count,
+        duration=time.monotonic() - started,
+        detail=output.detail,
+    )
+    frappe.db.commit()
+    return output
+
+
+def _attempt(name: str, arguments: dict[str, Any] | None, handle: str) -> Output:
+    if arguments is None:
+        return _error("The arguments must be one JSON object.")
+    try:
+        result = registry.run(name, arguments)
+        if not isinstance(result, Table):
+            return Output(rows.dump(result))
+        for_model = rows.dump(preview.for_model(result, handle))
+        return Output(for_model, for_page=preview.for_page(result, handle), row_count=len(result.rows))
+    except NoAccess as error:
+        return _error(str(error), "Refused")
+    except (ToolError, BadSetting) as error:
+        return _error(str(error))
+    except Exception as error:  # noqa: BLE001
+        fault = faults.describe(error)
+    return Output(rows.dump({"error": BROKEN}), "Failed", detail=faults.log("Chatbot tool failed", fault))
+
+
+def _error(text: str, outcome: audit.Outcome = "Failed") -> Output:
+    return Output(rows.dump({"error": text}), outcome, detail=text)

@@ -1,0 +1,102 @@
+"""A turn opens with a question and closes with exactly one answer, whoever races to write it."""
+
+from collections.abc import Callable
+from hashlib import sha256
+
+from frappe import _
+from frappe.utils import now_datetime
+from redis import RedisError
+
+from erpnext_chatbot.agent.turn import Reason
+from erpnext_chatbot.conversation import audit, endings, limits, messages, rows, sessions, texts
+from erpnext_chatbot.conversation.errors import AnswerPending, ChatExpired
+from erpnext_chatbot.conversation.messages import Message
+from erpnext_chatbot.conversation.sessions import Session
+
+OUTCOMES: dict[str, audit.Outcome] = {"done": "Success", "failed": "Failed", "cancelled": "Cancelled"}
+
+
+def ask(session_id: str, text: str, request_id: str | None, start: Callable[[str, int], None]) -> int:
+    """Store the question and `start` its turn, unless it repeats one. Returns the question's seq."""
+    texts.check_question(text)
+    request_hash = sha256(request_id.encode(errors="replace")).hexdigest() if request_id else None
+    with sessions.locked(session_id) as session:
+        if not session:
+            raise sessions.not_found()
+        if seq := _repeated(session, text, request_hash):
+            return seq
+        _require_open(session)
+        try:
+            limits.spend_message()
+        except RedisError as error:
+            seq = _open(session, text, request_hash)
+            _close(session, _ending("no_queue"), f"no_queue: {type(error).__name__}")
+            return seq
+        seq = _open(session, text, request_hash)
+    start(session_id, seq)
+    return seq
+
+
+def finish(session_id: str, seq: int, answer: Message, detail: str | None = None) -> None:
+    """Does nothing when the turn is already closed, or its chat deleted."""
+    with sessions.locked(session_id) as session:
+        if session and session.pending_seq and session.pending_seq == seq:
+            _close(session, answer, detail)
+
+
+def end(session_id: str, seq: int, reason: Reason | endings.SiteReason, detail: str = "") -> None:
+    finish(session_id, seq, _ending(reason), f"{reason}: {detail}" if detail else reason)
+
+
+def delete_chat(session_id: str) -> None:
+    with sessions.locked(session_id) as session:
+        if session and session.pending_seq:
+            _close(session, _ending("cancelled"), "cancelled: the chat was deleted")
+        sessions.erase([session_id])
+
+
+def _repeated(session: Session, text: str, request_hash: str | None) -> int | None:
+    if request_hash and (seq := messages.seq_of_request(session.name, request_hash)):
+        return seq
+    if session.pending_seq and messages.text_of(session.name, session.pending_seq).strip() == text.strip():
+        return session.pending_seq
+    return None
+
+
+def _require_open(session: Session) -> None:
+    if session.status == "Expired":
+        raise ChatExpired(_("This chat has expired. You can still read it; start a new one to ask more."))
+    if session.pending_seq:
+        raise AnswerPending(_("Your last question is still being answered. Wait for it, or stop it first."))
+
+
+def _open(session: Session, text: str, request_hash: str | None) -> int:
+    session.pending_seq = messages.append(session, Message("user", text, request_hash=request_hash))
+    session.queued_at = now_datetime()
+    rows.update_session(
+        session.name,
+        title=session.title or texts.default_title(text),
+        pending_seq=session.pending_seq,
+        queued_at=session.queued_at,
+    )
+    audit.record("Question", "Success", session=session.name, seq=session.pending_seq, arguments=text)
+    return session.pending_seq
+
+
+def _close(session: Session, answer: Message, detail: str | None) -> None:
+    messages.append(session, answer)
+    rows.update_session(session.name, pending_seq=0, queued_at=None, started_at=None, progress=None)
+    audit.record(
+        "Answer",
+        OUTCOMES[answer.status],
+        user=session.user,
+        session=session.name,
+        seq=session.pending_seq,
+        model=answer.provider,
+        duration=(now_datetime() - session.queued_at).total_seconds(),
+        detail=detail,
+    )
+
+
+def _ending(reason: Reason | endings.SiteReason) -> Message:
+    return Message("assistant", endings.text(reason), "cancelled" if reason == "cancelled" else "failed")

@@ -1,0 +1,17 @@
+import frappe
+
+from erpnext_chatbot.conversation.access import ROLE
+
+
+def create_role() -> None:
+    if not frappe.db.exists("Role", ROLE):
+        frappe.get_doc({"doctype": "Role", "role_name": ROLE, "desk_access": 1}).insert()
+
+
+def remove_leftovers() -> None:
+    """Frappe removes what belongs to the app's module. These belong to none."""
+    frappe.db.delete("Has Role", {"role": ROLE})
+    frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
+    for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
+        frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
+    frappe.db.commit()
