@@ -11,7 +11,7 @@
 Each accepted request takes the next step. Leaving the block fails the test if a step is unused, a request
 found no step, a step's function raised, or a request was one that the real provider refuses. A wrong key is
 refused without failing the test. A server that outlives one test takes `server.script(...)` for more steps
-and `server.verify()`, which checks and then forgets steps and requests; `start()` and `stop()` replace `with`.
+and `server.verify()`, which checks and forgets steps and requests; `start()` and `stop()` replace `with`.
 
     hold = Hold(Say("Done."))
     server.script(hold)

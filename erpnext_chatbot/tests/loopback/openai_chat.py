@@ -114,5 +114,5 @@ def _text(message):
 def _parsed(arguments):
     try:
         return json.loads(arguments)
-    except ValueError:
+    except (TypeError, ValueError):
         return arguments

@@ -6,10 +6,14 @@ import traceback
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from . import gemini, openai_chat
+from . import gemini, ollama, openai_chat
 from .steps import CloseEarly, Drip, Fail, Hold, Stall
 
-_ROUTES = {"gemini": ("gemini/gemini-3.8-flash", "v1beta"), "openai": ("openai/gpt-4.1-mini", "v1")}
+_ROUTES = {
+    "gemini": ("gemini/gemini-3.8-flash", "/v1beta"),
+    "openai": ("openai/gpt-4.1-mini", "/v1"),
+    "ollama": ("ollama_chat/qwen3", ""),
+}
 
 
 class Loopback:
@@ -26,7 +30,7 @@ class Loopback:
     def provider(self, wire="gemini", model=None):
         """The entry for `chatbot_providers` that points here."""
         default_model, version = _ROUTES[wire]
-        return {"model": model or default_model, "api_key": self.key, "api_base": f"{self.url}/{version}"}
+        return {"model": model or default_model, "api_key": self.key, "api_base": f"{self.url}{version}"}
 
     def script(self, *steps):
         self._steps.extend(steps)
@@ -92,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         loopback = self.server.loopback
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        for wire in (gemini, openai_chat):
+        for wire in (gemini, openai_chat, ollama):
             if match := wire.PATH.fullmatch(self.path.partition("?")[0]):
                 break
         else:

@@ -73,8 +73,10 @@ class Empty:
 class Malformed:
     """The model tried a call that the provider could not parse."""
 
+    text: str = ""
+
     def reply(self, request):
-        return Reply(ending="malformed")
+        return Reply(self.text, ending="malformed")
 
 
 @dataclass

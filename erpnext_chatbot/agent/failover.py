@@ -1,0 +1,94 @@
+"""One model call, tried on each provider in order. It sits below the run loop, so no tool runs twice."""
+
+import random
+import time
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from agents import Model, ModelResponse, ModelSettings, Tool, TResponseInputItem
+
+from erpnext_chatbot.agent.failure import Failure
+from erpnext_chatbot.agent.gateway import Request, attempt
+from erpnext_chatbot.agent.toolbox import UNKNOWN_TOOL
+from erpnext_chatbot.agent.transcript import Transcript
+from erpnext_chatbot.agent.turn import ModelCall, Provider, TurnCancelled, TurnFailed
+from erpnext_chatbot.agent.watch import Watch
+
+TRIES = 3
+FIRST_BACKOFF_SECONDS = 0.5
+LONGEST_WAIT_SECONDS = 10
+
+
+class Failover(Model):
+    def __init__(self, providers: Sequence[Provider], transcript: Transcript, watch: Watch) -> None:
+        self._providers = list(providers)
+        self._transcript = transcript
+        self._watch = watch
+        self.last_replied = ""
+
+    async def get_response(
+        self,
+        system_instructions: str | None,
+        input: str | list[TResponseInputItem],
+        model_settings: ModelSettings,
+        tools: list[Tool],
+        *args: Any,
+        **kwargs: Any,
+    ) -> ModelResponse:
+        assert isinstance(input, list)
+        offered = [tool for tool in tools if tool.name != UNKNOWN_TOOL]
+        failures: list[tuple[Provider, Failure]] = []
+        order = list(self._providers)
+        for index, provider in enumerate(order):
+            request = Request(system_instructions, self._transcript.spell(input, provider), offered)
+            outcome = await self._ask(provider, request, providers_left=len(order) - index)
+            if isinstance(outcome, ModelResponse):
+                self._transcript.admit(outcome, provider)
+                self.last_replied = provider.model
+                return outcome
+            failures.append((provider, outcome))
+            # Waiting for it again at every step would use up the turn.
+            if outcome.reason == "timeout":
+                self._providers.remove(provider)
+                self._providers.append(provider)
+        detail = "\n".join(f"{provider.model}: {failure.detail}" for provider, failure in failures)
+        raise TurnFailed(failures[0][1].reason, detail)
+
+    def stream_response(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError("A reply is used only once it is known to be whole.")
+
+    async def _ask(
+        self, provider: Provider, request: Request, providers_left: int
+    ) -> ModelResponse | Failure:
+        # A provider that hangs must leave time for those after it.
+        reserved = self._watch.remaining * (0.5 if providers_left > 1 else 0)
+        tries = 0
+        while True:
+            self._watch.check()
+            outcome = await self._try(provider, request, self._watch.remaining - reserved)
+            tries += 1
+            if isinstance(outcome, ModelResponse) or not outcome.passing or tries == TRIES:
+                return outcome
+            backoff = FIRST_BACKOFF_SECONDS * 2 ** (tries - 1) * random.uniform(0.75, 1.25)
+            wait = max(backoff, outcome.retry_after)
+            if wait > min(LONGEST_WAIT_SECONDS, self._watch.remaining - reserved):
+                return outcome
+            await self._watch.sleep(wait)
+
+    async def _try(self, provider: Provider, request: Request, seconds: float) -> ModelResponse | Failure:
+        started = time.monotonic()
+        try:
+            result = await attempt(provider, request, self._watch, seconds)
+        except TurnCancelled:
+            self._watch.record(ModelCall(provider.model, time.monotonic() - started, error="cancelled"))
+            raise
+        self._watch.record(
+            ModelCall(
+                provider.model,
+                time.monotonic() - started,
+                result.usage.input_tokens,
+                result.usage.output_tokens,
+                str(result.outcome) if isinstance(result.outcome, Failure) else None,
+            )
+        )
+        return result.outcome

@@ -1,0 +1,96 @@
+"""Run a turn. Importing this loads the Agents SDK and LiteLLM, which takes seconds."""
+
+import importlib
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from agents import Agent, MaxTurnsExceeded, RunConfig, Runner, TResponseInputItem, set_tracing_disabled
+
+from erpnext_chatbot.agent import loop
+from erpnext_chatbot.agent.failover import Failover
+from erpnext_chatbot.agent.failure import Failure
+from erpnext_chatbot.agent.gateway import Request, attempt
+from erpnext_chatbot.agent.prompt import instructions
+from erpnext_chatbot.agent.toolbox import Toolbox
+from erpnext_chatbot.agent.transcript import Transcript
+from erpnext_chatbot.agent.turn import Answer, Host, ModelCall, Provider, Turn, TurnCancelled, TurnFailed
+from erpnext_chatbot.agent.watch import Watch
+
+T = TypeVar("T")
+
+MAX_MODEL_CALLS = 15
+
+# The libraries import these during their first request.
+_FIRST_CALL_MODULES: tuple[str, ...] = ()
+
+set_tracing_disabled(True)
+
+
+def run_turn(turn: Turn, host: Host) -> Answer:
+    """Raises TurnFailed or TurnCancelled. Whatever the host raises ends the turn and passes through."""
+    if not turn.providers:
+        raise TurnFailed("no_key", "No provider is set.")
+    watch = Watch(host, turn.timeout_seconds)
+    try:
+        return _cleanly(_answer(turn, watch))
+    finally:
+        watch.hand_back_context()
+
+
+def check_provider(provider: Provider, timeout_seconds: float) -> None:
+    """One tiny request, with no retry. Raises TurnFailed."""
+    request = Request(None, [{"role": "user", "content": "Reply with the word OK."}], [])
+    outcome = _cleanly(attempt(provider, request, Watch(_NoHost(), timeout_seconds), timeout_seconds)).outcome
+    if isinstance(outcome, Failure):
+        raise TurnFailed(outcome.reason, outcome.detail)
+
+
+def preload() -> None:
+    """For a forking worker's parent. Starts no thread and opens no socket."""
+    for name in _FIRST_CALL_MODULES:
+        importlib.import_module(name)
+
+
+async def _answer(turn: Turn, watch: Watch) -> Answer:
+    toolbox = Toolbox(turn.tools, watch)
+    model = Failover(turn.providers, Transcript({spec.name for spec in turn.tools}), watch)
+    agent = Agent(
+        name="ERPNext Chatbot",
+        instructions=instructions(turn.asker),
+        model=model,
+        tools=toolbox.tools(),
+        tool_use_behavior=toolbox.after_calls,
+    )
+    items: list[TResponseInputItem] = [
+        {"role": past.role, "content": past.text} for past in turn.history if past.text.strip()
+    ]
+    items.append({"role": "user", "content": turn.question})
+    result = await Runner.run(
+        agent, items, max_turns=MAX_MODEL_CALLS, run_config=RunConfig(tracing_disabled=True)
+    )
+    return Answer(result.final_output.strip(), model.last_replied)
+
+
+def _cleanly(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Raise the turn's own errors afresh, with no library frame or chained exception for a log to print."""
+    ending: Exception
+    try:
+        return loop.run(coroutine)
+    except TurnFailed as error:
+        ending = TurnFailed(error.reason, error.detail)
+    except TurnCancelled:
+        ending = TurnCancelled()
+    except MaxTurnsExceeded:
+        ending = TurnFailed("looping", f"No answer after {MAX_MODEL_CALLS} model calls.")
+    raise ending
+
+
+class _NoHost:
+    def call_tool(self, name: str, arguments: str) -> str:
+        raise LookupError(name)
+
+    def record_model_call(self, call: ModelCall) -> None:
+        pass
+
+    def is_cancelled(self) -> bool:
+        return False

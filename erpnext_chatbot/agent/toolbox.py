@@ -1,0 +1,54 @@
+"""The site's tools, as the SDK wants them."""
+
+import copy
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from agents import FunctionTool, RunContextWrapper, Tool, ToolsToFinalOutputResult
+
+from erpnext_chatbot.agent.turn import ToolSpec
+from erpnext_chatbot.agent.watch import Watch
+
+# Never offered to a model: it answers calls to names that do not exist.
+UNKNOWN_TOOL = "unknown_tool"
+
+
+class Toolbox:
+    """Tools are `async` so that the SDK runs them in the turn's own thread, one after another."""
+
+    def __init__(self, specs: Sequence[ToolSpec], watch: Watch) -> None:
+        self._specs = specs
+        self._watch = watch
+        self._error: Exception | None = None
+
+    def tools(self) -> list[Tool]:
+        offered = [
+            FunctionTool(
+                spec.name,
+                spec.description,
+                # LiteLLM rewrites schemas in place.
+                copy.deepcopy(spec.parameters),
+                functools.partial(self._call, spec.name),
+                strict_json_schema=False,
+            )
+            for spec in self._specs
+        ]
+        return [*offered, FunctionTool(UNKNOWN_TOOL, "", {}, self._refuse, strict_json_schema=False)]
+
+    def after_calls(self, context: RunContextWrapper[Any], results: object) -> ToolsToFinalOutputResult:
+        if self._error:
+            raise self._error
+        return ToolsToFinalOutputResult(is_final_output=False)
+
+    async def _call(self, name: str, context: object, arguments: str) -> str:
+        if self._error is None:
+            try:
+                return self._watch.call_tool(name, arguments)
+            except Exception as error:  # noqa: BLE001 - the SDK would wrap it, and run the step's other calls
+                self._error = error
+        return ""
+
+    async def _refuse(self, context: object, name: str) -> str:
+        names = ", ".join(spec.name for spec in self._specs)
+        return f"Error: there is no tool named {name}. The tools are: {names}."

@@ -1,0 +1,57 @@
+"""The turn's one deadline and its Stop button."""
+
+import asyncio
+import contextvars
+import time
+from typing import Any
+
+from erpnext_chatbot.agent.turn import Host, ModelCall, TurnCancelled, TurnFailed
+
+POLL_SECONDS = 0.2
+
+
+class Watch:
+    """Every call to the host passes through here."""
+
+    def __init__(self, host: Host, seconds: float) -> None:
+        self._host = host
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
+        # Each asyncio task has its own copy of the context variables, where the site keeps its user and
+        # connection. One context for all host calls lets each see what the last one set.
+        self._context = contextvars.copy_context()
+
+    @property
+    def remaining(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def check(self) -> None:
+        if self._context.run(self._host.is_cancelled):
+            raise TurnCancelled
+        if self.remaining <= 0:
+            raise TurnFailed("timeout", f"No answer within {self._seconds:g} s.")
+
+    def call_tool(self, name: str, arguments: str) -> str:
+        self.check()
+        return self._context.run(self._host.call_tool, name, arguments)
+
+    def record(self, call: ModelCall) -> None:
+        self._context.run(self._host.record_model_call, call)
+
+    async def wait(self, task: "asyncio.Future[Any]", seconds: float) -> bool:
+        """Whether the task ended in time. LiteLLM's own timeout misses a reply that stalls or drips."""
+        end = min(time.monotonic() + seconds, self._deadline)
+        while (left := end - time.monotonic()) > 0:
+            await asyncio.wait([task], timeout=min(left, POLL_SECONDS))
+            if task.done():
+                return True
+            if self._context.run(self._host.is_cancelled):
+                raise TurnCancelled
+        return False
+
+    async def sleep(self, seconds: float) -> None:
+        await self.wait(asyncio.get_running_loop().create_future(), seconds)
+
+    def hand_back_context(self) -> None:
+        for variable, value in self._context.items():
+            variable.set(value)
