@@ -1,0 +1,110 @@
+"""Two fiscal years of a coffee and tea wholesaler, entered as ordinary documents."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+
+import frappe
+from frappe.utils import getdate
+
+from erpnext_chatbot.demo.books import companies, currencies, items, parties, terms, trees, users, wizard
+from erpnext_chatbot.demo.books.stories import STORIES
+from erpnext_chatbot.demo.books.timeline import Timeline
+
+BUILT_ON = "chatbot_demo_books_built_on"
+COUNTED = (
+    "Customer",
+    "Supplier",
+    "Item",
+    "Quotation",
+    "Sales Order",
+    "Delivery Note",
+    "Sales Invoice",
+    "Purchase Order",
+    "Purchase Receipt",
+    "Purchase Invoice",
+    "Payment Entry",
+    "Journal Entry",
+    "Stock Entry",
+    "Stock Reconciliation",
+    "Period Closing Voucher",
+    "Project",
+    "Task",
+    "Lead",
+    "Opportunity",
+    "GL Entry",
+    "Stock Ledger Entry",
+)
+
+
+class UnsuitableSite(Exception):
+    """The site may hold real data. The text says what to do instead."""
+
+
+def create(progress: Callable[[str], None] = print) -> bool:
+    """Builds the books and commits them. Returns False if they were there already."""
+    _require_test_site()
+    if built_on():
+        return False
+    _require_no_other_books()
+
+    # An interrupted run leaves cached copies of records that were rolled back.
+    frappe.clear_cache()
+    progress("Completing the setup wizard")
+    wizard.complete()
+    with _one_offline_transaction():
+        timeline = Timeline(getdate())
+        progress("Adding companies, items, parties and users")
+        companies.create()
+        currencies.create(timeline)
+        trees.create()
+        terms.create()
+        items.create(timeline)
+        parties.create()
+        users.create()
+        timeline.play(STORIES, progress)
+        frappe.db.set_global(BUILT_ON, timeline.today.isoformat())
+    return True
+
+
+def built_on() -> date | None:
+    """The last day of the books, or None on a site without them."""
+    day = frappe.db.get_global(BUILT_ON)
+    return getdate(day) if day else None
+
+
+def document_counts() -> dict[str, int]:
+    return {doctype: frappe.db.count(doctype) for doctype in COUNTED}
+
+
+def _require_test_site() -> None:
+    if not frappe.conf.allow_tests:
+        raise UnsuitableSite(
+            "The demo books are test data, so they need a site with allow_tests. If this site holds "
+            f"nothing real, run: bench --site {frappe.local.site} set-config allow_tests true"
+        )
+
+
+def _require_no_other_books() -> None:
+    ours = [company.name for company in companies.COMPANIES]
+    others = frappe.get_all("Company", {"name": ("not in", ours)}, pluck="name", order_by="name")
+    others = others or frappe.get_all("GL Entry", pluck="company", limit=1)
+    if others:
+        raise UnsuitableSite(
+            f"This site already keeps the books of {others[0]}. "
+            "Create the demo books on a new site that has not been through the setup wizard."
+        )
+
+
+@contextmanager
+def _one_offline_transaction() -> Iterator[None]:
+    # In test mode Frappe fetches no avatars and sends no mail, and ERPNext reposts stock at once,
+    # without a worker and without committing. So an interrupted run leaves nothing behind.
+    was_in_test, frappe.flags.in_test = frappe.flags.in_test, True
+    try:
+        yield
+        frappe.db.commit()
+    finally:
+        frappe.db.rollback()
+        frappe.flags.in_test = was_in_test
+        frappe.clear_cache()
