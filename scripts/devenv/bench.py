@@ -1,0 +1,165 @@
+"""Finds or makes the bench, and puts this checkout on it."""
+
+import getpass
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import tools
+from .cache import APP, CACHE, CHECKOUT, fingerprint, lock, when_changed
+from .processes import SetupError, start, succeed
+
+FRAPPE = "https://github.com/frappe/frappe.git"
+ERPNEXT = "https://github.com/frappe/erpnext.git"
+BRANCH = "version-15"
+BENCH_CLI = CACHE / "bench-cli"
+BROWSER_TEST_TOOLS = ("pytest", "pytest-timeout", "playwright")
+
+
+class NoBench(SetupError):
+    pass
+
+
+@dataclass(frozen=True)
+class Bench:
+    path: Path
+
+    @classmethod
+    def find(cls) -> "Bench":
+        """The bench to use, which exists or can be made."""
+        bench = cls(Path(os.environ.get("BENCH_DIR") or CACHE / "bench-15").expanduser().resolve())
+        if bench.is_absent():
+            if not _github_answers():
+                raise NoBench(
+                    f"There is no bench at {bench.path}, and GitHub cannot be reached to make one. "
+                    "Set BENCH_DIR to a bench that has ERPNext 15, or connect to GitHub and run this again."
+                )
+            return bench
+        for part in ("env/bin/python", "sites/apps.txt", "apps/frappe", "apps/erpnext"):
+            if not (bench.path / part).exists():
+                raise SetupError(f"{bench.path} is not a bench with ERPNext: it has no {part}.")
+        return bench
+
+    @property
+    def id(self) -> str:
+        return fingerprint(str(self.path))
+
+    @property
+    def env(self) -> Path:
+        return self.path / "env"
+
+    @property
+    def python(self) -> Path:
+        return self.env / "bin" / "python"
+
+    @property
+    def sites(self) -> Path:
+        return self.path / "sites"
+
+    @property
+    def versions(self) -> str:
+        return fingerprint(*(self.path / "apps" / app / app / "__init__.py" for app in ("frappe", "erpnext")))
+
+    @property
+    def _unfinished(self) -> Path:
+        return self.path / f".unfinished-by-{APP}"
+
+    def is_absent(self) -> bool:
+        return self._unfinished.exists() or not (self.path.is_file() or any(self.path.glob("*")))
+
+    def command(self, *arguments: str) -> list[str]:
+        """What `bench ARGUMENTS` runs from the sites folder, for those who have no `bench` on PATH."""
+        return [str(self.python), "-m", "frappe.utils.bench_helper", "frappe", *arguments]
+
+    def prepare(self, stack: ExitStack, redis: Mapping[str, str]) -> None:
+        """A build empties the Redis that it is pointed at, so `redis` must name ours."""
+        with lock(f"bench-{self.id}"):
+            if self.is_absent():
+                self._make(redis)
+            self.link()
+            stack.enter_context(lock(f"link-{self.id}", shared=True))
+            self._install_app()
+            self._build_assets(redis)
+
+    def link(self) -> None:
+        link = self.path / "apps" / APP
+        if link.resolve() == CHECKOUT:
+            return
+        if link.exists() and not link.is_symlink():
+            raise SetupError(f"{link} is another copy of the app. Run its scripts, or set BENCH_DIR.")
+        busy = f"{self.path} is running the checkout at {link.resolve()}. Stop that, or set BENCH_DIR."
+        with lock(f"link-{self.id}", refusal=busy):
+            link.unlink(missing_ok=True)
+            link.symlink_to(CHECKOUT)
+
+    def install_browser_test_tools(self) -> None:
+        dev = CHECKOUT / "requirements-dev.txt"
+
+        def install() -> None:
+            freeze = [str(tools.UV), "pip", "freeze", "--quiet", "--python", str(self.python)]
+            installed = subprocess.check_output(freeze, text=True).splitlines()
+            kept = [pin for pin in installed if "==" in pin and pin.split("==")[0] not in BROWSER_TEST_TOOLS]
+            pins = self.env / f"{APP}-pins.txt"
+            pins.write_text("\n".join(kept))
+            arguments = (*BROWSER_TEST_TOOLS, "-c", str(dev), "-c", str(pins))
+            tools.pip_install("Installing Playwright on the bench", self.env, *arguments)
+
+        with lock(f"bench-{self.id}"):
+            when_changed(self.env / f"{APP}-test-tools.stamp", [dev], install)
+
+    def _make(self, redis: Mapping[str, str]) -> None:
+        log = CACHE / "logs" / "bench-init.log"
+        succeed(start(f"Making {BENCH_CLI}", [tools.UV, "venv", "--clear", BENCH_CLI], log))
+        tools.pip_install("Installing bench", BENCH_CLI, "frappe-bench")
+        if self._unfinished.exists():
+            shutil.rmtree(self.path)
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._unfinished.touch()
+        self.sites.mkdir()
+        # bench runs under root only when this setting names the user to run as.
+        (self.sites / "common_site_config.json").write_text(json.dumps({"frappe_user": getpass.getuser()}))
+        # Without FRAPPE_DOCKER_BUILD, getting an app restarts the machine's `frappe` supervisor group.
+        env = {**redis, "FRAPPE_DOCKER_BUILD": "1", "PATH": f"{BENCH_CLI}/bin:{os.environ['PATH']}"}
+        init = ["bench", "init", str(self.path), "--ignore-exist", "--no-backups", "--python", "3.11"]
+        for name, command in (
+            ("Getting Frappe", [*init, "--frappe-path", FRAPPE, "--frappe-branch", BRANCH]),
+            ("Getting ERPNext", ["bench", "get-app", "--branch", BRANCH, ERPNEXT]),
+        ):
+            succeed(start(name, command, log, cwd=self.path, env=env))
+        self._unfinished.unlink()
+
+    def _install_app(self) -> None:
+        arguments = ("--reinstall-package", APP, "--editable", str(CHECKOUT))
+        when_changed(
+            self.env / f"{APP}-install.stamp",
+            [str(CHECKOUT), CHECKOUT / "pyproject.toml", CHECKOUT / "requirements.txt", self.versions],
+            lambda: tools.pip_install("Installing the app on the bench", self.env, *arguments),
+        )
+        listing = self.sites / "apps.txt"
+        apps = listing.read_text().split()
+        if APP not in apps:
+            listing.write_text("\n".join([*apps, APP]) + "\n")
+
+    def _build_assets(self, redis: Mapping[str, str]) -> None:
+        build = self.command("build", "--app", APP)
+        log = CACHE / "logs" / "build.log"
+        when_changed(
+            self.env / f"{APP}-assets.stamp",
+            [str(CHECKOUT), CHECKOUT / APP / "public", self.sites / "assets" / "assets.json"],
+            lambda: succeed(start("Building the app's assets", build, log, cwd=self.sites, env=redis)),
+        )
+
+
+def _github_answers() -> bool:
+    tools.require("git")
+    command = ["git", "ls-remote", "--exit-code", FRAPPE, f"refs/heads/{BRANCH}"]
+    probe = start("git", command, CACHE / "logs" / "github.log", env={"GIT_TERMINAL_PROMPT": "0"})
+    try:
+        return probe.process.wait(15) == 0
+    except subprocess.TimeoutExpired:
+        return False

@@ -1,0 +1,57 @@
+"""Fills a site with ERPNext, the sample company and the app, from saved copies where it can."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime, timezone
+from typing import Any
+
+from .cache import APP, CACHE, CHECKOUT, fingerprint, lock
+from .site import DATABASE, Site
+
+DUMPS = CACHE / "dumps"
+ROLE = "Chatbot User"
+
+
+def fill(site: Site) -> None:
+    """No copy holds the app, so its installation and migration run every time."""
+
+    def install_erpnext() -> None:
+        arguments = ("new-site", site.name, "--force", "--no-setup-db", "--install-app", "erpnext")
+        site.run("Installing ERPNext (about 2 minutes)", *arguments)
+
+    def enter_books() -> None:
+        _restore_or_make(site, "erpnext", site.bench.versions, install_erpnext)
+        # The sample users hold the app's role. It is only lent: making it is install-app's job.
+        role = json.dumps([{"doctype": "Role", "role_name": ROLE}])
+        site.run(f"Lending the role {ROLE}", "execute", "frappe.client.insert", "--args", role)
+        site.run("Entering the sample company's books (about 2 minutes)", "chatbot", "demo")
+        site.database.execute(f"delete from `{DATABASE}`.tabRole where name = '{ROLE}'")
+        site.cache.flush()
+
+    site.reset()
+    today = datetime.now(timezone.utc).date()  # the sample company keeps UTC
+    shape = fingerprint(site.bench.versions, today.isoformat(), CHECKOUT / APP / "demo" / "books")
+    _restore_or_make(site, "books", shape, enter_books)
+    site.run("Installing the app on the site", "install-app", APP)
+    migrate(site)
+
+
+def migrate(site: Site) -> None:
+    site.run("Migrating the site", "migrate", "--skip-search-index")
+
+
+def logins(site: Site) -> dict[str, Any]:
+    return json.loads(site.run("Checking the sample company", "chatbot", "demo", "--json").splitlines()[-1])
+
+
+def _restore_or_make(site: Site, kind: str, key: str, make: Callable[[], None]) -> None:
+    dump = DUMPS / f"{kind}-{key}.sql"
+    with lock(f"dump-{kind}"):
+        if dump.exists():
+            site.database.restore(DATABASE, dump)
+            return
+        make()
+        DUMPS.mkdir(exist_ok=True)
+        for stale in DUMPS.glob(f"{kind}-*"):
+            stale.unlink()
+        site.database.dump(DATABASE, dump)

@@ -1,0 +1,134 @@
+"""Runs the project's checks, each whatever became of the one before, and fails if any of them does."""
+
+import argparse
+import re
+import shutil
+import signal
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from . import books, tools
+from .bench import Bench
+from .cache import APP, CACHE, CHECKOUT, fingerprint
+from .processes import Command, finish, say, start, supervise
+from .servers import free_port
+from .site import Site
+from .summary import Failed, Summary
+
+BIN = tools.TOOLS / "bin"
+
+
+def lint() -> None:
+    tools.require_test_tools()
+    code = (".", "scripts/demo", "scripts/test")
+    _check("lint", [BIN / "ruff", "check", *code], [BIN / "ruff", "format", "--check", *code])
+
+
+def types() -> None:
+    tools.require_test_tools()
+    _check("types", [BIN / "mypy", "--cache-dir", CACHE / "mypy", APP, "scripts/devenv"])
+
+
+def imports() -> None:
+    tools.require_test_tools()
+    _check("imports", [BIN / "lint-imports", "--no-logo"])
+
+
+def js() -> None:
+    tools.require("node", "npm")
+    _check("js", ["npm", "run", "lint"])
+
+
+def unit() -> None:
+    tools.require_test_tools()
+    tools.require("git", "redis-server")
+    _check("unit", [BIN / "python", "-m", "pytest", "tests", "--ignore=tests/browser"])
+
+
+def site_tests(site: Site) -> None:
+    command = site.bench.command("--site", site.name, "run-tests", "--app", APP)
+    # Without CI, run-tests exits 0 whatever fails. It does so with no tests in any case.
+    output = _check("site", command, cwd=site.bench.sites, env={**site.env, "CI": "1"})
+    if not re.search(r"^Ran [1-9]\d* tests? in ", output, re.MULTILINE):
+        raise Failed("no test ran")
+
+
+def browser(site: Site) -> None:
+    tools.require("chromium")
+    site.bench.install_browser_test_tools()
+    # The browser tests start their own workers, which must not find jobs from earlier.
+    site.queue.flush()
+    site.cache.flush()
+    port = free_port()
+    site.serve(port)
+    env = {
+        **site.env,
+        "BENCH_DIR": str(site.bench.path),
+        "CHATBOT_TEST_SITE": site.name,
+        "CHATBOT_TEST_URL": f"http://127.0.0.1:{port}",
+    }
+    _check("browser", [site.bench.python, "-m", "pytest", "tests/browser"], env=env)
+
+
+WITHOUT_BENCH = {"lint": lint, "types": types, "imports": imports, "js": js, "unit": unit}
+ON_A_SITE = {"site": site_tests, "browser": browser}
+SUITES = [*WITHOUT_BENCH, *ON_A_SITE]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; default: all")
+    parser.add_argument("--require-bench", action="store_true", help="fail if no bench can be had")
+    options = parser.parse_args()
+    if unknown := [name for name in options.suites if name not in SUITES]:
+        parser.error(f"there is no suite {unknown[0]}; choose from {', '.join(SUITES)}")
+    return supervise(lambda stack: _run(stack, options.suites or SUITES, options.require_bench))
+
+
+def _run(stack: ExitStack, chosen: list[str], require_bench: bool) -> int:
+    tools.prepare_environment()
+    suites: dict[str, Callable[[], None]] = {**WITHOUT_BENCH}
+    if ON_A_SITE.keys() & chosen:
+        # The site's own stack unwinds after its thread has ended.
+        site_stack = stack.enter_context(ExitStack())
+        site = stack.enter_context(ThreadPoolExecutor(1)).submit(_make_site, site_stack)
+        suites |= {name: partial(_once_made, suite, site) for name, suite in ON_A_SITE.items()}
+    summary = Summary()
+    for name in SUITES:
+        if name in chosen:
+            summary.run(name, suites[name])
+        else:
+            summary.leave_out(name)
+    print(summary, flush=True)
+    return summary.exit_code(require_bench)
+
+
+def _make_site(stack: ExitStack) -> Site:
+    site = Site(Bench.find(), "chatbot-test.localhost")
+    site.claim(stack)
+    stack.callback(site.link.unlink, missing_ok=True)
+    shutil.rmtree(site.home / "mariadb", ignore_errors=True)
+    site.start_servers(stack)
+    books.fill(site)
+    books.logins(site)
+    return site
+
+
+def _once_made(suite: Callable[[Site], None], site: Future[Site]) -> None:
+    suite(site.result())
+
+
+def _check(name: str, *commands: Command, cwd: Path = CHECKOUT, env: Mapping[str, str] | None = None) -> str:
+    say(f"===== {name} =====")
+    log = CACHE / "logs" / f"{name}-{fingerprint(str(CHECKOUT))}.log"
+    # On SIGINT, unlike SIGTERM, a test runner still tears down its fixtures.
+    codes = [
+        finish(start(name, command, log, cwd=cwd, env=env, stop_signal=signal.SIGINT), show=True)
+        for command in commands
+    ]
+    if any(codes):
+        raise Failed
+    return log.read_text(errors="replace")
