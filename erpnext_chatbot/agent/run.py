@@ -21,7 +21,21 @@ T = TypeVar("T")
 MAX_MODEL_CALLS = 15
 
 # The libraries import these during their first request.
-_FIRST_CALL_MODULES: tuple[str, ...] = ()
+_FIRST_CALL_MODULES = (
+    "litellm._service_logger",
+    "litellm.litellm_core_utils.llm_request_utils",
+    "litellm.litellm_core_utils.logging_callback_manager",
+    "litellm.llms.gemini.chat.transformation",
+    "litellm.llms.litellm_proxy.chat.transformation",
+    "litellm.llms.openai.chat.gpt_audio_transformation",
+    "litellm.llms.openai_like.dynamic_config",
+    "litellm.llms.vertex_ai.context_caching.vertex_ai_context_caching",
+    "litellm.llms.vertex_ai.vertex_ai_partner_models.anthropic.transformation",
+    "litellm.proxy.openai_files_endpoints.common_utils",
+    "litellm.responses.mcp.chat_completions_handler",
+    "litellm.responses.mcp.litellm_proxy_mcp_handler",
+    "openai.resources",
+)
 
 set_tracing_disabled(True)
 

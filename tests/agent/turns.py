@@ -1,0 +1,64 @@
+"""A turn, and a host that notes what the agent asks of it."""
+
+import json
+from datetime import date
+
+import pytest
+
+from erpnext_chatbot.agent.run import run_turn
+from erpnext_chatbot.agent.turn import Asker, Provider, ToolSpec, Turn, TurnFailed
+
+ASKER = Asker(
+    full_name="Sales User",
+    language="de",
+    time_zone="Europe/Berlin",
+    today=date(2026, 3, 9),
+    fiscal_year=("2026", date(2026, 1, 1), date(2026, 12, 31)),
+    companies={"Müller GmbH": "EUR", "Acme Inc": "USD"},
+    default_company="Müller GmbH",
+)
+ADD = ToolSpec(
+    "add",
+    "Add numbers.",
+    {
+        "type": "object",
+        "properties": {"numbers": {"type": "array", "items": {"type": "number"}}},
+        "required": ["numbers"],
+        "additionalProperties": False,
+    },
+)
+
+
+class Site:
+    def __init__(self):
+        self.tool_calls = []
+        self.model_calls = []
+        self.cancelled = False
+
+    def call_tool(self, name, arguments):
+        self.tool_calls.append((name, arguments))
+        try:
+            return json.dumps({"sum": sum(json.loads(arguments)["numbers"])})
+        except (ValueError, KeyError, TypeError):
+            return "Error: send an object with numbers."
+
+    def record_model_call(self, call):
+        self.model_calls.append(call)
+
+    def is_cancelled(self):
+        return self.cancelled
+
+
+def ask(*providers, site=None, history=(), tools=(ADD,), seconds=60):
+    turn = Turn("What is the total?", history, ASKER, tools, [Provider(**p) for p in providers], seconds)
+    return run_turn(turn, site or Site())
+
+
+def failure(*providers, **options):
+    with pytest.raises(TurnFailed) as caught:
+        ask(*providers, **options)
+    return caught.value
+
+
+def the_sum(result):
+    return f"The total is {json.loads(result)['sum']}."
