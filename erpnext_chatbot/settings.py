@@ -97,6 +97,28 @@ def denied_fields() -> list[str]:
     return _texts("chatbot_denied_fields")
 
 
+def validate() -> None:
+    """Raise BadSetting for the first key that cannot be used."""
+    for read in (
+        providers,
+        turn_timeout_seconds,
+        queue,
+        queue_timeout_seconds,
+        messages_per_minute,
+        polls_per_minute,
+        max_message_characters,
+        history_messages,
+        session_expiry_hours,
+        chat_retention_days,
+        audit_retention_days,
+        query_timeout_seconds,
+        max_rows,
+        denied_doctypes,
+        denied_fields,
+    ):
+        read()
+
+
 def _provider(entry: Any) -> Provider:
     if (
         not isinstance(entry, dict)

@@ -78,14 +78,14 @@ def _stalled(session: Session) -> SiteReason | None:
     try:
         if not is_job_enqueued(job_id(session.name, session.pending_seq)):
             return "interrupted"
-        if waited > WORKER_START_SECONDS and not _a_worker_is_alive():
+        if waited > WORKER_START_SECONDS and not a_worker_is_active():
             return "no_worker"
     except RedisError:
         return "no_queue" if waited > WORKER_START_SECONDS else None
     return "busy" if waited > settings.queue_timeout_seconds() else None
 
 
-def _a_worker_is_alive() -> bool:
+def a_worker_is_active() -> bool:
     now = datetime.now(timezone.utc)
     return any(
         (now - worker.last_heartbeat.replace(tzinfo=timezone.utc)).total_seconds() < HEARTBEAT_SECONDS

@@ -1,0 +1,121 @@
+"""What `doctor` looks at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import requires
+
+import frappe
+from frappe.utils.background_jobs import get_queue, get_workers
+from frappe.utils.scheduler import is_schduler_process_running, is_scheduler_inactive
+from redis import Redis, RedisError
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.agent.turn import TurnFailed
+from erpnext_chatbot.commands import pins
+from erpnext_chatbot.conversation import dispatch, faults
+from erpnext_chatbot.exceptions import BadSetting
+
+PROVIDER_TIMEOUT_SECONDS = 20
+PROVIDER_FIXES = {
+    "no_key": "Give this provider an api_key in Site Config.",
+    "bad_key": "Put a valid key in gemini_api_key, or in this provider's api_key.",
+    "bad_model": "Correct chatbot_model, or this provider's model. Use LiteLLM's name for it.",
+    "quota": "Raise the quota or add credit with the provider.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    detail: str
+    fix: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.fix is None
+
+
+def run() -> Iterator[Finding]:
+    for check in (_dependencies, _settings, _redis, _worker, _scheduler, _providers):
+        name = check.__name__.lstrip("_")
+        try:
+            yield from check()
+        except BadSetting as error:
+            yield Finding(name, str(error), "Correct it with bench set-config; see docs/configuration.md.")
+        except RedisError as error:
+            fix = "Start Redis, or correct redis_cache and redis_queue in common_site_config.json."
+            yield Finding(name, f"Redis cannot be used: {error}", fix)
+
+
+def _dependencies() -> Iterator[Finding]:
+    ours = requires("erpnext_chatbot") or []
+    if unmet := pins.unmet([*pins.platform(), *ours]):
+        yield Finding("dependencies", "; ".join(unmet), "Run: bench setup requirements --python")
+    elif wider := pins.wider_than(ours, pins.platform()):
+        yield Finding("dependencies", "; ".join(wider), "Update this app to a release made for this Frappe.")
+    else:
+        yield Finding("dependencies", "the pins of Frappe, ERPNext and this app all hold")
+
+
+def _settings() -> Iterator[Finding]:
+    settings.validate()
+    yield Finding("settings", "valid")
+
+
+def _redis() -> Iterator[Finding]:
+    frappe.cache.ping()
+    queue_redis: Redis = get_queue("default").connection
+    queue_redis.ping()
+    yield Finding("redis", "cache and queue answer")
+
+
+def _worker() -> Iterator[Finding]:
+    queue = get_queue(settings.queue())
+    workers = get_workers(queue)
+    # A killed worker stays registered for minutes. Jobs that nobody takes give it away.
+    if workers and (queue.is_empty() or dispatch.a_worker_is_active()):
+        yield Finding("worker", f"{len(workers)} on queue {settings.queue()}, {queue.count} jobs waiting")
+    else:
+        yield Finding(
+            "worker",
+            f"none is serving queue {settings.queue()}",
+            f"Run: bench worker --queue {settings.queue()} (in production: bench restart)",
+        )
+
+
+def _scheduler() -> Iterator[Finding]:
+    if is_scheduler_inactive(verbose=False):
+        fix = (
+            f"Run: bench --site {frappe.local.site} enable-scheduler, "
+            "and unset maintenance_mode, pause_scheduler and disable_scheduler."
+        )
+        yield Finding("scheduler", "off for this site, so old chats and audit rows are not deleted", fix)
+    elif not is_schduler_process_running():
+        yield Finding("scheduler", "not running", "Run: bench schedule (in production: bench restart)")
+    else:
+        yield Finding("scheduler", "running")
+
+
+def _providers() -> Iterator[Finding]:
+    providers = settings.providers()
+    if not providers:
+        fix = f"Run: bench --site {frappe.local.site} set-config gemini_api_key YOUR_KEY"
+        yield Finding("keys", "neither gemini_api_key nor chatbot_providers is set", fix)
+        return
+    try:
+        from erpnext_chatbot.agent.run import check_provider
+    except ImportError as error:
+        yield Finding(
+            "providers", f"the agent cannot load: {error}", "Run: bench setup requirements --python"
+        )
+        return
+
+    for provider in providers:
+        try:
+            check_provider(provider, PROVIDER_TIMEOUT_SECONDS)
+            yield Finding("providers", f"{provider.model} answers")
+        except TurnFailed as error:
+            fix = PROVIDER_FIXES.get(
+                error.reason, "Check api_base, and that this host can reach the provider."
+            )
+            yield Finding("providers", faults.without_keys(f"{provider.model}: {error}"), fix)

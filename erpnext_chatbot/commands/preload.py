@@ -1,0 +1,23 @@
+"""A worker forks for every job. What its parent has imported, no job has to import again."""
+
+from importlib import import_module
+
+WORKER_COMMANDS = ("worker", "worker-pool")
+
+
+def preload_if_worker(argv: list[str]) -> None:
+    if _command(argv) not in WORKER_COMMANDS or "--help" in argv:
+        return
+    if import_module("erpnext_chatbot.settings").preload():
+        import_module("erpnext_chatbot.agent.run").preload()
+        import_module("erpnext_chatbot.conversation.job")
+
+
+def _command(argv: list[str]) -> str | None:
+    """bench runs `bench_helper.py frappe [--site SITE] [--flag ...] COMMAND ...`."""
+    if argv[1:2] != ["frappe"]:
+        return None
+    for previous, word in zip(argv[1:], argv[2:], strict=False):
+        if previous != "--site" and not word.startswith("-"):
+            return word
+    return None

@@ -1,0 +1,51 @@
+"""Opens the site that `bench --site` names."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+import frappe
+
+from erpnext_chatbot.conversation import access
+from erpnext_chatbot.conversation.errors import Refused
+from erpnext_chatbot.exceptions import BadSetting
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    sites = click.get_current_context().obj["sites"]
+    if len(sites) != 1:
+        raise click.UsageError("Name one site: bench --site SITE chatbot ...")
+    try:
+        frappe.init(sites[0])
+    except frappe.IncorrectSitePath:
+        raise click.UsageError(f"Site {sites[0]} does not exist.") from None
+    try:
+        frappe.connect()
+        if "erpnext_chatbot" not in frappe.get_installed_apps():
+            raise click.ClickException(
+                f"The app is not installed here. Run: bench --site {sites[0]} install-app erpnext_chatbot"
+            )
+        yield
+    finally:
+        frappe.destroy()
+
+
+@contextmanager
+def connected_as(
+    user: str, action: str, session_id: str | None = None, as_json: bool = False
+) -> Iterator[None]:
+    """Under the same rules as the API."""
+    try:
+        with connected():
+            name = frappe.db.get_value("User", user.strip())
+            if not name:
+                raise click.ClickException(f"User {user} does not exist. Give the address they log in with.")
+            access.act_as(name)
+            with access.admitted(action, session_id):
+                yield
+    except (Refused, BadSetting, click.ClickException) as error:
+        if as_json:
+            click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
+        raise click.ClickException(str(error)) from None
