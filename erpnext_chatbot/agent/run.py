@@ -1,5 +1,6 @@
 """Run a turn. Importing this loads the Agents SDK and LiteLLM, which takes seconds."""
 
+import gc
 import importlib
 from collections.abc import Coroutine
 from typing import Any, TypeVar
@@ -63,6 +64,9 @@ def preload() -> None:
     """For a forking worker's parent. Starts no thread and opens no socket."""
     for name in _FIRST_CALL_MODULES:
         importlib.import_module(name)
+    # Otherwise each child's first full collection walks, and so copies, all of the libraries' objects.
+    gc.collect()
+    gc.freeze()
 
 
 async def _answer(turn: Turn, watch: Watch) -> Answer:
