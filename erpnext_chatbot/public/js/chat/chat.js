@@ -19,7 +19,7 @@ export class Chat {
       on_change: () => this.draw_title(),
       on_delete: (session_id) => this.forget(session_id),
     });
-    this.toggle = icon_button("line-sidebar-expand", __("Chats"), () => this.unfold(!this.unfolded));
+    this.toggle = icon_button("line-align-justify", __("Chats"), () => this.unfold(!this.unfolded));
     this.title = el("h2", { class: "chatbot-title", dir: "auto" });
     this.body = el("div", { class: "chatbot-body" });
     const add = icon_button("line-add", __("New chat"), () => this.open(null));

@@ -18,7 +18,7 @@ export function answer(message) {
 
 function body({ status, text, html }) {
   if (status === "failed") return notice("error", text);
-  if (status === "cancelled") return notice("quiet", __("You stopped this answer."));
+  if (status === "cancelled") return notice("quiet", text);
   const prose = el("div", { class: "chatbot-prose", dir: "auto" });
   // eslint-disable-next-line no-restricted-properties -- the server renders this, with raw HTML and images off
   prose.innerHTML = html;

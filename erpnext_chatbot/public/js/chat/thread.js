@@ -61,7 +61,7 @@ export class Thread {
     const asked = this.last_question_node;
     if (!asked) return;
     const answer_top = asked.offsetTop + asked.offsetHeight;
-    this.node.scrollTop = answer_top - Math.min(asked.offsetHeight, NEAR_END_PX) - 16;
+    this.node.scrollTop = answer_top - Math.min(asked.offsetHeight, NEAR_END_PX) - 24;
   }
 
   is_near_end() {

@@ -21,7 +21,7 @@ export function welcome(on_pick) {
   return el(
     "div",
     { class: "chatbot-welcome" },
-    el("div", { class: "chatbot-welcome-mark" }, icon("line-sparkle")),
+    el("div", { class: "chatbot-welcome-mark" }, icon("line-chat-alt")),
     el("h2", {}, __("What would you like to know?")),
     el(
       "p",
