@@ -10,6 +10,7 @@ def create_role() -> None:
 
 def remove_leftovers() -> None:
     """Frappe removes what belongs to the app's module. These belong to none."""
+    frappe.delete_doc("Workspace", "AI Chatbot", force=True, delete_permanently=True)
     frappe.db.delete("Has Role", {"role": ROLE})
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):

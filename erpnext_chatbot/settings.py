@@ -9,18 +9,17 @@ import frappe
 from frappe import _
 from frappe.utils.background_jobs import get_queues_timeout
 
-from erpnext_chatbot.agent.turn import Provider
 from erpnext_chatbot.exceptions import BadSetting
 
 DEFAULT_MODEL = "gemini/gemini-3.8-flash"
 
 
-def providers() -> list[Provider]:
+def providers() -> list[dict[str, str]]:
     """In the order to try them. Empty when the site has no key."""
     if entries := _list("chatbot_providers"):
         return [_provider(entry) for entry in entries]
     if key := _text("gemini_api_key"):
-        return [Provider(_text("chatbot_model") or DEFAULT_MODEL, key)]
+        return [{"model": _text("chatbot_model") or DEFAULT_MODEL, "api_key": key}]
     return []
 
 
@@ -119,7 +118,7 @@ def validate() -> None:
         read()
 
 
-def _provider(entry: Any) -> Provider:
+def _provider(entry: Any) -> dict[str, str]:
     if (
         not isinstance(entry, dict)
         or not entry.keys() <= {"model", "api_key", "api_base"}
@@ -132,7 +131,7 @@ def _provider(entry: Any) -> Provider:
                 "and may have an api_key and an api_base, all as text."
             )
         )
-    return Provider(**{name: value.strip() for name, value in entry.items() if value and value.strip()})
+    return {name: value.strip() for name, value in entry.items() if value and value.strip()}
 
 
 def _text(key: str) -> str:

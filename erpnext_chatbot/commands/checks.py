@@ -10,7 +10,7 @@ from frappe.utils.scheduler import is_schduler_process_running, is_scheduler_ina
 from redis import Redis, RedisError
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.agent.turn import TurnFailed
+from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
 from erpnext_chatbot.conversation import dispatch, faults
 from erpnext_chatbot.exceptions import BadSetting
@@ -97,7 +97,7 @@ def _scheduler() -> Iterator[Finding]:
 
 
 def _providers() -> Iterator[Finding]:
-    providers = settings.providers()
+    providers = [Provider(**entry) for entry in settings.providers()]
     if not providers:
         fix = f"Run: bench --site {frappe.local.site} set-config gemini_api_key YOUR_KEY"
         yield Finding("keys", "neither gemini_api_key nor chatbot_providers is set", fix)

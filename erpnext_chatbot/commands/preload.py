@@ -1,6 +1,7 @@
 """A worker forks for every job. What its parent has imported, no job has to import again."""
 
 from importlib import import_module
+from itertools import pairwise
 
 WORKER_COMMANDS = ("worker", "worker-pool")
 
@@ -17,7 +18,7 @@ def _command(argv: list[str]) -> str | None:
     """bench runs `bench_helper.py frappe [--site SITE] [--flag ...] COMMAND ...`."""
     if argv[1:2] != ["frappe"]:
         return None
-    for previous, word in zip(argv[1:], argv[2:], strict=False):
+    for previous, word in pairwise(argv[1:]):
         if previous != "--site" and not word.startswith("-"):
             return word
     return None

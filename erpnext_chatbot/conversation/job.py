@@ -4,7 +4,7 @@ import frappe
 from frappe.utils import get_fullname, get_system_timezone, now_datetime
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.agent.turn import Answer, Asker, ToolSpec, Turn, TurnCancelled, TurnFailed
+from erpnext_chatbot.agent.turn import Answer, Asker, Provider, ToolSpec, Turn, TurnCancelled, TurnFailed
 from erpnext_chatbot.conversation import access, dispatch, faults, history, messages, rows, sessions, turns
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
@@ -52,7 +52,7 @@ def _attempt(host: SiteHost) -> str | None:
 
 
 def _ask_agent(host: SiteHost) -> Answer:
-    providers = settings.providers()
+    providers = [Provider(**entry) for entry in settings.providers()]
     if not providers:
         raise TurnFailed("no_key")
     # Takes seconds on a worker that did not preload it, so it waits until the turn is claimed.

@@ -1,3 +1,5 @@
+import frappe
+
 from erpnext_chatbot.ai_chatbot.doctype.sealed import SealedDocument
 
 exclude_from_linked_with = True
@@ -5,3 +7,7 @@ exclude_from_linked_with = True
 
 class ChatAuditLog(SealedDocument):
     pass
+
+
+def on_doctype_update() -> None:
+    frappe.db.add_index("Chat Audit Log", ["creation"])

@@ -1,0 +1,104 @@
+import json
+import unittest
+from pathlib import Path
+
+import frappe
+from click.testing import CliRunner
+
+from erpnext_chatbot.commands import commands, pins
+from erpnext_chatbot.tests.conversation.case import ASKER, COLLEAGUE, OUTSIDER, ChatCase, apart
+from erpnext_chatbot.tests.loopback import Call, Fail, Say
+
+QUERY = {"doctype": "Territory", "fields": ["name"]}
+
+
+class TestCommands(ChatCase):
+    def bench(self, *words):
+        done = apart(
+            CliRunner().invoke, commands[0], words, obj={"sites": [self.site]}, catch_exceptions=False
+        )
+        return done.exit_code, done.stdout.strip()
+
+    def bench_json(self, *words):
+        code, output = self.bench(*words, "--json")
+        return code, json.loads(output.splitlines()[-1])
+
+    def test_ask_answers_in_the_foreground_and_continues_a_chat(self):
+        self.provider(Say("One."), Say("Two."))
+        code, answer = self.bench_json("ask", "--user", ASKER.upper(), "Hi")
+        self.assertEqual((code, answer["text"], answer["status"]), (0, "One.", "done"))
+        again = self.bench("ask", "--user", ASKER, "--session", answer["session_id"], "Again")
+        self.assertEqual(again, (0, f"Two.\n\nsession_id: {answer['session_id']}"))
+        self.assertEqual(self.jobs(), [])
+
+    def test_ask_fails_as_the_api_would(self):
+        for words, exc_type in [
+            (["--user", OUTSIDER], "ChatNotAllowed"),
+            (["--user", COLLEAGUE, "--session", self.chat], "ChatNotFound"),
+            (["--user", "nobody@example.com"], "ClickException"),
+        ]:
+            code, reply = self.bench_json("ask", *words, "Hi")
+            self.assertEqual((code, reply["exc_type"]), (1, exc_type))
+        code, answer = self.bench_json("ask", "--user", ASKER, "Hi")
+        self.assertEqual((code, answer["status"]), (1, "failed"))
+
+    def test_tool_prints_what_the_model_gets_and_is_audited(self):
+        printed = self.bench("tool", "--user", COLLEAGUE, "query", json.dumps(QUERY))
+        server = self.provider(Call("query", QUERY), Say("Done."))
+        self.bench("ask", "--user", ASKER, "Territories?")
+        self.assertEqual(printed, (0, server.requests[-1].tool_results[-1]))
+        (row,) = self.audit(COLLEAGUE)
+        self.assertEqual((row.event, row.row_count), ("Tool Call", frappe.db.count("Territory")))
+
+    def test_bad_tool_calls_come_back_as_errors(self):
+        for name, arguments in [("query", "{oops"), ("query", "[]"), ("<b>x</b>", "{}")]:
+            self.assertEqual(
+                list(json.loads(self.bench("tool", "--user", ASKER, name, arguments)[1])), ["error"]
+            )
+        self.assertEqual([row.tool for row in self.audit(outcome="Failed")], ["query", "query", None])
+
+    def findings(self, name):
+        code, report = self.bench_json("doctor")
+        self.assertEqual(code, 0 if all(check["ok"] for check in report["checks"]) else 1)
+        return [check for check in report["checks"] if check["name"] == name]
+
+    def test_doctor_says_how_to_mend_each_problem(self):
+        self.configure(chatbot_chat_retention_days="soon", pause_scheduler=1)
+        for name, fix in [
+            ("keys", "gemini_api_key"),
+            ("settings", "set-config"),
+            ("scheduler", "enable-scheduler"),
+        ]:
+            self.assertIn(fix, self.findings(name)[0]["fix"])
+        self.assertIn("bench worker", self.findings("worker")[0]["fix"])
+
+    def test_doctor_tries_the_provider_and_prints_no_key(self):
+        server = self.provider(Say("OK"))
+        server.script(Fail(401, f"Bad key {server.key}"))
+        self.assertTrue(self.findings("providers")[0]["ok"])
+        (finding,) = self.findings("providers")
+        self.assertIn("valid key", finding["fix"])
+        self.assertNotIn(server.key, str(finding))
+
+
+class TestPins(unittest.TestCase):
+    def test_installing_moved_none_of_frappes_or_erpnexts_pins(self):
+        self.assertIn("pydantic", str(pins.platform()))
+        self.assertEqual(pins.unmet(pins.platform()), [])
+
+    def test_our_requirements_hold_and_allow_nothing_the_platform_forbids(self):
+        ours = (
+            Path(frappe.get_app_source_path("erpnext_chatbot", "requirements.txt")).read_text().splitlines()
+        )
+        self.assertEqual(pins.unmet(ours), [])
+        self.assertEqual(pins.wider_than(ours, pins.platform()), [])
+
+    def test_a_moved_or_missing_package_is_found(self):
+        lines = ["pydantic<1", "not-installed-here", 'redis<1; python_version < "3"']
+        self.assertEqual(len(pins.unmet(lines)), 2)
+
+    def test_a_stale_restatement_is_found(self):
+        for ours in ("a~=2.10.1", "a~=2.10", "a>=2.10.2", "a<2.11", "A", "a~=2.12.5", "a>=2.10.2,<=2.11"):
+            self.assertTrue(pins.wider_than([ours], ["a~=2.10.2"]), ours)
+        for ours in ("a~=2.10.2", "a==2.10.6", "a>=2.10.4,<2.11", "b"):
+            self.assertFalse(pins.wider_than([ours], ["a~=2.10.2"]), ours)
