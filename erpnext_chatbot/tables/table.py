@@ -49,7 +49,8 @@ class Table:
 def plain(value: Any) -> Any:
     """Return a cell as JSON can hold it. Decimals become strings, so that no digit changes."""
     if isinstance(value, Decimal):
-        return format(value.normalize() + 0, "f")
+        text = format(value, "f")
+        return (text.rstrip("0").rstrip(".") if "." in text else text) if value else "0"
     if isinstance(value, datetime):
         return value.isoformat(sep=" ", timespec="seconds")
     if isinstance(value, date | time):

@@ -1,0 +1,11 @@
+"""The permission gate. A user gets what both their list view and their form view would show.
+
+`doctypes` decides which DocTypes, `rows` which records and `fields` which of their fields.
+`secrets` lists what nobody gets.
+"""
+
+from erpnext_chatbot.erp.access.doctypes import can_pick, can_read, require_read
+from erpnext_chatbot.erp.access.fields import Fields, fields_of
+from erpnext_chatbot.erp.access.rows import Rows, rows_of
+
+__all__ = ["Fields", "Rows", "can_pick", "can_read", "fields_of", "require_read", "rows_of"]

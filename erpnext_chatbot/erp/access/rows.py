@@ -1,0 +1,161 @@
+"""Which records of a DocType a user may read, as SQL."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import frappe
+from frappe.contacts.address_and_contact import get_permitted_and_not_permitted_links
+from frappe.model.base_document import get_controller
+from frappe.model.db_query import DatabaseQuery
+from frappe.model.document import Document
+from frappe.permissions import get_allowed_docs_for_doctype, get_role_permissions, get_user_permissions
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp.access.doctypes import require_read
+from erpnext_chatbot.exceptions import ToolError
+
+MAX_CHECKED_ONE_BY_ONE = 5000
+_CONTACT_HOOK = "frappe.contacts.address_and_contact.has_permission"
+
+
+@dataclass(frozen=True)
+class Rows:
+    doctype: str
+    # On the table's own name, as Frappe's permission query conditions are written.
+    conditions: tuple[str, ...]
+    # A `has_permission` hook decides in Python, so each record has to be loaded and asked about.
+    one_by_one: bool
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether any restriction applies. It never depends on what the hidden records hold."""
+        return bool(self.conditions) or self.one_by_one
+
+    def table(self, alias: str, among: Sequence[str] = ()) -> str:
+        """Return the permitted rows for a FROM clause.
+
+        `among` holds conditions on `alias` that the caller applies anyway. They only spare
+        one-by-one checks of records that it has no use for.
+        """
+        if not self.one_by_one:
+            return self.listed(alias)
+        allowed = sql.is_in(f"{sql.table_name(self.doctype)}.name", self._allowed_names(alias, among))
+        return self._where((allowed,), alias)
+
+    def listed(self, alias: str) -> str:
+        """Return the rows before one-by-one checks: candidates only, to be confirmed with `keep`."""
+        return self._where(self.conditions, alias)
+
+    def keep(self, names: Sequence[str]) -> list[str]:
+        """Return those of the names that the user may read, spelled as they are stored."""
+        named = sql.is_in("r.name", names)
+        return [
+            str(name) for name in sql.column(f"select r.name from {self.table('r', [named])} where {named}")
+        ]
+
+    def _where(self, conditions: Sequence[str], alias: str) -> str:
+        table = sql.table_name(self.doctype)
+        if not conditions:
+            return f"{table} {alias}"
+        # MariaDB merges this into the outer query, so it costs nothing and indexes still apply.
+        return f"(select * from {table} where {sql.all_of(conditions)}) {alias}"
+
+    def _allowed_names(self, alias: str, among: Sequence[str]) -> list[str]:
+        names = sql.column(
+            f"select {alias}.name from {self.listed(alias)} where {sql.all_of(among)}"
+            f" limit {MAX_CHECKED_ONE_BY_ONE + 1}"
+        )
+        too_many = ToolError(
+            f"Permission on {self.doctype} is decided record by record, and too many match."
+            f" Filter on its own fields to under {MAX_CHECKED_ONE_BY_ONE:,} records."
+        )
+        if len(names) > MAX_CHECKED_ONE_BY_ONE:
+            raise too_many
+        deadline = time.monotonic() + settings.query_timeout_seconds()
+        allowed = []
+        for name in names:
+            if time.monotonic() > deadline:
+                raise too_many
+            if form_opens(frappe.get_doc(self.doctype, name)):
+                allowed.append(name)
+        return allowed
+
+
+def rows_of(doctype: str) -> Rows:
+    require_read(doctype)
+    meta = frappe.get_meta(doctype)
+    if meta.issingle:
+        raise ToolError(f"{doctype} is one record of settings. Read it with get_document.")
+    return Rows(doctype, (*_list_conditions(doctype), *_form_conditions(meta)), _has_hook(doctype))
+
+
+def form_opens(doc: Any) -> bool:
+    try:
+        return bool(doc.has_permission("read"))
+    except frappe.PermissionError:
+        # Some hooks refuse by raising, with a message that names the record.
+        return False
+
+
+def _list_conditions(doctype: str) -> list[str]:
+    query = DatabaseQuery(doctype)
+    query.tables = [sql.table_name(doctype)]
+    matching = query.build_match_conditions()
+    # For a user who has only shares, Frappe leaves the condition in `conditions` and does not return it.
+    return [condition for condition in (*query.conditions, matching) if condition]
+
+
+def _form_conditions(meta: Any) -> list[str]:
+    """What the form checks and the list does not."""
+    table = sql.table_name(meta.name)
+    rights = get_role_permissions(meta)
+    if not rights.get("read"):
+        conditions = ["false"]
+    elif "read" in rights.get("if_owner", {}):
+        conditions = [f"{table}.owner = {sql.literal(frappe.session.user)}"]
+    else:
+        conditions = _child_row_conditions(meta)
+    if not conditions:
+        return []
+    shared = sql.is_in(f"{table}.name", frappe.share.get_shared(meta.name))
+    return [sql.any_of([sql.all_of(conditions), shared])]
+
+
+def _child_row_conditions(meta: Any) -> list[str]:
+    """One child row that links outside the user's User Permissions closes the whole document."""
+    permissions = get_user_permissions(frappe.session.user)
+    if not permissions:
+        return []
+    strict = frappe.get_system_settings("apply_strict_user_permissions")
+    conditions = []
+    for table in meta.get_table_fields():
+        child = frappe.get_meta(table.options)
+        outside = []
+        for df in child.get_link_fields():
+            allowed = get_allowed_docs_for_doctype(permissions.get(df.options, []), meta.name)
+            if allowed and not (df.ignore_user_permissions or df.is_virtual or child.is_virtual):
+                value = f"coalesce(c.{sql.identifier(df.fieldname)}, '')"
+                outside.append("not " + sql.is_in(value, allowed if strict else [*allowed, ""]))
+        if outside:
+            conditions.append(
+                f"not exists (select 1 from {sql.table_name(child.name)} c"
+                f" where c.parent = {sql.table_name(meta.name)}.name and c.parenttype = {sql.literal(meta.name)}"
+                f" and c.parentfield = {sql.literal(table.fieldname)} and {sql.any_of(outside)})"
+            )
+    return conditions
+
+
+def _has_hook(doctype: str) -> bool:
+    if get_controller(doctype).has_permission is not Document.has_permission:
+        return True
+    if frappe.session.user == "Administrator":
+        return False
+    hooks = frappe.get_hooks("has_permission")
+    methods = {*hooks.get(doctype, []), *hooks.get("*", [])}
+    # Frappe's hook on Contact and Address allows every record unless a custom field links to a party.
+    if methods == {_CONTACT_HOOK}:
+        return bool(get_permitted_and_not_permitted_links(doctype)["not_permitted_links"])
+    return bool(methods)

@@ -1,0 +1,77 @@
+"""DocTypes and fields that no tool reads, whoever asks."""
+
+import re
+from typing import Any
+
+import frappe
+from frappe.model import display_fieldtypes, numeric_fieldtypes
+
+from erpnext_chatbot import settings
+
+_MODULES = {"AI Chatbot", "Integrations", "ERPNext Integrations"}
+_CREDENTIALS = {
+    "Currency Exchange Settings",
+    "DefaultValue",
+    "Document Share Key",
+    "Email Account",
+    "Email Domain",
+    "Server Script",
+    "SMS Settings",
+    "User Invitation",
+    "Video Settings",
+}
+# These hold copies of other records, hidden fields and sign-in links included.
+_COPIES = {
+    "Access Log",
+    "Activity Log",
+    "API Request Log",
+    "Console Log",
+    "Data Import Log",
+    "Deleted Document",
+    "Email Queue",
+    "Error Log",
+    "Personal Data Deletion Request",
+    "Personal Data Download Request",
+    "Prepared Report",
+    "Scheduled Job Log",
+    "Submission Queue",
+    "Transaction Log",
+    "Unhandled Email",
+    "Version",
+}
+_SECRET_NAME = re.compile(
+    r"(^|_)(pass(word|wd|phrase|code)|pwd|secret|token(?!_(no|number))|credentials?|otp|authorization_code"
+    r"|(api|app|access|auth|client|consumer|encryption|licen[cs]e|private|secret|signing)_?(key|token|secret))"
+    r"s?\d*(_|$)"
+)
+_HOLDS_NO_SECRET = {*display_fieldtypes, *numeric_fieldtypes, "Date", "Datetime", "Select", "Link"}
+
+
+def is_denied_doctype(meta: Any) -> bool:
+    return (
+        meta.module in _MODULES
+        or meta.name in _CREDENTIALS
+        or meta.name in _COPIES
+        or (meta.issingle and any(df.fieldtype == "Password" for df in meta.fields))
+        or _key(meta.name) in {_key(name) for name in settings.denied_doctypes()}
+    )
+
+
+def denied_fieldnames(meta: Any) -> set[str]:
+    denied = {df.fieldname for df in meta.fields if _is_secret(df)}
+    for entry in settings.denied_fields():
+        doctype, _, field = entry.rpartition(".")
+        if not doctype or _key(doctype) == _key(meta.name):
+            denied.add(_key(field))
+            denied.update(df.fieldname for df in meta.fields if _key(df.label or "") == _key(field))
+    return denied
+
+
+def _is_secret(df: Any) -> bool:
+    if df.fieldtype in ("Password", "Signature"):
+        return True
+    return df.fieldtype not in _HOLDS_NO_SECRET and bool(_SECRET_NAME.search(df.fieldname))
+
+
+def _key(name: str) -> str:
+    return str(frappe.scrub(name.strip()))

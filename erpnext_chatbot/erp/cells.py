@@ -1,0 +1,58 @@
+"""Frappe's field types and values as a Table's columns and cells."""
+
+import html
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from frappe.utils import strip_html
+
+from erpnext_chatbot.tables.table import Cell, ColumnType
+
+_COLUMN_TYPES: dict[str, ColumnType] = {
+    "Currency": "money",
+    **dict.fromkeys(("Float", "Percent", "Rating", "Duration"), "decimal"),
+    **dict.fromkeys(("Int", "Long Int", "Check"), "integer"),
+    "Date": "date",
+    "Datetime": "datetime",
+    "Time": "time",
+}
+DECIMALS = ("money", "decimal")
+NUMBERS = (*DECIMALS, "integer")
+
+
+def column_type(fieldtype: str | None) -> ColumnType:
+    return _COLUMN_TYPES.get(fieldtype or "", "text")
+
+
+def reader(fieldtype: str | None) -> Callable[[Any], Cell]:
+    """Return the function that turns a stored value of this field type into a cell."""
+    kind = column_type(fieldtype)
+    if kind in DECIMALS:
+        return _decimal
+    if kind == "time":
+        return _time
+    if kind == "text":
+        return _rich_text if fieldtype in ("Text Editor", "HTML Editor") else _text
+    return _as_stored
+
+
+def _as_stored(value: Any) -> Any:
+    return value
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None or value == "" else str(value)
+
+
+def _rich_text(value: Any) -> str | None:
+    return " ".join(html.unescape(strip_html((value or "").replace("<", " <"))).split()) or None
+
+
+def _decimal(value: Any) -> Decimal | None:
+    return None if value is None else Decimal(str(value))
+
+
+def _time(value: Any) -> Any:
+    return (datetime.min + value).time() if isinstance(value, timedelta) else value

@@ -1,0 +1,94 @@
+"""Records by an inexact name, among those the user may read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import frappe
+
+from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.name_search import rank
+from erpnext_chatbot.tables.text import squeeze
+
+# Under MariaDB's default max_allowed_packet.
+_MAX_BYTES = 15_000_000
+_CONFIRMED = 50
+
+
+def title_field(fields: access.Fields) -> Any | None:
+    """Return the readable field by which people know a record, if it is not its ID."""
+    for fieldname in (
+        fields.meta.title_field,
+        f"{frappe.scrub(fields.meta.name)}_name",
+        "full_name",
+        "title",
+    ):
+        df = fields.readable.get(fieldname or "")
+        if df and df.fieldname != "name":
+            return df
+    return None
+
+
+def search(doctype: str, text: str) -> list[tuple[str, str | None]]:
+    """Return the ID and title of each record that fits, best first."""
+    rows = access.rows_of(doctype)
+    title = title_field(access.fields_of(doctype))
+    line = "r.name"
+    if title:
+        title_sql = f"r.{sql.identifier(title.fieldname)}"
+        line = f"concat_ws('\\t', r.name, nullif(left({title_sql}, 140), r.name))"
+    found = [entry.partition("\t") for entry in _fitting(text, line, rows.listed("r"))[:_CONFIRMED]]
+    permitted = set(rows.keep([name for name, _, _ in found]))
+    return [(name, title or None) for name, _, title in found if name in permitted]
+
+
+def search_column(column: str, source: str, text: str) -> list[str]:
+    """Return the values that fit among those of one column of permitted rows."""
+    return _fitting(text, "v.value", f"(select distinct {column} as value from {source}) v")
+
+
+def resolve(doctype: str, text: str) -> str:
+    """Return the ID of the one record that the text names, or raise an error with the nearest."""
+    if name := exact(doctype, text):
+        return name
+    found = search(doctype, text)
+    return only_match(text, found) or fail(doctype, text, found)
+
+
+def exact(doctype: str, text: str) -> str | None:
+    return next(iter(access.rows_of(doctype).keep([text.strip()])), None)
+
+
+def only_match(text: str, found: Sequence[tuple[str, str | None]]) -> str | None:
+    """Return the ID if exactly one record is spelled like the text, but for case, accents and spaces."""
+    wanted = squeeze(text)
+    same = {name for name, title in found if wanted in (squeeze(name), squeeze(title or name))}
+    return same.pop() if len(same) == 1 else None
+
+
+def fail(what: str, text: str, found: Sequence[tuple[str, str | None]]) -> Any:
+    """Raise the one error for a record that is missing and for one that is hidden."""
+    choices = [f"{name!r} ({title})" if title else repr(name) for name, title in found[:8]]
+    advice = f" Nearest: {', '.join(choices)}. Ask the user if more than one fits." if choices else ""
+    raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
+
+
+def _fitting(text: str, line: str, source: str) -> list[str]:
+    lines = _lines(line, source, [])
+    if lines is None:
+        # Too many to compare one by one, so typos are not forgiven.
+        lines = _lines(line, source, [sql.contains(line, word) for word in text.split()])
+    if lines is None:
+        raise ToolError(f"Too many records fit {text!r}. Give more of the name.")
+    entries = lines.split("\n")
+    return [entries[position] for position in rank(text, lines)]
+
+
+def _lines(line: str, source: str, conditions: list[str]) -> str | None:
+    """Fetch one string, which the driver reads many times faster than a row a name."""
+    lines, size = sql.fetch(
+        f"set statement group_concat_max_len = {_MAX_BYTES} for select names, length(names) from"
+        f" (select group_concat(replace({line}, '\\n', ' ') separator '\\n') as names"
+        f" from {source} where {sql.all_of(conditions)}) everything"
+    )[0]
+    return None if (size or 0) > _MAX_BYTES - 4 else lines or ""

@@ -1,0 +1,162 @@
+"""Dates and periods as people spell them, resolved to a first and a last day."""
+
+import calendar
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+from frappe.utils.data import get_start_of_week_index
+
+from erpnext_chatbot.erp import asker
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.text import fold
+
+Period = tuple[date, date]
+
+_DAY = timedelta(days=1)
+_MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES, 1) for size in (3, 4, 9)}
+_UNITS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    "month": relativedelta(months=1),
+    "quarter": relativedelta(months=3),
+    "year": relativedelta(years=1),
+}
+_UNIT = "(day|week|month|quarter|year|fiscal quarter|fiscal year)"
+_STEPS = {"this": 0, "last": -1, "next": 1}
+_SYNONYMS = (
+    (r"\b(the|of)\b", ""),
+    (r"\b(previous|prior|past)\b", "last"),
+    (r"\bcurrent\b", "this"),
+    (r"\b(financial year|fy)(?![a-z])", "fiscal year "),
+    (r"\bfytd\b", "fiscal year to date"),
+    (r"\bytd\b", "year to date"),
+    (r"\bqtd\b", "quarter to date"),
+    (r"\bmtd\b", "month to date"),
+    (r"\btoday\b", "this day"),
+    (r"\byesterday\b", "last day"),
+    (r"\btomorrow\b", "next day"),
+    (r"(?<=\d)(st|nd|rd|th)\b", ""),
+)
+_EXAMPLES = (
+    "2026-03-31, 2026-03, 2026-Q1, 2026, today, this week, last month, next quarter, this fiscal year,"
+    " fiscal year 2026, year to date, last 90 days, 30 days ago"
+)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    today: date
+    # As `date.weekday` counts: 0 is Monday.
+    first_weekday: int
+    fiscal_years: Sequence[tuple[str, date, date]]
+
+    def resolve(self, text: str) -> Period:
+        words = fold(text)
+        for pattern, replacement in _SYNONYMS:
+            words = re.sub(pattern, replacement, words)
+        words = " ".join(words.split())
+        try:
+            period = self._relative(words) or self._named_fiscal_year(words) or _absolute(words, text)
+        except (ValueError, OverflowError):
+            raise ToolError(f"{text!r} is not a date in the calendar. Write it as YYYY-MM-DD.") from None
+        if not period:
+            raise ToolError(f"{text!r} is not a date or a period. Write it like one of: {_EXAMPLES}.")
+        return period
+
+    def _relative(self, words: str) -> Period | None:
+        if match := re.fullmatch(rf"(this|last|next) {_UNIT}", words):
+            first, last = self._around(self.today, match[2])
+            step = _STEPS[match[1]]
+            return (
+                self._around(first - _DAY if step < 0 else last + _DAY, match[2]) if step else (first, last)
+            )
+        if match := re.fullmatch(rf"(?:this )?{_UNIT} to date", words):
+            return self._around(self.today, match[1])[0], self.today
+        if match := re.fullmatch(r"(last|next) (\d*[1-9]\d*) (day|week|month|quarter|year)s?", words):
+            span = _UNITS[match[3]] * int(match[2])
+            if match[1] == "last":
+                return self.today - span + _DAY, self.today
+            return self.today, self.today + span - _DAY
+        if match := re.fullmatch(r"(\d+) (day|week|month|quarter|year)s? ago", words):
+            day = self.today - _UNITS[match[2]] * int(match[1])
+            return day, day
+        return None
+
+    def _around(self, day: date, unit: str) -> Period:
+        if unit == "fiscal year":
+            for _, first, last in self.fiscal_years:
+                if first <= day <= last:
+                    return first, last
+            raise ToolError(f"No fiscal year covers {day}. {self._known_years()}")
+        if unit == "fiscal quarter":
+            start, end = self._around(day, "fiscal year")
+            elapsed = relativedelta(day, start)
+            quarters = (elapsed.years * 12 + elapsed.months) // 3
+            step = _UNITS["quarter"]
+            return start + step * quarters, min(end, start + step * (quarters + 1) - _DAY)
+        first = {
+            "day": day,
+            "week": day - timedelta(days=(day.weekday() - self.first_weekday) % 7),
+            "month": day.replace(day=1),
+            "quarter": date(day.year, (day.month - 1) // 3 * 3 + 1, 1),
+            "year": date(day.year, 1, 1),
+        }[unit]
+        return first, first + _UNITS[unit] - _DAY
+
+    def _named_fiscal_year(self, words: str) -> Period | None:
+        wanted = words.removeprefix("fiscal year ")
+        # A bare 2026 is the calendar year, and 2011-12 a month, whatever the fiscal years are called.
+        if wanted == words and not re.fullmatch(r"\d{4} (\d{4}|1[3-9]|[2-9]\d)", words):
+            return None
+        for name, first, last in self.fiscal_years:
+            spans = (f"{first.year} {last.year}", f"{first.year} {last:%y}", f"{first:%y} {last:%y}")
+            if wanted in (fold(name), fold(name).removeprefix("fy").strip(), *spans):
+                return first, last
+        raise ToolError(f"There is no fiscal year {wanted!r}. {self._known_years()}")
+
+    def _known_years(self) -> str:
+        return "Fiscal years: " + ", ".join(f"{n} ({a} to {b})" for n, a, b in self.fiscal_years[-8:]) + "."
+
+
+def calendar_of(company: str | None) -> Calendar:
+    # Frappe counts from Sunday.
+    return Calendar(asker.today(), (get_start_of_week_index() - 1) % 7, asker.fiscal_years(company))
+
+
+def _absolute(words: str, text: str) -> Period | None:
+    parts = words.split()
+    years = [part for part in parts if re.fullmatch(r"\d{4}", part)]
+    if len(years) != 1:
+        return None
+    year = int(years[0])
+    rest = [part for part in parts if part != years[0]]
+    named = [_MONTHS[part] for part in rest if part in _MONTHS]
+    numbers = [int(part) for part in rest if part.isdecimal()]
+    if not rest:
+        return _months(year, 1, 12)
+    if len(rest) == 1 and (match := re.fullmatch(r"q([1-4])|h([12])", rest[0])):
+        size = 3 if match[1] else 6
+        last = int(match[1] or match[2]) * size
+        return _months(year, last - size + 1, last)
+    if len(named) + len(numbers) != len(rest) or len(rest) > 2 or len(named) > 1:
+        return None
+    month, *days = named + numbers
+    if not days:
+        return _months(year, month, month)
+    day = days[0]
+    if not named and parts[0] != years[0]:
+        if month <= 12 and day <= 12 and month != day:
+            raise ToolError(
+                f"{text!r} could be {date(year, day, month)} or {date(year, month, day)}."
+                " Send the one that is meant, or ask the user."
+            )
+        month, day = sorted((month, day))
+    return date(year, month, day), date(year, month, day)
+
+
+def _months(year: int, first: int, last: int) -> Period:
+    return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])

@@ -1,0 +1,1 @@
+"""Typed queries on one DocType, its child rows and its links, compiled to SQL over the gate's rows."""

@@ -1,0 +1,130 @@
+"""Counts, sums, averages and extremes, and how those of groups combine into a total."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from frappe import _
+
+from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp.query import units
+from erpnext_chatbot.erp.query.caveats import caveat
+from erpnext_chatbot.erp.query.comparisons import Operand
+from erpnext_chatbot.erp.query.outputs import Output, field_output
+from erpnext_chatbot.erp.query.request import Aggregate
+from erpnext_chatbot.erp.query.scope import Ref
+from erpnext_chatbot.erp.query.selection import Selection
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Cell, Column
+
+_AVERAGE_STEP = Decimal("0.000001")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One aggregate. `parts` are selected for each group, and can be merged across groups."""
+
+    output: Output
+    # How parts merge: sum, min or max; avg adds a sum and a count; distinct cannot merge.
+    kind: str
+    parts: tuple[str, ...]
+    unit: units.Unit | None = None
+
+    def read(self, parts: Sequence[Any]) -> Any:
+        value = self.output.read(parts[0])
+        return (value, parts[1]) if self.kind == "avg" and value is not None else value
+
+    def merge(self, total: Any, state: Any) -> Any:
+        if total is None or state is None:
+            return state if total is None else total
+        if self.kind == "avg":
+            return total[0] + state[0], total[1] + state[1]
+        if self.kind in ("min", "max"):
+            return min(total, state) if self.kind == "min" else max(total, state)
+        return total + state
+
+    def finish(self, state: Any) -> Cell:
+        if self.kind == "avg" and state is not None:
+            return Decimal(state[0] / state[1]).quantize(_AVERAGE_STEP)
+        return state  # type: ignore[no-any-return]
+
+
+def figure(selection: Selection, aggregate: Aggregate, ref: Ref | None) -> Figure:
+    """Call it once the selection's lines and filters are known."""
+    if aggregate.fn in ("count", "count_distinct"):
+        made = _count(selection, aggregate.fn, ref)
+    elif ref:
+        made = _of_values(selection, aggregate.fn, ref)
+    else:
+        raise ToolError(f"{aggregate.fn} needs a field.")
+    fn, asked = aggregate.fn, ref.path if ref else "*"
+    spellings = (f"{fn}({asked})", f"{fn}_{asked.replace('.', '_')}", made.output.column.name, asked, fn)
+    column = replace(made.output.column, name=aggregate.alias or made.output.column.name)
+    return replace(made, output=replace(made.output, column=column, spellings=spellings))
+
+
+def _count(selection: Selection, fn: str, ref: Ref | None) -> Figure:
+    root = selection.root
+    kind = "sum"
+    if fn == "count_distinct" and ref:
+        value = f"nullif({ref.sql}, '')" if ref.type == "text" else ref.sql
+        expression, kind = f"count(distinct {value})", "distinct"
+        column = Column(f"distinct_{ref.column.name}", _("Distinct {0}").format(ref.label), "integer")
+    else:
+        is_set = Operand.of(ref).is_set if ref else None
+        if selection.lines and not (ref and ref.node.child_table):
+            counted = f"if({is_set}, {root.alias}.name, null)" if is_set else f"{root.alias}.name"
+            expression, kind = f"count(distinct {counted})", "distinct"
+        else:
+            expression = f"count(if({is_set}, 1, null))" if is_set else "count(*)"
+        what = ref.node.doctype if ref and ref.df.fieldname == "name" else ref.label if ref else root.doctype
+        name = f"count_{ref.column.name}" if ref else "count"
+        column = Column(name, _("Count of {0}").format(_(what)), "integer")
+    return Figure(Output(column, expression, int), kind, (expression,))
+
+
+def _of_values(selection: Selection, fn: str, ref: Ref) -> Figure:
+    adds = fn in ("sum", "avg")
+    if ref.type == "text" or (adds and ref.type not in cells.NUMBERS):
+        numbers = [df.fieldname for df in ref.node.fields.values if df.fieldtype in ("Currency", "Float")]
+        raise ToolError(f"{fn} does not apply to {ref.path}. Numeric fields: {', '.join(numbers[:20])}.")
+    if adds:
+        _require_once_each(selection, ref)
+    units.require_one_unit(ref)
+    ref = selection.comparable(ref)
+    selection.note(caveat(ref))
+    return of_field(ref, fn, selection.unit(ref))
+
+
+def of_field(ref: Ref, fn: str, unit: units.Unit | None) -> Figure:
+    plain = field_output(ref, unit)
+    labels = {"sum": "{0}", "avg": _("Average {0}"), "min": _("Lowest {0}"), "max": _("Highest {0}")}
+    column = replace(plain.column, name=f"{fn}_{plain.column.name}", label=labels[fn].format(ref.label))
+    expression = f"{fn}({ref.sql})"
+    if fn == "avg":
+        column = replace(column, type="money" if column.type == "money" else "decimal")
+        parts = (sql.exactly(f"sum({ref.sql})"), f"count({ref.sql})")
+        return Figure(Output(column, expression, cells.reader("Float")), fn, parts, unit)
+    if ref.type == "integer":
+        output = Output(column, expression, lambda value: None if value is None else int(value))
+        return Figure(output, fn, (sql.exactly(expression),), unit)
+    output = Output(column, expression, plain.read)
+    return Figure(output, fn, (output.selected,), unit)
+
+
+def _require_once_each(selection: Selection, ref: Ref) -> None:
+    lines = selection.lines
+    if ref.node is (lines or selection.root):
+        return
+    if lines and lines.via and ref.node is selection.root:
+        amounts = [df.fieldname for df in lines.fields.values if df.fieldtype == ref.df.fieldtype]
+        amounts.sort(key=lambda name: ("amount" not in name, "net" not in name, not name.startswith("base_")))
+        choices = ", ".join(f"{lines.via.path}.{name}" for name in amounts[:5]) or "one of their fields"
+        raise ToolError(
+            f"{ref.path} belongs to the whole {ref.node.doctype}, and would be counted once for each row of"
+            f" {lines.via.path}. Use {choices}; or name {lines.via.path} in filters only."
+        )
+    raise ToolError(
+        f"{ref.path} would be counted once for each record that links to it. Query {ref.node.doctype} itself."
+    )

@@ -1,0 +1,142 @@
+"""A query with groups or aggregates. MariaDB does the sums, in one pass."""
+
+from dataclasses import replace
+
+from frappe import _
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp.query import outputs
+from erpnext_chatbot.erp.query.aggregates import Figure, figure
+from erpnext_chatbot.erp.query.comparisons import Operand, compare
+from erpnext_chatbot.erp.query.outputs import Output
+from erpnext_chatbot.erp.query.request import Aggregate, Query
+from erpnext_chatbot.erp.query.result import Result, too_many_rows
+from erpnext_chatbot.erp.query.scope import Ref
+from erpnext_chatbot.erp.query.selection import Selection
+from erpnext_chatbot.erp.query.totals import Totals
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Cell
+from erpnext_chatbot.tables.text import fold
+
+
+class Grouped:
+    """Made before the selection gets its filters, since its fields decide what the rows are."""
+
+    def __init__(self, selection: Selection, query: Query) -> None:
+        self.selection, self.query = selection, query
+        self.groups = [self._group(entry) for entry in (*query.group_by, *self._fields_as_groups())]
+        self.aggregates = [
+            (aggregate, selection.output(aggregate.field) if aggregate.field not in (None, "", "*") else None)
+            for aggregate in query.aggregates or [Aggregate(fn="count")]
+        ]
+        if all(ref and ref.node.child_table for _aggregate, ref in self.aggregates):
+            selection.keeps_documents_without_lines = False
+
+    def run(self) -> Result:
+        keys, figures = self._columns()
+        having = self._having(figures)
+        parts = [key.selected for key in keys] + [part for each in figures for part in each.parts]
+        source = self.selection.sql()
+        groups = f"select {', '.join(parts)}, count(*) {source}"
+        if keys:
+            groups += f" group by {', '.join(key.sql for key in keys)}"
+        groups += f" having {sql.all_of(having)}" if having else ""
+        groups += f" order by {self._order(keys, figures)}" if keys else ""
+
+        most = settings.max_rows()
+        kept = min(self.query.limit or most + 1, most + 1)
+        totals = Totals(keys, figures)
+        rows: list[tuple[Cell, ...]] = []
+        matched = records = 0
+        for row in sql.stream(groups if kept <= most else f"{groups} limit {kept}"):
+            states = totals.add(row)
+            matched += 1
+            records += row[-1]
+            if matched <= kept:
+                own = [each.finish(state) for each, state in zip(figures, states, strict=True)]
+                rows.append((*(key.read(value) for key, value in zip(keys, row, strict=False)), *own))
+        if len(rows) > most:
+            raise too_many_rows()
+        return Result(
+            [output.column for output in (*keys, *(each.output for each in figures))],
+            rows,
+            totals.entries(self._distinct_totals(figures, source)) if self.groups else [],
+            matched,
+            is_empty=not records and not having,
+        )
+
+    def _fields_as_groups(self) -> list[str]:
+        for path in self.query.fields:
+            if self.selection.output(path.partition(":")[0]).type in cells.DECIMALS:
+                raise ToolError(f"In a grouped query, move {path} from fields to aggregates.")
+        return self.query.fields
+
+    def _group(self, entry: str) -> tuple[Ref, str]:
+        path, _colon, bucket = entry.partition(":")
+        ref = self.selection.output(path)
+        self.selection.asked.setdefault(ref.sql, [])
+        return ref, fold(bucket).replace(" ", "_")
+
+    def _columns(self) -> tuple[list[Output], list[Figure]]:
+        selection = self.selection
+        figures = [figure(selection, aggregate, ref) for aggregate, ref in self.aggregates]
+        keys = [self._key(ref, bucket) for ref, bucket in self.groups]
+        needed = [each.unit for each in figures] + [selection.unit(ref) for ref, _bucket in self.groups]
+        for split in outputs.unit_outputs(needed, keys):
+            keys.append(split)
+            selection.note(
+                _("Split by {0}, since different ones cannot be added.").format(split.column.label)
+            )
+        keys = outputs.distinct_names(keys)
+        names = [key.column.name for key in keys] + [each.output.column.name for each in figures]
+        if len(set(names)) < len(names):
+            raise ToolError(f"Two columns have the same name among {', '.join(names)}. Give each an alias.")
+        if any(each.kind == "distinct" for each in figures) and keys:
+            selection.note(_("A count can take in the same record in several groups; its total does not."))
+        return keys, figures
+
+    def _key(self, ref: Ref, bucket: str) -> Output:
+        if bucket:
+            return outputs.bucket_output(ref, bucket, self.selection.calendar)
+        key = outputs.field_output(ref, self.selection.unit(ref))
+        # A blank and a missing value are one group.
+        return replace(key, sql=f"nullif({key.sql}, '')") if ref.type == "text" else key
+
+    def _having(self, figures: list[Figure]) -> list[str]:
+        tests = []
+        for comparison in self.query.having:
+            output = _named(comparison.field, [each.output for each in figures], "having")
+            operand = Operand(output.sql, output.column.name, output.column.label, output.column.type)
+            condition = compare(operand, comparison, self.selection.calendar)
+            tests.append(condition.sql)
+            self.selection.words.append(_("Groups in which {0}").format(condition.words))
+        return tests
+
+    def _order(self, keys: list[Output], figures: list[Figure]) -> str:
+        candidates = [*keys, *(each.output for each in figures)]
+        order = [
+            f"{_named(name, candidates, 'order_by').sql} {direction}"
+            for name, direction in map(outputs.split_order, self.query.order_by)
+        ]
+        if not order and (self.query.limit or not any(key.is_time for key in keys)):
+            order.append(f"{figures[0].output.sql} desc")
+        return ", ".join([*order, *(key.sql for key in keys)])
+
+    def _distinct_totals(self, figures: list[Figure], source: str) -> dict[str, Cell]:
+        distinct = [each.output for each in figures if each.kind == "distinct"]
+        if not distinct or self.query.having:
+            return {}
+        counts = sql.fetch(f"select {', '.join(output.sql for output in distinct)} {source}")[0]
+        return {output.column.name: count for output, count in zip(distinct, counts, strict=True)}
+
+
+def _named(name: str, candidates: list[Output], argument: str) -> Output:
+    wanted = fold(name)
+    found = [output for output in candidates if fold(output.column.name) == wanted] or [
+        output for output in candidates if wanted in map(fold, output.spellings)
+    ]
+    if len(found) != 1:
+        choices = ", ".join(output.column.name for output in candidates)
+        raise ToolError(f"{argument} cannot use {name!r} here. Use one of: {choices}.")
+    return found[0]

@@ -1,0 +1,84 @@
+"""A query that lists records or their child rows, with totals over all that match."""
+
+from dataclasses import replace
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import field_sets, sql
+from erpnext_chatbot.erp.query import outputs, units
+from erpnext_chatbot.erp.query.aggregates import Figure, of_field
+from erpnext_chatbot.erp.query.caveats import caveat
+from erpnext_chatbot.erp.query.outputs import Output
+from erpnext_chatbot.erp.query.request import Query
+from erpnext_chatbot.erp.query.result import Result, too_many_rows
+from erpnext_chatbot.erp.query.scope import Ref
+from erpnext_chatbot.erp.query.selection import Selection
+from erpnext_chatbot.erp.query.totals import Totals
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables.table import Cell
+
+
+class Listing:
+    """Made before the selection gets its filters, since its fields decide what the rows are."""
+
+    def __init__(self, selection: Selection, query: Query) -> None:
+        if query.having:
+            raise ToolError("having needs aggregates. To filter records, use filters.")
+        self.selection, self.limit = selection, query.limit
+        paths = []
+        for path in query.fields or field_sets.minimal(selection.root.fields):
+            paths += field_sets.standard(selection.root.fields) if path == "*" else [path]
+        self.refs = [selection.output(path) for path in dict.fromkeys(paths)]
+        self.order = [
+            (selection.output(name), direction)
+            for name, direction in map(outputs.split_order, query.order_by)
+        ]
+
+    def run(self) -> Result:
+        found = [self.selection.unit_if_readable(ref) for ref in self.refs]
+        shown = [outputs.field_output(ref, unit) for ref, unit in zip(self.refs, found, strict=True)]
+        shown = outputs.distinct_names(shown + outputs.unit_outputs(found, shown))
+        figures = [made for ref in self.refs if (made := self._total_of(ref))]
+        order = self._order()
+        source = self.selection.sql()
+
+        most = settings.max_rows()
+        if (self.limit or most + 1) > most and sql.fetch(f"select 1 {source} limit 1 offset {most}"):
+            raise too_many_rows()
+        matched, totals = _totals(figures, source)
+        select = f"select {', '.join(output.selected for output in shown)} {source} order by {order}"
+        rows = [
+            tuple(output.read(value) for output, value in zip(shown, row, strict=True))
+            for row in sql.stream(f"{select} limit {min(self.limit or most, most)}")
+        ]
+        return Result([output.column for output in shown], rows, totals, matched, is_empty=not matched)
+
+    def _total_of(self, ref: Ref) -> Figure | None:
+        self.selection.note(caveat(ref))
+        if ref.node is not (self.selection.lines or self.selection.root) or not units.is_additive(ref):
+            return None
+        try:
+            made = of_field(ref, "sum", self.selection.unit(ref))
+        except NoAccess:
+            return None
+        return replace(
+            made, output=replace(made.output, column=replace(made.output.column, name=ref.column.name))
+        )
+
+    def _order(self) -> str:
+        root, lines = self.selection.root, self.selection.lines
+        order = [f"{self.selection.comparable(ref).sql} {direction}" for ref, direction in self.order]
+        if not order and (day := field_sets.main_date(root.fields)):
+            order = [f"{root.ref(day).sql} desc", f"{root.alias}.name desc"]
+        return ", ".join([*order, f"{root.alias}.name", *([f"{lines.alias}.idx"] if lines else [])])
+
+
+def _totals(figures: list[Figure], source: str) -> tuple[int, list[dict[str, Cell]]]:
+    keys: list[Output] = outputs.unit_outputs([each.unit for each in figures], [])
+    parts = [key.sql for key in keys] + [each.parts[0] for each in figures]
+    groups = f" group by {', '.join(key.sql for key in keys)}" if keys else ""
+    totals = Totals(keys, figures)
+    matched = 0
+    for row in sql.fetch(f"select {', '.join([*parts, 'count(*)'])} {source}{groups}"):
+        totals.add(row)
+        matched += row[-1]
+    return matched, totals.entries({}) if matched else []

@@ -1,0 +1,112 @@
+"""The columns of a result: what is selected for each, and how it is read back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from frappe import _
+
+from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp.periods import Calendar
+from erpnext_chatbot.erp.query import units
+from erpnext_chatbot.erp.query.scope import Ref
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Cell, Column, ColumnType
+
+BUCKETS = ("day", "week", "month", "quarter", "year", "fiscal_year")
+
+
+@dataclass(frozen=True)
+class Output:
+    column: Column
+    sql: str
+    read: Callable[[Any], Cell]
+    # Other ways in which a request may name it.
+    spellings: tuple[str, ...] = ()
+    is_time: bool = False
+
+    @property
+    def selected(self) -> str:
+        return sql.exactly(self.sql) if self.column.type in cells.DECIMALS else self.sql
+
+
+def field_output(ref: Ref, unit: units.Unit | None) -> Output:
+    column = with_unit(replace(ref.column, type="money") if units.is_money(ref) else ref.column, unit)
+    return Output(column, ref.sql, cells.reader(ref.df.fieldtype), (ref.path, ref.label))
+
+
+def with_unit(column: Column, unit: units.Unit | None) -> Column:
+    if not unit:
+        return column
+    return replace(column, unit=unit.fixed, unit_column=None if unit.fixed else unit.name)
+
+
+def unit_outputs(needed: Iterable[units.Unit | None], present: Iterable[Output]) -> list[Output]:
+    """Return a column for each unit that varies by row and is not shown yet."""
+    shown = {output.column.name for output in present}
+    varying = {unit.name: unit for unit in needed if unit and not unit.fixed and unit.name not in shown}
+    return [
+        Output(Column(unit.name, unit.label), f"nullif({unit.sql}, '')", cells.reader("Data"))
+        for unit in varying.values()
+    ]
+
+
+def bucket_output(ref: Ref, bucket: str, calendar: Calendar) -> Output:
+    if ref.type not in ("date", "datetime") or bucket not in BUCKETS:
+        raise ToolError(f"Only a date can be grouped by a period, and only by {', '.join(BUCKETS)}.")
+    day = ref.sql if ref.type == "date" else f"date({ref.sql})"
+    years = calendar.fiscal_years
+    cases = " ".join(
+        f"when {day} between '{first}' and '{last}' then {at}" for at, (_n, first, last) in enumerate(years)
+    )
+    shapes: dict[str, tuple[str, str, ColumnType, Callable[[Any], Cell]]] = {
+        "day": (_("Day"), day, "date", lambda value: value),
+        "week": (
+            _("Week From"),
+            f"{day} - interval (weekday({day}) + {7 - calendar.first_weekday}) mod 7 day",
+            "date",
+            lambda value: value,
+        ),
+        "month": (
+            _("Month"),
+            f"extract(year_month from {day})",
+            "text",
+            lambda n: f"{n // 100}-{n % 100:02}",
+        ),
+        "quarter": (
+            _("Quarter"),
+            f"year({day}) * 10 + quarter({day})",
+            "text",
+            lambda n: f"{n // 10}-Q{n % 10}",
+        ),
+        "year": (_("Year"), f"year({day})", "text", str),
+        "fiscal_year": (
+            _("Fiscal Year"),
+            f"case {cases} end" if cases else "null",
+            "text",
+            lambda at: years[at][0],
+        ),
+    }
+    label, expression, kind, read = shapes[bucket]
+    column = Column(f"{ref.column.name}_{bucket}", f"{ref.label}: {label}", kind)
+    spellings = (f"{ref.path}:{bucket}", ref.path, bucket)
+    return Output(column, expression, lambda value: None if value is None else read(value), spellings, True)
+
+
+def distinct_names(outputs: list[Output]) -> list[Output]:
+    """Drop a column that is asked for twice, and rename one whose name another already has."""
+    kept: dict[str, Output] = {}
+    for output in outputs:
+        name = output.column.name
+        while name in kept and kept[name].sql != output.sql:
+            name += "_"
+        kept.setdefault(name, replace(output, column=replace(output.column, name=name)))
+    return list(kept.values())
+
+
+def split_order(entry: str) -> tuple[str, str]:
+    """Part `amount desc` or `-amount` into the name and the direction."""
+    name, _space, last = entry.rpartition(" ")
+    if last.lower() in ("asc", "desc", "ascending", "descending"):
+        return name.strip(), "desc" if last.lower().startswith("d") else "asc"
+    return (entry[1:], "desc") if entry.startswith("-") else (entry, "asc")

@@ -1,0 +1,83 @@
+"""Keeping the records that have, or have no, related records or child rows."""
+
+from frappe import _
+
+from erpnext_chatbot.erp import catalog, sql
+from erpnext_chatbot.erp.query import defaults
+from erpnext_chatbot.erp.query.request import Related
+from erpnext_chatbot.erp.query.scope import Ref
+from erpnext_chatbot.erp.query.selection import Clause, Selection, has_row
+from erpnext_chatbot.exceptions import ToolError
+
+
+def add_related(selection: Selection, related: Related) -> None:
+    fields = selection.root.fields
+    tables = [df for df in fields.tables if related.doctype in (df.fieldname, df.options)]
+    if tables or related.doctype in fields.hidden:
+        table = selection.scope.enter(selection.root.ref(tables[0].fieldname if tables else related.doctype))
+        compiled = selection.compile(related.filters, table)
+        test = has_row(table, [clause.sql for clause, _words in compiled])
+        what, conditions = _(table.doctype), [words for _clause, words in compiled]
+    else:
+        other = _linking(selection, related)
+        test = f"exists (select 1 {other.sql()})"
+        what, conditions = _(other.root.doctype), other.words
+    words = (_("Has {0}") if related.has else _("Has no {0}")).format(what)
+    selection.words.append(f"{words} ({'; '.join(conditions)})" if conditions else words)
+    selection.clauses.append(Clause(test if related.has else f"not {test}", frozenset([selection.root])))
+
+
+def _linking(selection: Selection, related: Related) -> Selection:
+    root = selection.root
+    other = Selection(catalog.doctype_named(related.doctype), selection.company, selection.scope.aliases)
+    other.keeps_documents_without_lines = False
+    link = other.output(related.link_field or _only_link(other, root.doctype))
+    tests = [f"{link.sql} = {root.alias}.name"]
+    if link.df.fieldtype == "Dynamic Link":
+        tests.append(f"{link.node.ref(link.df.options).sql} = {sql.literal(root.doctype)}")
+    elif link.target != root.doctype:
+        raise ToolError(f"{link.path} of {other.root.doctype} does not link to {root.doctype}.")
+    other.add_filters(related.filters)
+    defaults.only_submitted(other)
+    # It names the outer query's table, so it cannot stand alone as conditions on one table can.
+    other.clauses.append(Clause(sql.all_of(tests), frozenset([link.node, root])))
+    _note_companies(selection, other)
+    for note in other.notes:
+        selection.note(note)
+    selection.related.append(other)
+    return other
+
+
+def _note_companies(selection: Selection, other: Selection) -> None:
+    if "company" in other.root.fields.readable and other.root.ref("company").sql not in other.asked:
+        selection.note(_("{0} of any company counts as related.").format(_(other.root.doctype)))
+
+
+def _only_link(other: Selection, doctype: str) -> str:
+    root = other.root
+    own = [Ref(root, df) for df in root.fields.values]
+    in_rows = [
+        Ref(node, df)
+        for node in (other.scope.enter(Ref(root, table)) for table in root.fields.tables)
+        for df in node.fields.values
+    ]
+    usual = (doctype.lower().replace(" ", "_"), "item_code")
+    direct = [
+        [
+            ref
+            for ref in refs
+            if ref.df.fieldtype == "Link" and ref.target == doctype and ref.path != "amended_from"
+        ]
+        for refs in (own, in_rows)
+    ]
+    dynamic = [ref for ref in own + in_rows if ref.df.fieldtype == "Dynamic Link"]
+    candidates = direct[0] or direct[1] or dynamic
+    likely = [ref for ref in candidates if ref.df.fieldname in usual] or candidates
+    likely = [ref for ref in likely if ref.path.startswith("items.")] or likely
+    if len(likely) == 1:
+        return likely[0].path
+    if not likely:
+        raise ToolError(f"No readable field of {root.doctype} links to {doctype}.")
+    raise ToolError(
+        f"Give link_field, one of: {', '.join(ref.path for ref in direct[0] + direct[1] + dynamic)}."
+    )

@@ -1,0 +1,158 @@
+"""Field paths such as `customer.territory` or `items.qty`, resolved through the gate to SQL."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from frappe import _
+from frappe.model import table_fields
+
+from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.cells import column_type
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Column, ColumnType
+
+_MAX_STEPS = 4
+
+
+@dataclass(eq=False)
+class Node:
+    """One table of a query: the DocType itself, a child table, or the target of a link."""
+
+    alias: str
+    fields: access.Fields
+    # None for child rows, which are permitted through their parent.
+    rows: access.Rows | None
+    # The link or table field that leads here.
+    via: "Ref | None" = None
+    reached: dict[str, "Node"] = field(default_factory=dict)
+
+    @property
+    def doctype(self) -> str:
+        return str(self.fields.meta.name)
+
+    @property
+    def child_table(self) -> "Node | None":
+        """The child table that this node is, or is reached through."""
+        if self.rows is None:
+            return self
+        return self.via.node.child_table if self.via else None
+
+    @property
+    def parent(self) -> "Node | None":
+        return self.via.node if self.via and self.rows is None else None
+
+    def ref(self, name: str) -> "Ref":
+        return Ref(self, self.fields.require(name))
+
+    def belongs(self) -> str:
+        """The condition that ties this node's rows to those it is reached from."""
+        assert self.via
+        if self.rows:
+            return f"{self.alias}.name = {self.via.sql}"
+        return (
+            f"{self.alias}.parent = {self.via.node.alias}.name"
+            f" and {self.alias}.parenttype = {sql.literal(self.via.node.doctype)}"
+            f" and {self.alias}.parentfield = {sql.literal(self.via.df.fieldname)}"
+        )
+
+    def own_table(self) -> str:
+        return f"{sql.table_name(self.doctype)} {self.alias}"
+
+    def permitted(self, among: Sequence[str] = ()) -> str:
+        """A FROM clause with every permitted row of this node, whatever the query filters on."""
+        if self.rows:
+            return self.rows.table(self.alias, among)
+        assert self.parent
+        has_row = f"exists (select 1 from {self.own_table()} where {self.belongs()} and {sql.all_of(among)})"
+        return f"{self.parent.permitted([has_row])} join {self.own_table()} on {self.belongs()}"
+
+    def link_joins(self) -> str:
+        joins = ""
+        for node in self.reached.values():
+            if node.rows and node.via:
+                in_use = f"{node.alias}.name in (select {node.via.sql} from {self.own_table()})"
+                joins += f" left join {node.permitted([in_use])} on {node.belongs()}{node.link_joins()}"
+        return joins
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for node in self.reached.values():
+            yield from node.walk()
+
+
+@dataclass(frozen=True, eq=False)
+class Ref:
+    """A field that the user may read, in one of a query's tables."""
+
+    node: Node
+    df: Any
+
+    @property
+    def sql(self) -> str:
+        return f"{self.node.alias}.{sql.identifier(self.df.fieldname)}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.node.via.path}.{self.df.fieldname}" if self.node.via else str(self.df.fieldname)
+
+    @property
+    def label(self) -> str:
+        label = str(_(self.df.label or self.df.fieldname))
+        return f"{label} ({self.node.via.label})" if self.node.via else label
+
+    @property
+    def type(self) -> ColumnType:
+        return column_type(self.df.fieldtype)
+
+    @property
+    def target(self) -> str | None:
+        """The DocType whose records this field names."""
+        if self.df.fieldname == "name" and self.node.rows:
+            return self.node.doctype
+        return self.df.options if self.df.fieldtype == "Link" else None
+
+    @property
+    def column(self) -> Column:
+        return Column(self.path.replace(".", "_"), self.label, self.type, link=self.target)
+
+
+class Scope:
+    def __init__(self, doctype: str, aliases: Iterator[int] | None = None) -> None:
+        self.aliases = aliases or itertools.count()
+        self.root = Node(self._alias(), access.fields_of(doctype), access.rows_of(doctype))
+
+    def resolve(self, path: str, start: Node | None = None) -> Ref:
+        *steps, last = path.split(".")
+        if len(steps) >= _MAX_STEPS:
+            raise ToolError(f"{path!r} goes through more than {_MAX_STEPS - 1} links.")
+        node = start or self.root
+        for step in steps:
+            node = self.enter(node.ref(step))
+        ref = node.ref(last)
+        if ref.df.fieldtype in table_fields:
+            names = ", ".join(df.fieldname for df in node.fields.child(ref.df).values if df.in_list_view)
+            raise ToolError(f"{ref.path} is a child table. Name a field as {ref.path}.FIELD: {names}.")
+        return ref
+
+    def enter(self, ref: Ref) -> Node:
+        reached = ref.node.reached
+        if ref.df.fieldname not in reached:
+            reached[ref.df.fieldname] = self._node_behind(ref)
+        return reached[ref.df.fieldname]
+
+    def _node_behind(self, ref: Ref) -> Node:
+        if ref.df.fieldtype == "Link":
+            doctype = ref.df.options
+            return Node(self._alias(), access.fields_of(doctype), access.rows_of(doctype), ref)
+        if ref.df.fieldtype not in table_fields:
+            raise ToolError(f"{ref.path} is not a Link to one DocType or a child table, so it has no fields.")
+        if ref.node is not self.root:
+            raise ToolError(
+                f"Child rows of a linked record cannot be reached. Query {ref.node.doctype} itself."
+            )
+        return Node(self._alias(), ref.node.fields.child(ref.df), None, ref)
+
+    def _alias(self) -> str:
+        return f"t{next(self.aliases)}"

@@ -1,0 +1,62 @@
+"""The stored spelling of a Link, Select or Data value in a filter. A wrong one must not give zero rows."""
+
+import frappe
+
+from erpnext_chatbot.erp import access, names, sql, values
+from erpnext_chatbot.erp.query.scope import Ref
+
+_SHORT_TEXT = ("Data", "Read Only", "Autocomplete", "Phone")
+
+
+def stored_text(ref: Ref, text: str) -> str:
+    if ref.df.fieldtype == "Select":
+        options = [option for option in (ref.df.options or "").split("\n") if option]
+        return (text not in options and _seen(ref, text)) or values.option(text, options, ref.path)
+    if ref.target or ref.df.fieldtype == "Dynamic Link":
+        return _record(ref, text)
+    if ref.df.fieldtype not in _SHORT_TEXT:
+        return text
+    if seen := _seen(ref, text):
+        return seen
+    found = _near_in_column(ref, text)
+    return (names.only_match(text, found) or names.fail(ref.path, text, found)) if found else text
+
+
+def _record(ref: Ref, text: str) -> str:
+    """A user may filter by a record that they can read, or whose name they see on a row they can read."""
+    targets = [ref.target] if ref.target else _dynamic_targets(ref)
+    readable = [doctype for doctype in targets if _is_searchable(doctype)]
+    for doctype in readable:
+        if name := names.exact(doctype, text):
+            return name
+    if seen := _seen(ref, text):
+        return seen
+    if any(access.can_pick(doctype, text) for doctype in targets):
+        return text
+    found = [record for doctype in readable for record in names.search(doctype, text)]
+    found = found or _near_in_column(ref, text)
+    return names.only_match(text, found) or names.fail(ref.target or ref.path, text, found)
+
+
+def _is_searchable(doctype: str) -> bool:
+    return access.can_read(doctype) and not frappe.get_meta(doctype).issingle
+
+
+def _dynamic_targets(ref: Ref) -> list[str]:
+    if ref.df.options not in ref.node.fields.readable:
+        return []
+    kinds = ["Customer", "Supplier"] if ref.df.options == "party_type" else []
+    kinds += sql.column(f"select distinct {ref.node.ref(ref.df.options).sql} from {ref.node.permitted()}")
+    return [kind for kind in dict.fromkeys(kinds) if kind and frappe.db.exists("DocType", kind)]
+
+
+def _seen(ref: Ref, text: str) -> str | None:
+    equal = f"{ref.sql} = {sql.literal(text)}"
+    found = sql.column(f"select {ref.sql} from {ref.node.permitted([equal])} where {equal} limit 1")
+    return str(found[0]) if found else None
+
+
+def _near_in_column(ref: Ref, text: str) -> list[tuple[str, str | None]]:
+    if any(node and node.rows and node.rows.one_by_one for node in (ref.node, ref.node.parent)):
+        return []
+    return [(value, None) for value in names.search_column(ref.sql, ref.node.permitted(), text)]

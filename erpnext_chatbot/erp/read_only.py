@@ -1,0 +1,51 @@
+"""The connection on which tools run: it cannot write, and its statements have a time limit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import frappe
+from frappe.database import get_db
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.exceptions import ToolError
+
+_STATEMENT_TIMEOUT = 1969
+
+
+@contextmanager
+def read_only() -> Iterator[None]:
+    """Swap in a connection of its own, so that a commit inside a report cannot end the protection."""
+    seconds = settings.query_timeout_seconds()
+    writer, was_read_only = frappe.local.db, frappe.flags.read_only
+    reader = get_db(
+        socket=writer.socket,
+        host=writer.host,
+        port=writer.port,
+        user=writer.user,
+        password=writer.password,
+        cur_db_name=writer.cur_db_name,
+    )
+    frappe.local.db, frappe.flags.read_only = reader, True
+    _forget_permissions()
+    try:
+        reader.sql("set session tx_read_only = 1, max_statement_time = %s", seconds)
+        yield
+    except frappe.InReadOnlyMode:
+        raise ToolError("This would change data, and tools only read.") from None
+    except reader.OperationalError as error:
+        if error.args[0] != _STATEMENT_TIMEOUT:
+            raise
+        raise ToolError(
+            f"Stopped after {seconds:g} seconds. Ask for a shorter period or add filters."
+        ) from None
+    finally:
+        frappe.local.db, frappe.flags.read_only = writer, was_read_only
+        reader.close()
+
+
+def _forget_permissions() -> None:
+    """Frappe remembers these for a whole job, and a role revoked mid-turn must count at once."""
+    frappe.local.role_permissions = {}
+    frappe.local.request_cache.clear()
+    for name in ("roles", "user_permissions"):
+        frappe.local.cache.pop(frappe.cache.make_key(name), None)

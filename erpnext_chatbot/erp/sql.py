@@ -1,0 +1,73 @@
+"""Spelling SQL for the site's database, and reading its rows without losing a digit."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import frappe
+
+_PLAIN = re.compile(r"[A-Za-z0-9 _.,:@/-]*")
+
+
+def identifier(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def table_name(doctype: str) -> str:
+    return identifier(f"tab{doctype}")
+
+
+def literal(value: str | int | Decimal | date | time) -> str:
+    if isinstance(value, int | Decimal):
+        return format(Decimal(value), "f")
+    text = str(value)
+    if _PLAIN.fullmatch(text):
+        return f"'{text}'"
+    # Hex survives every SQL mode, and Frappe's rewriting of `ifnull(` and `%` in a query's text.
+    return f"_utf8mb4 x'{text.encode().hex()}'"
+
+
+def is_in(expression: str, values: Iterable[Any]) -> str:
+    listed = ", ".join(literal(value) for value in values)
+    return f"{expression} in ({listed})" if listed else "false"
+
+
+def is_blank(expression: str) -> str:
+    return f"({expression} is null or {expression} = '')"
+
+
+def contains(expression: str, text: str) -> str:
+    return f"{expression} like {literal('%' + escape_like(text) + '%')}"
+
+
+def escape_like(text: str) -> str:
+    return re.sub(r"([\\%_])", r"\\\1", text)
+
+
+def all_of(conditions: Iterable[str]) -> str:
+    return " and ".join(f"({condition})" for condition in conditions) or "true"
+
+
+def any_of(conditions: Iterable[str]) -> str:
+    return "(" + (" or ".join(f"({condition})" for condition in conditions) or "false") + ")"
+
+
+def exactly(expression: str) -> str:
+    """Select a DECIMAL as text, since Frappe's driver would turn it into a float."""
+    return f"cast({expression} as char)"
+
+
+def fetch(query: str) -> list[tuple[Any, ...]]:
+    return list(frappe.db.sql(query))
+
+
+def column(query: str) -> list[Any]:
+    return [row[0] for row in fetch(query)]
+
+
+def stream(query: str) -> Iterator[list[Any]]:
+    """Yield rows without holding them all. No other query may run until the last is read."""
+    with frappe.db.unbuffered_cursor():
+        yield from frappe.db.sql(query, as_list=True, as_iterator=True)

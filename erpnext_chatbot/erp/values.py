@@ -1,0 +1,62 @@
+"""A typed value from what the model wrote, or an error with the nearest valid choices."""
+
+import re
+from collections.abc import Sequence
+from datetime import time
+from decimal import Decimal
+
+import frappe
+from frappe import _
+from rapidfuzz import process
+
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.numbers import parse_number
+from erpnext_chatbot.tables.text import fold
+
+DOCSTATUS = ("Draft", "Submitted", "Cancelled")
+_CHECKS = {"0": 0, "no": 0, "false": 0, "1": 1, "yes": 1, "true": 1}
+_CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:\.(\d{1,6}))?)?\s*([ap]m)?"
+
+
+def number(text: str) -> Decimal:
+    number_format = frappe.get_system_settings("number_format") or ""
+    return parse_number(text, decimal_comma=bool(re.search(r",##$", number_format)))
+
+
+def check(text: str, what: str) -> int:
+    if text.lower() not in _CHECKS:
+        raise ToolError(f"{what} is a checkbox: use 1 or 0, not {text!r}.")
+    return _CHECKS[text.lower()]
+
+
+def docstatus(text: str) -> int:
+    for status, word in enumerate(DOCSTATUS):
+        if text.lower().replace("canceled", "cancelled") in (str(status), word.lower()):
+            return status
+    raise ToolError(f"docstatus is 0 (draft), 1 (submitted) or 2 (cancelled), not {text!r}.")
+
+
+def option(text: str, options: Sequence[str], what: str) -> str:
+    if text in options:
+        return text
+    same = [choice for choice in options if fold(text) in (fold(choice), fold(_(choice)))]
+    if len(same) == 1:
+        return same[0]
+    nearest = [match[0] for match in process.extract(text, options, processor=fold, limit=25)]
+    raise ToolError(f"{text!r} is not a value of {what}. Use one of: {', '.join(nearest)}.")
+
+
+def clock_time(text: str) -> time:
+    if match := re.fullmatch(_CLOCK, text.lower()):
+        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+        if match[5] and hour <= 12:
+            hour = hour % 12 + (12 if match[5] == "pm" else 0)
+        if hour < 24 and minute < 60 and second < 60:
+            return time(hour, minute, second, int((match[4] or "").ljust(6, "0")))
+    raise ToolError(f"{text!r} is not a time. Write it as HH:MM or HH:MM:SS.")
+
+
+def split_moment(text: str) -> tuple[str, time | None]:
+    """Part a date from the time of day after it, if there is one."""
+    match = re.fullmatch(rf"(.+?)[ t]+({_CLOCK})", text, re.IGNORECASE)
+    return (match[1], clock_time(match[2])) if match else (text, None)

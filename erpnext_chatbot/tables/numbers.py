@@ -1,0 +1,42 @@
+"""Numbers as people spell them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.text import western_digits
+
+_SCALES = {
+    **dict.fromkeys(("", "%"), 1),
+    **dict.fromkeys(("k", "thousand"), 10**3),
+    **dict.fromkeys(("lakh", "lakhs", "lac"), 10**5),
+    **dict.fromkeys(("m", "mn", "million"), 10**6),
+    **dict.fromkeys(("cr", "crore", "crores"), 10**7),
+    **dict.fromkeys(("b", "bn", "billion"), 10**9),
+}
+_SIGNS = str.maketrans({"\u2212": "-", "\u066b": ".", "\u066c": " ", "'": " ", "\u2019": " "})
+_NUMBER = re.compile(r"([+-]?)\s*([\d., ]{1,40}?)\s*([a-z%]*)")
+_SPELLINGS = (
+    # The pattern, and its decimal mark.
+    (re.compile(r"\d*\.?\d+"), "."),
+    (re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?|[1-9]\d?(,\d{2})+,\d{3}(\.\d+)?"), "."),
+    (re.compile(r"[1-9]\d{0,2}( \d{3})+(\.\d+)?"), "."),
+    (re.compile(r"(\d+|[1-9]\d{0,2}([. ]\d{3})+)(,\d+)?"), ","),
+)
+
+
+def parse_number(text: str, decimal_comma: bool = False) -> Decimal:
+    """Read a number. With `decimal_comma`, the user's format makes 1,234 ambiguous."""
+    spelled = western_digits(unicodedata.normalize("NFKC", text)).translate(_SIGNS).strip().lower()
+    match = _NUMBER.fullmatch(spelled)
+    if match and match[3] in _SCALES:
+        sign, digits, scale = match.groups()
+        if decimal_comma and re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+            raise ToolError(
+                f"{text!r} could be {digits.replace(',', '')} or {digits.replace(',', '.')}. Send one of these."
+            )
+        for pattern, mark in _SPELLINGS:
+            if pattern.fullmatch(digits):
+                return Decimal(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")) * _SCALES[scale]
+    raise ToolError(f"{text!r} is not a number. Write it in digits, such as 10000 or 1250.50.")

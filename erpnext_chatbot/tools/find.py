@@ -1,0 +1,43 @@
+from typing import Any
+
+from pydantic import Field
+
+from erpnext_chatbot.erp import access, catalog, names
+from erpnext_chatbot.erp.request import Text
+from erpnext_chatbot.tools.tool import Arguments, Output, Tool
+
+_USUAL_RECORDS = ("Customer", "Supplier", "Item", "Account", "Warehouse", "Project")
+_SHOWN = 10
+
+
+class FindArguments(Arguments):
+    text: Text = Field(min_length=1, max_length=200)
+    doctype: str | None = Field(default=None, description="Look only for records of this DocType")
+
+
+def _run(arguments: FindArguments) -> Output:
+    text = arguments.text
+    found: dict[str, Any] = {}
+    if arguments.doctype:
+        searched = [catalog.doctype_named(arguments.doctype)]
+    else:
+        found["doctypes"] = catalog.doctypes_like(text)
+        searched = list(filter(access.can_read, _USUAL_RECORDS))
+    found["records"] = {doctype: shown for doctype in searched if (shown := _records(doctype, text))}
+    return {kind: matches for kind, matches in found.items() if matches} or {
+        "found": f"Nothing like it among what the user may see. Records searched: {', '.join(searched) or 'none'}."
+    }
+
+
+def _records(doctype: str, text: str) -> list[Any]:
+    matches = names.search(doctype, text)
+    shown: list[Any] = [{"name": name, "title": title} if title else name for name, title in matches[:_SHOWN]]
+    return [*shown, {"more": "Others fit too. Give more of the name."}] if len(matches) > _SHOWN else shown
+
+
+TOOL = Tool(
+    "find",
+    "Find DocTypes and reports by everyday words, and records by an inexact name. Best matches come first.",
+    FindArguments,
+    _run,
+)

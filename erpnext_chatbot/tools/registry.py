@@ -1,0 +1,27 @@
+"""The tools by name, and the one way to run them."""
+
+from typing import Any
+
+from erpnext_chatbot.erp.read_only import read_only
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tools import describe, find, get_document, query
+from erpnext_chatbot.tools.tool import Output
+
+TOOLS = {module.TOOL.name: module.TOOL for module in (find, describe, query, get_document)}
+
+
+def specs() -> list[dict[str, Any]]:
+    return [
+        {"name": tool.name, "description": tool.description, "parameters": tool.parameters()}
+        for tool in TOOLS.values()
+    ]
+
+
+def run(name: str, arguments: dict[str, Any]) -> Output:
+    """Run a tool as the current user. It sees committed rows only."""
+    tool = TOOLS.get(name)
+    if not tool:
+        raise ToolError(f"There is no tool {name[:50]!r}. The tools are {', '.join(TOOLS)}.")
+    parsed = tool.parse(arguments)
+    with read_only():
+        return tool.run(parsed)

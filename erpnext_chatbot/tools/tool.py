@@ -1,0 +1,55 @@
+"""What every tool has: a name, a description, typed arguments and a function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from erpnext_chatbot.erp.request import Request
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Table
+
+Output = Table | dict[str, Any]
+_SCHEMA_KEYS = ("type", "description", "enum", "required")
+
+
+class Arguments(Request):
+    purpose: str | None = Field(default=None, description="A few words for the user on this step")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Any], Output]
+
+    def parameters(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        schema.pop("description", None)
+        return _simplify(schema, schema.get("$defs", {}))
+
+    def parse(self, arguments: dict[str, Any]) -> Arguments:
+        try:
+            return self.arguments.model_validate(arguments)
+        except ValidationError as error:
+            problems = [
+                f"{'.'.join(map(str, problem['loc'])) or 'arguments'}: {problem['msg'].removeprefix('Value error, ')}"
+                for problem in error.errors()[:5]
+            ]
+            raise ToolError(f"Bad arguments for {self.name}. {'; '.join(problems)}") from None
+
+
+def _simplify(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Keep the part of JSON Schema that every provider takes: no references, unions or titles."""
+    if "anyOf" in schema:
+        schema = schema["anyOf"][0] | schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    simple = {key: schema[key] for key in _SCHEMA_KEYS if key in schema}
+    if "items" in schema:
+        simple["items"] = _simplify(schema["items"], definitions)
+    if "properties" in schema:
+        simple["properties"] = {name: _simplify(s, definitions) for name, s in schema["properties"].items()}
+    return simple
