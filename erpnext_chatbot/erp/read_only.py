@@ -1,5 +1,6 @@
 """The connection on which tools run: it cannot write, and its statements have a time limit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -46,6 +47,6 @@ def read_only() -> Iterator[None]:
 def _forget_permissions() -> None:
     """Frappe remembers these for a whole job, and a role revoked mid-turn must count at once."""
     frappe.local.role_permissions = {}
-    frappe.local.request_cache.clear()
+    frappe.local.request_cache = defaultdict(dict)
     for name in ("roles", "user_permissions"):
         frappe.local.cache.pop(frappe.cache.make_key(name), None)
