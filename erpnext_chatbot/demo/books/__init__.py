@@ -7,7 +7,17 @@ from datetime import date
 import frappe
 from frappe.utils import getdate
 
-from erpnext_chatbot.demo.books import companies, currencies, items, parties, terms, trees, users, wizard
+from erpnext_chatbot.demo.books import (
+    companies,
+    contacts,
+    currencies,
+    items,
+    parties,
+    terms,
+    trees,
+    users,
+    wizard,
+)
 from erpnext_chatbot.demo.books.stories import STORIES
 from erpnext_chatbot.demo.books.timeline import Timeline
 
@@ -61,6 +71,7 @@ def create(progress: Callable[[str], None] = print) -> bool:
         terms.create()
         items.create(timeline)
         parties.create()
+        contacts.create()
         users.create()
         timeline.play(STORIES, progress)
         frappe.db.set_global(BUILT_ON, timeline.today.isoformat())

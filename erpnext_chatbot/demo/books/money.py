@@ -34,6 +34,7 @@ def pay(
         )
     return submit(
         "Payment Entry",
+        naming_series=timeline.series("Payment Entry"),
         payment_type="Receive" if receiving else "Pay",
         company=company.name,
         posting_date=timeline.day.isoformat(),
@@ -58,6 +59,7 @@ def journal(
 ) -> Document:
     return submit(
         "Journal Entry",
+        naming_series=timeline.series("Journal Entry"),
         company=company.name,
         posting_date=timeline.day.isoformat(),
         user_remark=remark,

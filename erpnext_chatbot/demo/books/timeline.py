@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from itertools import count
 
 from dateutil.relativedelta import relativedelta
+from frappe.model.naming import get_default_naming_series
 
 Story = Iterator[date]
 
@@ -33,10 +34,20 @@ class Timeline:
     def after(self, days: int) -> date:
         return self.day + timedelta(days)
 
-    def posting(self) -> dict[str, object]:
+    def series(self, doctype: str) -> str:
+        """The usual naming series, but Frappe would number last year's documents with this year."""
+        usual = get_default_naming_series(doctype)
+        return usual if self.day.year == self.today.year else usual.replace(".YYYY.", str(self.day.year))
+
+    def posting(self, doctype: str) -> dict[str, object]:
         # Just after midnight, so that whatever a visitor enters today comes later.
         time = timedelta(seconds=next(self._seconds))
-        return {"set_posting_time": 1, "posting_date": self.day.isoformat(), "posting_time": f"0{time}"}
+        return {
+            "naming_series": self.series(doctype),
+            "set_posting_time": 1,
+            "posting_date": self.day.isoformat(),
+            "posting_time": f"0{time}",
+        }
 
     def play(
         self, sources: Iterable[Callable[["Timeline"], Iterable[Story]]], progress: Callable[[str], None]

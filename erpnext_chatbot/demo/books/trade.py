@@ -1,4 +1,4 @@
-"""Orders, deliveries, receipts, invoices and returns. Each comes back unsaved, dated the current day."""
+"""Orders, deliveries, receipts, invoices and returns. Each is dated the current day, to be submitted."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import frappe
 from erpnext.buying.doctype.purchase_order.purchase_order import make_purchase_receipt
 from erpnext.controllers.sales_and_purchase_return import make_return_doc
 from erpnext.selling.doctype.sales_order.sales_order import make_delivery_note
+from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice as make_invoice_from_order
 from erpnext.stock.doctype.delivery_note.delivery_note import make_sales_invoice
 from erpnext.stock.doctype.purchase_receipt.purchase_receipt import make_purchase_invoice
 from frappe.model.document import Document
@@ -29,6 +30,7 @@ class Line:
     qty: float
     packed: bool = False  # counted in the item's pack, not its stock unit
     discount: float = 0
+    warehouse: str | None = None  # if not the party's usual one
 
 
 def order(timeline: Timeline, party: Party, lines: Iterable[Line], **values: Any) -> Document:
@@ -52,11 +54,12 @@ def quotation(timeline: Timeline, customer: Party, lines: Iterable[Line]) -> Doc
 def invoice(timeline: Timeline, party: Party, lines: list[Line], **values: Any) -> Document:
     """An invoice that moves its own stock."""
     selling = party.doctype == "Customer"
-    return _new("Sales Invoice" if selling else "Purchase Invoice", timeline, party, lines).update(
+    doctype = "Sales Invoice" if selling else "Purchase Invoice"
+    return _new(doctype, timeline, party, lines).update(
         {
             "debit_to" if selling else "credit_to": party.account,
             "update_stock": int(any(line.item.lot for line in lines)),
-            **timeline.posting(),
+            **timeline.posting(doctype),
             **values,
         }
     )
@@ -73,8 +76,15 @@ def invoice_for(timeline: Timeline, fulfilment: Document) -> Document:
     return _redated(timeline, make(fulfilment.name))
 
 
+def invoice_ahead(timeline: Timeline, sales_order: Document) -> Document:
+    return _redated(timeline, make_invoice_from_order(sales_order.name))
+
+
 def return_of(timeline: Timeline, document: Document, share: float, **values: Any) -> Document:
-    return _redated(timeline, _scaled(make_return_doc(document.doctype, document.name), share)).update(values)
+    note = _redated(timeline, _scaled(make_return_doc(document.doctype, document.name), share))
+    # The copy carries the whole invoice's outstanding amount. And unless it is saved before it is
+    # submitted, a note that only lowers its invoice keeps the status Draft.
+    return note.update({"outstanding_amount": 0, **values}).insert()
 
 
 def _new(doctype: str, timeline: Timeline, party: Party, lines: Iterable[Line]) -> Document:
@@ -84,6 +94,7 @@ def _new(doctype: str, timeline: Timeline, party: Party, lines: Iterable[Line]) 
     rate = exchange_rate(party.currency, company.currency, timeline.day)
     document = frappe.new_doc(doctype).update(
         {
+            "naming_series": timeline.series(doctype),
             "company": company.name,
             frappe.scrub(party.doctype): party.name,
             "currency": party.currency,
@@ -122,7 +133,7 @@ def _row(timeline: Timeline, party: Party, line: Line) -> dict[str, object]:
         "price_list_rate": price,
         "discount_percentage": line.discount,
         "rate": round(price * (1 - line.discount / 100), 2),
-        "warehouse": company.own(party.warehouse),
+        "warehouse": company.own(line.warehouse or party.warehouse),
         "cost_center": company.own(cost_center),
     }
 
@@ -141,4 +152,4 @@ def _redated(timeline: Timeline, document: Document) -> Document:
     # ERPNext has worked out the due dates from the real date.
     if document.meta.has_field("payment_schedule"):
         document.update({"due_date": None, "payment_schedule": []})
-    return document.update(timeline.posting())
+    return document.update(timeline.posting(document.doctype))

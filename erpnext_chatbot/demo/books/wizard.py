@@ -21,6 +21,7 @@ def complete() -> None:
         chart_of_accounts="Standard",
     )
     update_global_settings(answers)
+    frappe.clear_cache()  # or today is still taken in the old time zone
     this_year = getdate().year
     answers.update(fy_start_date=f"{this_year}-01-01", fy_end_date=f"{this_year}-12-31")
 

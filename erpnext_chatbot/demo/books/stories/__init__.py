@@ -4,6 +4,8 @@ from erpnext_chatbot.demo.books.stories import (
     closing,
     ledger,
     opening,
+    pipeline,
+    projects,
     purchases,
     restocking,
     routine_sales,
@@ -17,5 +19,7 @@ STORIES = (
     sales.stories,
     purchases.stories,
     ledger.stories,
+    projects.stories,
+    pipeline.stories,
     closing.stories,
 )

@@ -27,7 +27,9 @@ def stories(timeline: Timeline) -> Iterator[Story]:
     for company in COMPANIES:
         yield overheads(timeline, company)
         yield savings(timeline, company)
-        yield cancelled_accrual(timeline, ago(20), company)
+        yield cancelled_journal(timeline, ago(20), company)
+    yield one_off(timeline, timeline.last_year(8, 12), "Trade fair stand", "Marketing Expenses", 32_000)
+    yield one_off(timeline, ago(45), "Lease dispute", "Legal Expenses", 12_500)
     yield written_off(timeline, timeline.last_year(7, 15), parties.DINER)
     yield written_off(timeline, ago(65), parties.GRUENE_MUEHLE)
     for customer, supplier in ((parties.BEAN_BARREL, parties.SWIFT), (parties.ZORA, parties.HANSE)):
@@ -60,7 +62,18 @@ def savings(timeline: Timeline, company: Company) -> Story:
         journal(timeline, company, "Interest on savings", rows)
 
 
-def cancelled_accrual(timeline: Timeline, day: date, company: Company) -> Story:
+def one_off(timeline: Timeline, day: date, remark: str, account: str, amount: float) -> Story:
+    """Large enough to explain a fall in profit."""
+    yield day
+    journal(
+        timeline,
+        TRADING,
+        remark,
+        [account_row(TRADING, account, amount), account_row(TRADING, BANK, -amount)],
+    )
+
+
+def cancelled_journal(timeline: Timeline, day: date, company: Company) -> Story:
     yield day
     rows = [account_row(company, "Legal Expenses", 9000), account_row(company, BANK, -9000)]
     cancel(journal(timeline, company, "Legal fees, entered in error", rows))

@@ -65,7 +65,7 @@ def opening_balances(timeline: Timeline, company: Company, bank: float) -> Story
             }
             for item, warehouse in (*stock, (SIPHON, "Stores"))
         ],
-        **timeline.posting(),
+        **timeline.posting("Stock Reconciliation"),
     )
     brought_forward = round(-get_balance_on(company.own(TEMPORARY), timeline.day), 2)
     rows = [

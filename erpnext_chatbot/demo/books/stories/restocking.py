@@ -96,5 +96,5 @@ def refill_depots(timeline: Timeline, day: date, company: Company) -> Story:
                 company=company.name,
                 stock_entry_type="Material Transfer",
                 items=rows,
-                **timeline.posting(),
+                **timeline.posting("Stock Entry"),
             )

@@ -13,8 +13,8 @@ from erpnext_chatbot.demo.books.stories.settling import settle
 from erpnext_chatbot.demo.books.timeline import Story, Timeline
 from erpnext_chatbot.demo.books.trade import Line
 
-SALE_DAYS = {TRADING: (5, 12, 19, 26), EUROPE: (8, 22)}
-LARGEST_LINE = 9
+SALE_DAYS = {TRADING: (5, 15, 25), EUROPE: (8, 22)}
+LARGEST_LINE = 12
 # Lots that routine sales leave in each warehouse, so that the other stories never run short.
 SPARE_LOTS = 4
 

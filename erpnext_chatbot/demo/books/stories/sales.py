@@ -32,6 +32,7 @@ def stories(timeline: Timeline) -> Iterator[Story]:
     yield part_paid(timeline, last_year(4, 14), parties.DORMANT)
     yield prepaid_order(timeline, last_year(9, 3), parties.OASIS)
     yield closed_order(timeline, last_year(10, 7), parties.HARBOUR_CAFES)
+    yield billed_before_delivery(timeline, last_year(11, 10), parties.BEAN_BARREL)
 
     yield part_paid(timeline, ago(100), parties.ETOILE)
     yield part_paid(timeline, ago(75), parties.PENNINE)
@@ -41,7 +42,8 @@ def stories(timeline: Timeline) -> Iterator[Story]:
     yield returned(timeline, ago(44), parties.THISTLE)
     yield half_delivered(timeline, ago(35), parties.HARBOR_CAFE)
     yield half_delivered(timeline, ago(21), parties.ETOILE)
-    yield overpaid(timeline, ago(28), parties.THISTLE)
+    yield from_two_warehouses(timeline, ago(32), parties.HARBOR_CAFE)
+    yield paid_on_account(timeline, ago(28), parties.THISTLE)
     for customer, hotel in (
         (parties.GREENFIELD, parties.SUMMIT_HOTELS),
         (parties.LIFFEY, parties.ATLANTIC),
@@ -50,7 +52,7 @@ def stories(timeline: Timeline) -> Iterator[Story]:
         yield returned(timeline, ago(38), customer, reduces_invoice=False)
         yield credited(timeline, ago(26), customer)
         yield amended(timeline, ago(18), customer)
-        yield overpaid(timeline, ago(12), customer)
+        yield paid_on_account(timeline, ago(12), customer)
         yield half_delivered(timeline, ago(10), customer)
         yield cancelled_and_drafted(timeline, ago(3), customer)
         yield tax_included(timeline, timeline.today.replace(day=1), hotel)
@@ -133,7 +135,7 @@ def prepaid_order(timeline: Timeline, day: date, customer: Party) -> Story:
     pay(timeline, customer, invoice.grand_total - 400, invoice)
 
 
-def overpaid(timeline: Timeline, day: date, customer: Party) -> Story:
+def paid_on_account(timeline: Timeline, day: date, customer: Party) -> Story:
     """Money on account, which no invoice's outstanding amount shows."""
     yield day
     pay(timeline, customer, 750)
@@ -147,6 +149,21 @@ def half_delivered(timeline: Timeline, day: date, customer: Party) -> Story:
     note = trade.fulfilment(timeline, order, 0.5).submit()
     yield timeline.after(10)
     trade.invoice_for(timeline, note).submit()
+
+
+def billed_before_delivery(timeline: Timeline, day: date, customer: Party) -> Story:
+    yield day
+    order = trade.order(timeline, customer, [Line(GREEN_TEA, 10), Line(JUG, 12)]).submit()
+    invoice = trade.invoice_ahead(timeline, order).submit()
+    yield timeline.after(7)
+    trade.fulfilment(timeline, order).submit()
+    yield from settle(timeline, customer, invoice)
+
+
+def from_two_warehouses(timeline: Timeline, day: date, customer: Party) -> Story:
+    yield day
+    lines = [Line(COCOA, 20), Line(COCOA, 40, warehouse="Stores")]
+    trade.invoice(timeline, customer, lines).submit()
 
 
 def closed_order(timeline: Timeline, day: date, customer: Party) -> Story:

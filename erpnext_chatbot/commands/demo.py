@@ -1,0 +1,35 @@
+import json
+from dataclasses import asdict
+
+import click
+
+from erpnext_chatbot.commands.site import connected
+
+
+@click.command("demo")
+@click.option("--json", "as_json", is_flag=True, help="End with the logins and document counts as JSON.")
+def demo(as_json: bool) -> None:
+    """Fill a new test site with two years of sample books, unless it has them already."""
+    from erpnext_chatbot.demo import books
+    from erpnext_chatbot.demo.books.users import PASSWORD, USERS
+
+    with connected():
+        try:
+            created = books.create(click.echo)
+        except books.UnsuitableSite as error:
+            if as_json:
+                click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
+            raise click.ClickException(str(error)) from None
+        built_on, documents = str(books.built_on()), books.document_counts()
+
+    if as_json:
+        logins = [{**asdict(user), "password": PASSWORD} for user in USERS]
+        click.echo(
+            json.dumps({"created": created, "built_on": built_on, "logins": logins, "documents": documents})
+        )
+        return
+    click.echo(f"The demo books {'are ready' if created else 'were here already'}. They run to {built_on}.")
+    click.echo(f"Log in with the password {PASSWORD}:")
+    for user in USERS:
+        limits = "".join(f"; only {name}" for name in user.restricted_to.values())
+        click.echo(f"  {user.email:<24}{', '.join(user.roles)}{limits}")
