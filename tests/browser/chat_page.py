@@ -1,0 +1,45 @@
+"""The chat page, in the terms a user would use."""
+
+from playwright.sync_api import expect
+
+
+class ChatPage:
+    def __init__(self, page):
+        self.page = page
+        self.box = page.get_by_role("textbox", name="Ask a question")
+        self.send = page.get_by_role("button", name="Send", exact=True)
+        self.stop = page.get_by_role("button", name="Stop", exact=True)
+        self.questions = page.get_by_role("article", name="Your question")
+        self.answers = page.get_by_role("article", name="Answer")
+        self.progress = page.locator(".chatbot-progress")
+        self.error = page.locator(".chatbot-foot").get_by_role("alert")
+        self.standing = page.locator(".chatbot-foot").get_by_role("status")
+        self.list = page.get_by_role("navigation", name="Chats")
+        self.titles = self.list.locator(".chatbot-row-title")
+        self.results = page.locator(".chatbot-result")
+
+    @property
+    def session_id(self):
+        self.page.wait_for_url("**/app/chatbot/*")
+        return self.page.url.rpartition("/")[2]
+
+    def open(self, session_id=None):
+        self.page.goto(f"/app/chatbot/{session_id}" if session_id else "/app/chatbot")
+        expect(self.page.locator(".chatbot-conversation")).to_be_visible()
+        return self
+
+    def ask(self, text):
+        self.box.fill(text)
+        expect(self.send).to_be_enabled()
+        self.box.press("Enter")
+
+    def new_chat(self):
+        self.list.get_by_role("button", name="New chat").click()
+
+    def row(self, title):
+        return self.list.get_by_role("listitem").filter(has_text=title)
+
+    def cells(self, part="tbody"):
+        """The text of the last result's table."""
+        rows = self.results.last.locator(f"{part} tr")
+        return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")

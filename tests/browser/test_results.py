@@ -1,0 +1,84 @@
+import pytest
+from playwright.sync_api import expect
+from running_site import SALES, TERRITORY
+
+from erpnext_chatbot.demo.books.companies import TRADING
+from erpnext_chatbot.tests.loopback import Call, Say
+
+CUSTOMERS = {"doctype": "Customer", "fields": ["name"]}
+LARGEST_ORDERS = {
+    "doctype": "Sales Order",
+    "fields": ["name", "transaction_date", "base_net_total"],
+    "order_by": ["base_net_total desc"],
+    "limit": 3,
+}
+
+
+@pytest.fixture
+def german_formats(log_in):
+    administrator, path = log_in("Administrator"), "/api/resource/System Settings/System Settings"
+    formats = {"number_format": "#.###,##", "date_format": "dd.mm.yyyy"}
+    before = administrator.request("GET", path).json()["data"]
+    assert administrator.request("PUT", path, json=formats).ok
+    yield
+    assert administrator.request("PUT", path, json={name: before[name] for name in formats}).ok
+
+
+def test_a_cut_table_says_so_and_follows_the_sites_formats(site, german_formats, worker, visit, model):
+    orders = site.sql(
+        """select name, transaction_date, base_net_total from `tabSales Order`
+        where docstatus = 1 and company = %s order by base_net_total desc""",
+        TRADING.name,
+    )
+    model.script(Call("query", LARGEST_ORDERS), Say("These are the largest."))
+    chat = visit(SALES).open()
+    chat.ask("What are our three largest orders?")
+
+    expect(chat.results.locator("summary")).to_contain_text(f"3 of {len(orders)} rows")
+    german = str.maketrans(",.", ".,")
+    assert chat.cells() == [
+        [name, f"{date:%d.%m.%Y}", f"$ {amount:,.2f}".translate(german)] for name, date, amount in orders[:3]
+    ]
+
+
+def test_each_currency_has_its_own_total(site, chat, model):
+    totals = site.sql(
+        """select currency.symbol, sum(grand_total) from `tabSales Order` sale
+        join tabCurrency currency on currency.name = sale.currency
+        where sale.docstatus = 1 and company = %s group by currency.name""",
+        TRADING.name,
+    )
+    assert len(totals) > 1
+    query = {
+        "doctype": "Sales Order",
+        "group_by": ["customer"],
+        "aggregates": [{"fn": "sum", "field": "grand_total"}],
+        "as_entered": True,
+    }
+    model.script(Call("query", query), Say("Here they are."))
+    chat.ask("What has each customer ordered, in their own currency?")
+
+    expect(chat.results).to_have_count(1)
+    shown = [cell for row in chat.cells("tfoot") for cell in row if any(map(str.isdigit, cell))]
+    assert sorted(shown) == sorted(f"{symbol} {amount:,.2f}" for symbol, amount in totals)
+
+
+def test_earlier_results_are_folded_and_open_from_the_keyboard(chat, model):
+    model.script(Call("query", CUSTOMERS), Call("query", LARGEST_ORDERS), Say("Done."))
+    chat.ask("Customers, then orders")
+
+    expect(chat.results.locator("summary")).to_contain_text(["Customer", "Sales Order"])
+    expect(chat.results.last.get_by_role("table")).to_be_visible()
+    expect(chat.results.first.get_by_role("table")).to_be_hidden()
+    expect(chat.page.get_by_text("Limited to the records")).to_have_count(0)
+
+    chat.results.first.locator("summary").press("Enter")
+    expect(chat.results.first.get_by_role("table")).to_be_visible()
+
+
+def test_a_restricted_user_is_told_that_the_rows_are_narrowed(worker, visit, model):
+    model.script(Call("query", CUSTOMERS), Say("Here they are."))
+    chat = visit(TERRITORY).open()
+    chat.ask("Who are our customers?")
+
+    expect(chat.results).to_contain_text("Limited to the records that you may see")
