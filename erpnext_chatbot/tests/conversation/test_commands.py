@@ -43,10 +43,10 @@ class TestCommands(ChatCase):
         self.assertEqual((code, answer["status"]), (1, "failed"))
 
     def test_tool_prints_what_the_model_gets_and_is_audited(self):
-        printed = self.bench("tool", "--user", COLLEAGUE, "query", json.dumps(QUERY))
+        code, printed = self.bench("tool", "--user", COLLEAGUE, "query", json.dumps(QUERY))
         server = self.provider(Call("query", QUERY), Say("Done."))
         self.bench("ask", "--user", ASKER, "Territories?")
-        self.assertEqual(printed, (0, server.requests[-1].tool_results[-1]))
+        self.assertEqual((code, json.loads(printed)), (0, json.loads(server.requests[-1].tool_results[-1])))
         (row,) = self.audit(COLLEAGUE)
         self.assertEqual((row.event, row.row_count), ("Tool Call", frappe.db.count("Territory")))
 
