@@ -6,10 +6,10 @@ from datetime import datetime, timezone
 from typing import Any
 
 from .cache import APP, CACHE, CHECKOUT, fingerprint, lock
+from .processes import succeed
 from .site import DATABASE, Site
 
 DUMPS = CACHE / "dumps"
-ROLE = "Chatbot User"
 
 
 def fill(site: Site) -> None:
@@ -17,15 +17,11 @@ def fill(site: Site) -> None:
 
     def install_erpnext() -> None:
         arguments = ("new-site", site.name, "--force", "--no-setup-db", "--install-app", "erpnext")
-        site.run("Installing ERPNext (about 2 minutes)", *arguments)
+        site.run("Installing ERPNext (a few minutes)", *arguments)
 
     def enter_books() -> None:
         _restore_or_make(site, "erpnext", site.bench.versions, install_erpnext)
-        # The sample users hold the app's role. It is only lent: making it is install-app's job.
-        role = json.dumps([{"doctype": "Role", "role_name": ROLE}])
-        site.run(f"Lending the role {ROLE}", "execute", "frappe.client.insert", "--args", role)
-        site.run("Entering the sample company's books (about 2 minutes)", "chatbot", "demo")
-        site.database.execute(f"delete from `{DATABASE}`.tabRole where name = '{ROLE}'")
+        succeed(site.start_task("Entering the sample company's books (a few minutes)", "enter_books"))
         site.cache.flush()
 
     site.reset()
@@ -40,7 +36,7 @@ def migrate(site: Site) -> None:
     site.run("Migrating the site", "migrate", "--skip-search-index")
 
 
-def logins(site: Site) -> dict[str, Any]:
+def describe(site: Site) -> dict[str, Any]:
     return json.loads(site.run("Checking the sample company", "chatbot", "demo", "--json").splitlines()[-1])
 
 

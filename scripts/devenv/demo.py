@@ -31,19 +31,18 @@ def _run(stack: ExitStack, wanted_port: int | None, fresh: bool) -> int:
     _port(wanted_port)
     site.start_servers(stack)
     _make_or_update(site, fresh)
-    company = books.logins(site)
+    company = books.describe(site)
     model = providers.choose(environ, site.settings())
     port = _port(wanted_port)
     address = f"http://{site.name}:{port}"
     # The one worker serves the short queue first, so no question waits behind scheduled jobs.
     site.configure(host_name=address, chatbot_queue="short", **model.settings)
-    scheduler = [str(site.bench.python), "-m", "devenv.in_bench", site.name]
     children = [
         site.database.child,
         site.queue.child,
         site.cache.child,
         site.start("The worker", site.bench.command("worker"), "worker"),
-        site.start("The scheduler", scheduler, "scheduler"),
+        site.start_task("The scheduler", "schedule"),
         site.serve(port),
     ]
     _welcome(site, address, company, model.description)
@@ -79,5 +78,13 @@ def _port(wanted: int | None) -> int:
 
 
 def _welcome(site: Site, address: str, company: dict[str, Any], model: str) -> None:
-    print(f"\nOpen {address}\n\n{company}\n{ADMIN_PASSWORD}")
-    print(f"\nModel: {model}\nBench: {site.bench.path}\nLogs:  {site.logs}\n\nCtrl-C stops it.", flush=True)
+    print(f"\n{'Login':25}{'Password':12}Who")
+    for login in company["logins"]:
+        limits = "".join(f", only {name}" for name in login["restricted_to"].values())
+        print(f"{login['email']:25}{login['password']:12}{login['name']}{limits}")
+    print(f"{'Administrator':25}{ADMIN_PASSWORD}\n")
+    print(f"Model  {model}")
+    print(f"Books  up to {company['built_on']}")
+    print(f"Bench  {site.bench.path}")
+    print(f"Logs   {site.logs}")
+    print(f"\nOpen {address} and choose AI Chatbot in the sidebar. Ctrl-C stops the demo.", flush=True)

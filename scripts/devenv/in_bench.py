@@ -1,4 +1,4 @@
-"""Frappe's web application and scheduler, held to one site. Only the bench's Python imports this."""
+"""What no bench command does for a single site. Only the bench's Python imports this."""
 
 import sys
 import time
@@ -20,5 +20,21 @@ def schedule(site: str) -> None:
         enqueue_events_for_site(site)
 
 
+def enter_books(site: str) -> None:
+    """`bench chatbot demo`, on a site that does not have the app yet."""
+    import frappe
+
+    from erpnext_chatbot import install
+    from erpnext_chatbot.demo import books
+
+    frappe.init(site)
+    frappe.connect()
+    # The sample users hold the app's role. It goes again, so that install-app has to make it.
+    install.create_role()
+    books.create()
+    frappe.db.delete("Role", install.ROLE)
+    frappe.db.commit()
+
+
 if __name__ == "__main__":
-    schedule(sys.argv[1])
+    {"schedule": schedule, "enter_books": enter_books}[sys.argv[1]](sys.argv[2])

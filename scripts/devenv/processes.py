@@ -51,11 +51,19 @@ _began = time.monotonic()
 _children: list[Child] = []
 _children_lock = threading.Lock()
 _stopping = threading.Event()
+_mid_line = threading.Event()
 
 
 def say(text: str) -> None:
     minutes, seconds = divmod(int(time.monotonic() - _began), 60)
-    print(f"[{minutes}:{seconds:02}] {text}", flush=True)
+    line_break = "\n" if _mid_line.is_set() else ""
+    _echo(f"{line_break}[{minutes}:{seconds:02}] {text}\n")
+
+
+def _echo(text: str) -> None:
+    if text:
+        print(text, end="", flush=True)
+        (_mid_line.clear if text.endswith("\n") else _mid_line.set)()
 
 
 def pause(seconds: float) -> None:
@@ -98,9 +106,10 @@ def finish(child: Child, *, show: bool = False) -> int:
             with suppress(subprocess.TimeoutExpired):
                 child.process.wait(0.2)
             if show:
-                print(output.read(), end="", flush=True)
+                _echo(output.read())
             elif time.monotonic() > next_notice:
-                say(f"{child.name}: still working")
+                latest = child.output().strip().splitlines()[-1:]
+                say(f"  {' '.join(latest[0].split())[:90] if latest else 'Still working'}")
                 next_notice += 30
             if child.process.returncode is not None:
                 break

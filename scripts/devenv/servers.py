@@ -40,11 +40,12 @@ class MariaDB:
         self.logs = folder / "logs"
         self.data = data = folder / "mariadb"
         user = getpass.getuser()
-        server = ["--no-defaults", f"--datadir={data}", f"--user={user}", "--skip-name-resolve"]
+        # mariadb-install-db breaks on a space in the path, so the path is relative.
+        server = ["--no-defaults", "--datadir=./mariadb", f"--user={user}", "--skip-name-resolve"]
         if not (data / "initialised").exists():
             shutil.rmtree(data, ignore_errors=True)
             command = ["mariadb-install-db", *server, "--skip-test-db", f"--auth-root-socket-user={user}"]
-            succeed(start("Making a database folder", command, self.logs / "mariadb-install.log"))
+            succeed(start("Making a database folder", command, self.logs / "mariadb-install.log", cwd=folder))
             (data / "initialised").touch()
         # A socket's path is limited to about 100 bytes, which the cache folder may exceed.
         address = f"--socket={stack.enter_context(tempfile.TemporaryDirectory())}/mariadb.sock"
@@ -62,7 +63,9 @@ class MariaDB:
             "--max-connections=300",
         ]
         say("Starting MariaDB")
-        child = start("MariaDB", ["mariadbd", *server, address, *options], self.logs / "mariadb.log")
+        child = start(
+            "MariaDB", ["mariadbd", *server, address, *options], self.logs / "mariadb.log", cwd=folder
+        )
         wait_until(lambda: "ready for connections" in child.output(), child)
         self.child = child
 
@@ -70,14 +73,12 @@ class MariaDB:
         return (self.data / name).is_dir()
 
     def recreate(self, name: str, password: str) -> None:
-        self.execute(f"""
+        statements = f"""
             drop database if exists `{name}`;
             create database `{name}`;
             create or replace user '{name}'@'127.0.0.1' identified by '{password}';
             grant all on `{name}`.* to '{name}'@'127.0.0.1';
-        """)
-
-    def execute(self, statements: str) -> None:
+        """
         done = subprocess.run(["mariadb", *self.login], input=statements, text=True, capture_output=True)
         if done.returncode:
             raise SetupError(f"MariaDB refused a statement: {done.stderr}")

@@ -89,6 +89,9 @@ class Site:
         env = {**self.env, "PYTHONPATH": str(CHECKOUT / "scripts")}
         return start(name, command, self.logs / f"{log}.log", cwd=self.bench.sites, env=env)
 
+    def start_task(self, name: str, task: str) -> Child:
+        return self.start(name, [str(self.bench.python), "-m", "devenv.in_bench", task, self.name], task)
+
     def run(self, name: str, *arguments: str) -> str:
         """Runs `bench --site SITE ARGUMENTS`, and returns its output."""
         return succeed(self.start(name, self.bench.command("--site", self.name, *arguments), arguments[0]))

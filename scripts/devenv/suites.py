@@ -113,7 +113,6 @@ def _make_site(stack: ExitStack) -> Site:
     shutil.rmtree(site.home / "mariadb", ignore_errors=True)
     site.start_servers(stack)
     books.fill(site)
-    books.logins(site)
     return site
 
 
