@@ -69,13 +69,11 @@ class Calendar:
 
     def _relative(self, words: str) -> Period | None:
         if match := re.fullmatch(rf"(this|last|next) {_UNIT}", words):
-            first, last = self._around(self.today, match[2])
+            first, last = self.around(self.today, match[2])
             step = _STEPS[match[1]]
-            return (
-                self._around(first - _DAY if step < 0 else last + _DAY, match[2]) if step else (first, last)
-            )
+            return self.around(first - _DAY if step < 0 else last + _DAY, match[2]) if step else (first, last)
         if match := re.fullmatch(rf"(?:this )?{_UNIT} to date", words):
-            return self._around(self.today, match[1])[0], self.today
+            return self.around(self.today, match[1])[0], self.today
         if match := re.fullmatch(r"(last|next) (\d*[1-9]\d*) (day|week|month|quarter|year)s?", words):
             span = _UNITS[match[3]] * int(match[2])
             if match[1] == "last":
@@ -86,14 +84,14 @@ class Calendar:
             return day, day
         return None
 
-    def _around(self, day: date, unit: str) -> Period:
+    def around(self, day: date, unit: str) -> Period:
         if unit == "fiscal year":
             for _, first, last in self.fiscal_years:
                 if first <= day <= last:
                     return first, last
             raise ToolError(f"No fiscal year covers {day}. {self._known_years()}")
         if unit == "fiscal quarter":
-            start, end = self._around(day, "fiscal year")
+            start, end = self.around(day, "fiscal year")
             elapsed = relativedelta(day, start)
             quarters = (elapsed.years * 12 + elapsed.months) // 3
             step = _UNITS["quarter"]

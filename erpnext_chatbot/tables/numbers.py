@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from decimal import Decimal
+from collections.abc import Sequence
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.text import western_digits
@@ -40,3 +41,13 @@ def parse_number(text: str, decimal_comma: bool = False) -> Decimal:
             if pattern.fullmatch(digits):
                 return Decimal(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")) * _SCALES[scale]
     raise ToolError(f"{text!r} is not a number. Write it in digits, such as 10000 or 1250.50.")
+
+
+def round_together(values: Sequence[Decimal], places: int) -> list[Decimal]:
+    """Round so that the parts still add up to their rounded sum. The largest remainders round up."""
+    step = Decimal(1).scaleb(-places)
+    rounded = [value.quantize(step, ROUND_FLOOR) for value in values]
+    short = (sum(values, Decimal(0)).quantize(step, ROUND_HALF_UP) - sum(rounded)) / step
+    for at in sorted(range(len(values)), key=lambda at: rounded[at] - values[at])[: int(short)]:
+        rounded[at] += step
+    return rounded

@@ -4,17 +4,14 @@ from typing import Any
 
 from erpnext_chatbot.erp.read_only import read_only
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tools import describe, find, get_document, query
+from erpnext_chatbot.tools import describe, find, get_document, measure, query
 from erpnext_chatbot.tools.tool import Output
 
-TOOLS = {module.TOOL.name: module.TOOL for module in (find, describe, query, get_document)}
+TOOLS = {module.TOOL.name: module.TOOL for module in (find, describe, query, get_document, measure)}
 
 
 def specs() -> list[dict[str, Any]]:
-    return [
-        {"name": tool.name, "description": tool.description, "parameters": tool.parameters()}
-        for tool in TOOLS.values()
-    ]
+    return [tool.spec() for tool in TOOLS.values()]
 
 
 def run(name: str, arguments: dict[str, Any]) -> Output:

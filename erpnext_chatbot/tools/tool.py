@@ -21,11 +21,16 @@ class Arguments(Request):
 @dataclass(frozen=True)
 class Tool:
     name: str
-    description: str
+    # A function, when it depends on the site.
+    description: str | Callable[[], str]
     arguments: type[Arguments]
     run: Callable[[Any], Output]
 
-    def parameters(self) -> dict[str, Any]:
+    def spec(self) -> dict[str, Any]:
+        description = self.description() if callable(self.description) else self.description
+        return {"name": self.name, "description": description, "parameters": self._parameters()}
+
+    def _parameters(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
         schema.pop("description", None)
         return _simplify(schema, schema.get("$defs", {}))

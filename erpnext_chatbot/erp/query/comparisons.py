@@ -99,7 +99,7 @@ def _against_values(
         return _spans(operand, op, [_span(operand, text, calendar) for text in given], negated)
     if op not in _EQUALS or not operand.ref:
         raise ToolError(f"{operand.name} is text, so {op} does not apply. Use =, in, contains or like.")
-    return _texts(operand.ref, op, given, negated)
+    return _texts(operand.ref, operand.label, op, given, negated)
 
 
 def _pattern(operand: Operand, op: str, text: str, negated: bool) -> Condition:
@@ -112,7 +112,7 @@ def _pattern(operand: Operand, op: str, text: str, negated: bool) -> Condition:
     return Condition(sql.contains(operand.sql, text), words.format(operand.label, text))
 
 
-def _texts(ref: Ref, op: str, given: list[str], negated: bool) -> Condition:
+def _texts(ref: Ref, label: str, op: str, given: list[str], negated: bool) -> Condition:
     texts = [stored_text(ref, text) for text in given if text]
     below = _descendants(ref, op, texts)
     test = sql.is_in(ref.sql, [*texts, *below])
@@ -121,7 +121,7 @@ def _texts(ref: Ref, op: str, given: list[str], negated: bool) -> Condition:
     listed = ", ".join(texts + [_("empty")] * ("" in given))
     if below:
         listed = _("{0} or below").format(listed)
-    words = (_("{0} is not {1}") if negated else _("{0} is {1}")).format(ref.label, listed)
+    words = (_("{0} is not {1}") if negated else _("{0} is {1}")).format(label, listed)
     return Condition(test, words, [] if "" in given else [*texts, *below])
 
 

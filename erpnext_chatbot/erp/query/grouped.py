@@ -1,7 +1,5 @@
 """A query with groups or aggregates. MariaDB does the sums, in one pass."""
 
-from dataclasses import replace
-
 from frappe import _
 
 from erpnext_chatbot import settings
@@ -99,9 +97,7 @@ class Grouped:
     def _key(self, ref: Ref, bucket: str) -> Output:
         if bucket:
             return outputs.bucket_output(ref, bucket, self.selection.calendar)
-        key = outputs.field_output(ref, self.selection.unit(ref))
-        # A blank and a missing value are one group.
-        return replace(key, sql=f"nullif({key.sql}, '')") if ref.type == "text" else key
+        return outputs.group_output(ref, self.selection.unit(ref))
 
     def _having(self, figures: list[Figure]) -> list[str]:
         tests = []

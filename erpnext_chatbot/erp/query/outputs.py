@@ -35,6 +35,12 @@ def field_output(ref: Ref, unit: units.Unit | None) -> Output:
     return Output(column, ref.sql, cells.reader(ref.df.fieldtype), (ref.path, ref.label))
 
 
+def group_output(ref: Ref, unit: units.Unit | None) -> Output:
+    """As a key of groups, a blank and a missing value are one."""
+    key = field_output(ref, unit)
+    return replace(key, sql=f"nullif({key.sql}, '')") if ref.type == "text" else key
+
+
 def with_unit(column: Column, unit: units.Unit | None) -> Column:
     if not unit:
         return column

@@ -53,3 +53,8 @@ def _note_what_is_counted(selection: Selection, has_figures: bool) -> None:
         selection.note(_("Figures cover the whole of each document that has a matching row."))
     if "is_return" in root.fields.readable and root.ref("is_return").sql not in selection.asked:
         selection.note(_("Returns are included: they count as documents, with negative amounts."))
+    is_invoice = (
+        root.doctype in ("Sales Invoice", "Purchase Invoice") and "is_opening" in root.fields.readable
+    )
+    if is_invoice and root.ref("is_opening").sql not in selection.asked:
+        selection.note(_("Opening invoices are included."))

@@ -1,6 +1,7 @@
 """Field paths such as `customer.territory` or `items.qty`, resolved through the gate to SQL."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from frappe import _
 from frappe.model import table_fields
 
-from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp import access, catalog, sql
 from erpnext_chatbot.erp.cells import column_type
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import Column, ColumnType
@@ -26,6 +27,8 @@ class Node:
     rows: access.Rows | None
     # The link or table field that leads here.
     via: "Ref | None" = None
+    # For the target of a Dynamic Link: the field that says which DocType a row links to.
+    kind: "Ref | None" = None
     reached: dict[str, "Node"] = field(default_factory=dict)
 
     @property
@@ -50,12 +53,20 @@ class Node:
         """The condition that ties this node's rows to those it is reached from."""
         assert self.via
         if self.rows:
-            return f"{self.alias}.name = {self.via.sql}"
+            return f"{self.alias}.name = {self.via.sql} and {self._is_linked_to()}"
         return (
             f"{self.alias}.parent = {self.via.node.alias}.name"
             f" and {self.alias}.parenttype = {sql.literal(self.via.node.doctype)}"
             f" and {self.alias}.parentfield = {sql.literal(self.via.df.fieldname)}"
         )
+
+    def is_not_hidden(self) -> str:
+        """For a link's target: the condition that a row links to no record that the user may not read."""
+        assert self.via
+        return f"{self.alias}.name is not null or {sql.is_blank(self.via.sql)} or not {self._is_linked_to()}"
+
+    def _is_linked_to(self) -> str:
+        return f"({self.kind.sql} <=> {sql.literal(self.doctype)})" if self.kind else "true"
 
     def own_table(self) -> str:
         return f"{sql.table_name(self.doctype)} {self.alias}"
@@ -121,7 +132,7 @@ class Ref:
 class Scope:
     def __init__(self, doctype: str, aliases: Iterator[int] | None = None) -> None:
         self.aliases = aliases or itertools.count()
-        self.root = Node(self._alias(), access.fields_of(doctype), access.rows_of(doctype))
+        self.root = Node(self.alias(), access.fields_of(doctype), access.rows_of(doctype))
 
     def resolve(self, path: str, start: Node | None = None) -> Ref:
         *steps, last = path.split(".")
@@ -129,12 +140,25 @@ class Scope:
             raise ToolError(f"{path!r} goes through more than {_MAX_STEPS - 1} links.")
         node = start or self.root
         for step in steps:
-            node = self.enter(node.ref(step))
+            node = self.step(node, step)
         ref = node.ref(last)
         if ref.df.fieldtype in table_fields:
             names = ", ".join(df.fieldname for df in node.fields.child(ref.df).values if df.in_list_view)
             raise ToolError(f"{ref.path} is a child table. Name a field as {ref.path}.FIELD: {names}.")
         return ref
+
+    def step(self, node: Node, step: str) -> Node:
+        """Follow a link or table field. A Dynamic Link names its target: `party[Customer]`."""
+        match = re.fullmatch(r"(.+)\[(.+)\]", step)
+        ref = node.ref(match[1] if match else step)
+        if not match or ref.df.fieldtype != "Dynamic Link":
+            return self.enter(ref)
+        doctype = catalog.doctype_named(match[2])
+        key = f"{ref.df.fieldname}[{doctype}]"
+        if key not in node.reached:
+            fields, rows = access.fields_of(doctype), access.rows_of(doctype)
+            node.reached[key] = Node(self.alias(), fields, rows, ref, node.ref(ref.df.options))
+        return node.reached[key]
 
     def enter(self, ref: Ref) -> Node:
         reached = ref.node.reached
@@ -145,14 +169,18 @@ class Scope:
     def _node_behind(self, ref: Ref) -> Node:
         if ref.df.fieldtype == "Link":
             doctype = ref.df.options
-            return Node(self._alias(), access.fields_of(doctype), access.rows_of(doctype), ref)
+            return Node(self.alias(), access.fields_of(doctype), access.rows_of(doctype), ref)
+        if ref.df.fieldtype == "Dynamic Link":
+            raise ToolError(
+                f"{ref.path} links to several DocTypes. Name one, as in {ref.path}[Customer].FIELD."
+            )
         if ref.df.fieldtype not in table_fields:
-            raise ToolError(f"{ref.path} is not a Link to one DocType or a child table, so it has no fields.")
+            raise ToolError(f"{ref.path} is not a link or a child table, so it has no fields.")
         if ref.node is not self.root:
             raise ToolError(
                 f"Child rows of a linked record cannot be reached. Query {ref.node.doctype} itself."
             )
-        return Node(self._alias(), ref.node.fields.child(ref.df), None, ref)
+        return Node(self.alias(), ref.node.fields.child(ref.df), None, ref)
 
-    def _alias(self) -> str:
+    def alias(self) -> str:
         return f"t{next(self.aliases)}"

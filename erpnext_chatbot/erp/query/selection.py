@@ -45,6 +45,8 @@ class Selection:
         self.words: list[str] = []
         self.notes: list[str] = []
         self.related: list[Selection] = []
+        # Child tables that a measure joins to split its amounts among their rows.
+        self.shares: list[Node] = []
 
     def note(self, text: str | None) -> None:
         if text and text not in self.notes:
@@ -120,6 +122,7 @@ class Selection:
         if self.lines:
             join = "left join" if self.keeps_documents_without_lines else "join"
             tables += f" {join} {self.lines.own_table()} on {self.lines.belongs()}{self.lines.link_joins()}"
+        tables += "".join(f" left join {share.own_table()} on {share.belongs()}" for share in self.shares)
         conditions = []
         # Filters on one child table are about one and the same row.
         by_table: dict[Node, list[str]] = {}
@@ -143,7 +146,7 @@ class Selection:
             self.note(filter_caveat(ref, condition.allows))
             if refs[0].type == "money" and (unit := units.unit_field(self.scope, refs[0])):
                 self.note(_("{0} is compared in each record's own {1}.").format(ref.label, unit.label))
-        tests = [condition.sql, *(test for each in refs for test in _links_are_visible(each.node))]
+        tests = [condition.sql, *(test for each in refs for test in links_are_visible(each.node))]
         return Clause(sql.all_of(tests), frozenset(each.node for each in refs)), condition
 
     def _either(self, clauses: list[Clause]) -> Clause:
@@ -164,9 +167,9 @@ def has_row(table: Node, tests: Iterable[str]) -> str:
     )
 
 
-def _links_are_visible(node: Node) -> Iterator[str]:
+def links_are_visible(node: Node) -> Iterator[str]:
     """The fields of a hidden record are unknown, not blank, so no filter on them passes."""
     while node.via:
         if node.rows and node.rows.narrowed:
-            yield f"{node.alias}.name is not null or {sql.is_blank(node.via.sql)}"
+            yield node.is_not_hidden()
         node = node.via.node

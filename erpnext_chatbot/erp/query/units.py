@@ -86,7 +86,7 @@ def unit_of(scope: Scope, ref: Ref, pinned: dict[str, list[str]]) -> Unit | None
         allowed = pinned.get(holder.sql, [])
         fixed = allowed[0] if len(allowed) == 1 else None
         return Unit(holder.column.name, holder.label, holder.sql, is_money(ref), fixed)
-    return _company_currency(company_of(scope, ref.node), pinned) if is_money(ref) else None
+    return company_currency(company_of(scope, ref.node), pinned) if is_money(ref) else None
 
 
 def unit_field(scope: Scope, ref: Ref) -> Ref | None:
@@ -126,7 +126,7 @@ def _party_currency(payment: Node) -> Unit:
     return Unit("party_currency", _("Currency"), f"if({kind} = 'Receive', {paid_from}, {paid_to})", True)
 
 
-def _company_currency(company: Ref | None, pinned: dict[str, list[str]]) -> Unit:
+def company_currency(company: Ref | None, pinned: dict[str, list[str]]) -> Unit:
     default = frappe.defaults.get_global_default("currency") or ""
     name, label = "company_currency", _("Company Currency")
     if not company:

@@ -1,0 +1,100 @@
+"""Open invoices and other items as instalments with due dates."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from frappe import _
+from frappe.utils import create_batch
+
+from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp.measures.facts import Facts
+from erpnext_chatbot.erp.query.selection import Clause, Selection
+from erpnext_chatbot.tables.table import Cell
+
+_RANGES = ((30, "0-30"), (60, "31-60"), (90, "61-90"), (120, "91-120"))
+_OLDEST = "121+"
+_NAMES_AT_ONCE = 900
+
+
+@dataclass(frozen=True)
+class Instalment:
+    due: date
+    amount: Decimal
+    # Less what payments have named this instalment for.
+    unpaid: Decimal
+
+
+def age_ranges() -> list[str]:
+    return [_("Not due"), *(label for _days, label in _RANGES), _OLDEST]
+
+
+def age_range(due: date, day: date) -> str:
+    if due > day:
+        return age_ranges()[0]
+    return next((label for days, label in _RANGES if (day - due).days <= days), _OLDEST)
+
+
+def open_amounts(facts: Facts) -> Iterator[tuple[tuple[Cell, ...], date, Decimal]]:
+    """Yield the keys, due date and amount of everything that is open, an instalment at a time."""
+    assert facts.measure.open_items
+    invoice = facts.measure.open_items.invoice
+    kind, name = facts.formula("{against_voucher_type}"), facts.formula("{against_voucher_no}")
+    due = facts.formula(
+        "coalesce(max(if({voucher_no} = {against_voucher_no}, {due_date}, null)), min({posting_date}))"
+    )
+    keys = [key.sql for key in facts.keys]
+    one_item = [name, kind, facts.formula("{account}"), facts.formula("{party}")]
+    one_item += [f"{share.alias}.name" for share in facts.selection.shares]
+    balance = f"sum({facts.amounts[0]})"
+    selected = [kind, name, due, sql.exactly(balance), sql.exactly(facts.share or "1"), *keys]
+    items = sql.fetch(
+        f"select {', '.join(selected)} {facts.selection.sql()} group by {', '.join(one_item)}"
+        f" having {balance} <> 0 order by null"
+    )
+    schedules = _schedules(invoice, [item[1] for item in items if item[0] == invoice])
+    for item_kind, item_name, item_due, amount, share, *values in items:
+        cells = tuple(key.read(value) for key, value in zip(facts.keys, values, strict=True))
+        schedule = schedules.get(item_name) if item_kind == invoice else None
+        owed = Decimal(amount)
+        for day, part in spread(owed, schedule) if schedule and owed > 0 else [(item_due, owed)]:
+            yield cells, day, part * Decimal(share)
+
+
+def spread(owed: Decimal, schedule: list[Instalment]) -> list[tuple[date, Decimal]]:
+    """Payments settle the instalment they name, or else the oldest, so what is owed sits on the latest."""
+    latest_first = sorted(schedule, key=lambda instalment: instalment.due, reverse=True)
+    parts = [Decimal(0)] * len(schedule)
+    # `unpaid` is today's. On an earlier date more may be owed, and the second round places that.
+    for limits in ([each.unpaid for each in latest_first], [each.amount for each in latest_first]):
+        for at, limit in enumerate(limits):
+            more = max(Decimal(0), min(owed, limit - parts[at]))
+            parts[at] += more
+            owed -= more
+    parts[0] += owed
+    return [(each.due, part) for each, part in zip(latest_first, parts, strict=True) if part]
+
+
+def _schedules(doctype: str, names: list[str]) -> dict[str, list[Instalment]]:
+    invoices = Selection(doctype, None)
+    invoices.keeps_documents_without_lines = False
+    name = invoices.output("name").sql
+    due, amount, paid, discounted, own_amount = (
+        invoices.output(f"payment_schedule.{field}").sql
+        for field in (
+            "due_date",
+            "base_payment_amount",
+            "base_paid_amount",
+            "discounted_amount",
+            "payment_amount",
+        )
+    )
+    unpaid = f"{amount} - {paid} - coalesce(round({discounted} * {amount} / nullif({own_amount}, 0), 2), 0)"
+    schedules = defaultdict(list)
+    for batch in create_batch(list(dict.fromkeys(names)), _NAMES_AT_ONCE):
+        source = invoices.sql([Clause(sql.is_in(name, batch), frozenset([invoices.root]))])
+        for row in sql.fetch(f"select {name}, {due}, {sql.exactly(amount)}, {sql.exactly(unpaid)} {source}"):
+            schedules[row[0]].append(Instalment(row[1], Decimal(row[2]), Decimal(row[3])))
+    return schedules

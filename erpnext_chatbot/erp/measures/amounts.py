@@ -1,0 +1,67 @@
+"""A measure's terms for each group, in whole cents that add up to the total."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp.measures import ageing
+from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.query.result import too_many_rows
+from erpnext_chatbot.tables.numbers import round_together
+from erpnext_chatbot.tables.table import Cell
+
+# By the cells of the keys. When aged, the age range comes before them.
+Amounts = dict[tuple[Cell, ...], list[Decimal]]
+
+
+def amounts_of(facts: Facts, by_age: bool) -> Amounts:
+    items = facts.measure.open_items
+    if items and (by_age or items.overdue_only):
+        amounts = _aged(facts, by_age, items.overdue_only)
+    else:
+        amounts = _summed(facts)
+    if facts.share and facts.unit.is_currency:
+        _round(amounts, unit_varies=not facts.unit.fixed)
+    return amounts
+
+
+def _summed(facts: Facts) -> Amounts:
+    keys = facts.keys
+    sums = [
+        f"sum(({amount}) * {facts.share})" if facts.share else f"sum({amount})" for amount in facts.amounts
+    ]
+    query = f"select {', '.join([*(key.selected for key in keys), *map(sql.exactly, sums)])} {facts.selection.sql()}"
+    if keys:
+        query += f" group by {', '.join(key.sql for key in keys)} order by null"
+    amounts: Amounts = {}
+    for row in sql.stream(query):
+        if all(value is None for value in row[len(keys) :]):
+            continue
+        terms = [Decimal(value or 0) for value in row[len(keys) :]]
+        # Settled invoices and empty bins would bury the balances that are left.
+        if any(terms) or not keys or facts.measure.kind == "flow":
+            amounts[tuple(key.read(value) for key, value in zip(keys, row, strict=False))] = terms
+        if len(amounts) > settings.max_rows():
+            raise too_many_rows()
+    return amounts
+
+
+def _aged(facts: Facts, by_age: bool, overdue_only: bool) -> Amounts:
+    amounts: Amounts = defaultdict(lambda: [Decimal(0)])
+    for cells, due, amount in ageing.open_amounts(facts):
+        if not overdue_only or (amount > 0 and due < facts.last_day):
+            amounts[(ageing.age_range(due, facts.last_day), *cells) if by_age else cells][0] += amount
+    return {cells: terms for cells, terms in amounts.items() if terms[0]}
+
+
+def _round(amounts: Amounts, unit_varies: bool) -> None:
+    by_unit = defaultdict(list)
+    for cells in sorted(amounts, key=str):
+        by_unit[cells[-1] if unit_varies else None].append(amounts[cells])
+    for rows in by_unit.values():
+        for at in range(len(rows[0])):
+            for terms, value in zip(
+                rows, round_together([row[at] for row in rows], money_precision()), strict=True
+            ):
+                terms[at] = value

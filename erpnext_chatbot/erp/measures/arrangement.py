@@ -1,0 +1,83 @@
+"""A laid-out measure as the columns, ordered rows and totals of a Table."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from erpnext_chatbot.erp.measures.ageing import age_ranges
+from erpnext_chatbot.erp.measures.facts import AGE, Facts
+from erpnext_chatbot.erp.measures.layouts import Keys, Layout
+from erpnext_chatbot.erp.measures.request import MeasureRequest
+from erpnext_chatbot.erp.query.outputs import BUCKETS, with_unit
+from erpnext_chatbot.erp.titles import with_titles
+from erpnext_chatbot.tables.table import Cell, Column, Source, Table
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    facts: Facts
+    # Keys that come before those of the facts: the date of a series, and the age range.
+    leading: list[Column]
+    layout: Layout
+    request: MeasureRequest
+    # For a series of balances: the date whose balances make the total.
+    closing_day: date | None
+
+    @property
+    def keys(self) -> list[Column]:
+        return [*self.leading, *(key.column for key in self.facts.keys)]
+
+    def table(self, source: Source) -> Table:
+        amounts = self.layout.amounts
+        # With no restriction in play, nothing booked is a true zero.
+        if not amounts and not self.keys and not source.narrowed:
+            amounts = {(): [Decimal(0)] * len(self.layout.headings)}
+        ordered = sorted(amounts.items(), key=lambda row: self._place(*row))
+        rows = [(*keys, *self.layout.cells(values)) for keys, values in ordered[: self.request.limit]]
+        is_split = any(key.name != self.facts.unit.name for key in self.keys)
+        matched = len(ordered) if len(ordered) > len(rows) else None
+        table = Table(
+            [*self.keys, *self._figures()], rows, source, self._totals() if is_split else [], matched
+        )
+        return with_titles(table)
+
+    def _figures(self) -> list[Column]:
+        unit = self.facts.unit
+        columns = [
+            with_unit(Column(name, label, "money" if unit.is_currency else "decimal"), unit)
+            for name, label in self.layout.headings
+        ]
+        percent = self.layout.percent
+        return [*columns, Column(percent[0], percent[1], "decimal")] if percent else columns
+
+    def _place(self, keys: Keys, values: list[Decimal]) -> tuple[Any, ...]:
+        """Time and age run in their own order, unless a top N is asked for. The rest go by size."""
+        size = values[self.layout.rank_by]
+        if self.request.lowest_first:
+            size = -size
+        elif self.request.compare_with:
+            size = abs(size)
+        natural = [
+            age_ranges().index(str(cell)) if column.name == AGE else str(cell)
+            for column, cell in zip(self.keys, keys, strict=True)
+            if column.name in (AGE, "as_of", *BUCKETS) and not self.request.limit
+        ]
+        return *natural, -size, str(keys)
+
+    def _totals(self) -> list[dict[str, Cell]]:
+        unit = self.facts.unit
+        unit_at = None if unit.fixed else [key.name for key in self.keys].index(unit.name)
+        sums: dict[Cell, list[Decimal]] = {}
+        for keys, values in self.layout.amounts.items():
+            total = sums.setdefault(None if unit_at is None else keys[unit_at], [Decimal(0)] * len(values))
+            for at, value in enumerate(values):
+                # Balances on different dates do not add up; their changes do.
+                if at or self.closing_day in (None, keys[0]):
+                    total[at] += value
+        names = [column.name for column in self._figures()]
+        return [
+            ({} if unit_at is None else {unit.name: code})
+            | dict(zip(names, self.layout.cells(total), strict=True))
+            for code, total in sorted(sums.items(), key=lambda item: str(item[0]))
+        ]

@@ -1,0 +1,67 @@
+"""The form of a definition."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, Protocol
+
+
+class Reading(Protocol):
+    """What a formula written as a function can use."""
+
+    last_day: date
+
+    def formula(self, formula: "Formula") -> str: ...
+
+    def rounded(self, amount: str) -> str: ...
+
+    def lookup(self, doctype: str) -> Any:
+        """Return a selection of another DocType's permitted rows, for a subquery."""
+
+
+# SQL in which each {path} is a field, resolved through the permission gate as in a query.
+Formula = str | Callable[[Reading], str]
+
+
+@dataclass(frozen=True)
+class Term:
+    """An amount summed over the measure's rows. A measure of several terms shows each beside the result."""
+
+    amount: Formula
+    name: str = ""
+    label: Any = ""
+    sign: Literal[1, -1] = 1
+    # For a measure on lines: the same sum from the documents alone, which is quicker.
+    per_document: Formula | None = None
+
+
+@dataclass(frozen=True)
+class OpenItems:
+    """Makes a balance on Payment Ledger Entry one that can be aged."""
+
+    party: str
+    invoice: str
+    overdue_only: bool = False
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    # Text, or Frappe's lazily translated text.
+    label: Any
+    definition: Any
+    doctype: str
+    terms: tuple[Term, ...]
+    # A flow is summed over a period, a balance up to a date. What is current has no history.
+    kind: Literal["flow", "balance", "current"] = "flow"
+    date_field: str | None = "posting_date"
+    # The child table whose rows hold the amounts, if any.
+    lines: str | None = None
+    where: tuple[Formula, ...] = ()
+    # Each is a path. `a|b` takes b where a is blank; `a*percent` splits amounts among a child table's rows.
+    dimensions: dict[str, str] = field(default_factory=dict)
+    # The path to a quantity's unit. Without one, amounts are in company currency.
+    unit: str | None = None
+    # Used when a request neither groups nor filters.
+    default_group: str | None = None
+    open_items: OpenItems | None = None

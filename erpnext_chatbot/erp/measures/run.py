@@ -1,0 +1,91 @@
+"""From a request for a measure to a Table that says how it was made."""
+
+import time
+from dataclasses import replace
+from datetime import date
+
+from frappe import _
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import periods
+from erpnext_chatbot.erp.measures import dates, layouts
+from erpnext_chatbot.erp.measures.amounts import Amounts, amounts_of
+from erpnext_chatbot.erp.measures.arrangement import Arrangement
+from erpnext_chatbot.erp.measures.dates import Span
+from erpnext_chatbot.erp.measures.facts import AGE, Facts, dimension_name
+from erpnext_chatbot.erp.measures.registry import measure_named
+from erpnext_chatbot.erp.measures.request import MeasureRequest
+from erpnext_chatbot.erp.query import defaults
+from erpnext_chatbot.erp.query.outputs import BUCKETS
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import Column, Source, Table
+
+
+def run_measure(request: MeasureRequest) -> Table:
+    return _Run(request).table()
+
+
+class _Run:
+    def __init__(self, request: MeasureRequest) -> None:
+        self.request = request
+        self.measure = measure = measure_named(request.name)
+        self.company = defaults.named_company(request.company)
+        self.calendar = periods.calendar_of(None if self.company == defaults.ALL_COMPANIES else self.company)
+        self.span = dates.span_of(measure, request, self.calendar)
+        self.deadline = time.monotonic() + settings.query_timeout_seconds()
+
+        groups = list(dict.fromkeys(map(dimension_name, request.group_by)))
+        if measure.default_group and not request.filters and not set(groups) - set(BUCKETS):
+            groups.append(measure.default_group)
+        buckets = [name for name in groups if name in BUCKETS]
+        if buckets and (len(buckets) > 1 or request.compare_with or measure.kind == "current"):
+            raise ToolError(
+                "Group by one period at most, and not with compare_with or a figure of today only."
+            )
+        self.series_by = buckets[0] if buckets and measure.kind == "balance" else None
+        self.by_age = AGE in groups and bool(measure.open_items)
+        self.groups = [
+            name for name in groups if name != self.series_by and not (self.by_age and name == AGE)
+        ]
+
+    def table(self) -> Table:
+        facts, amounts = self._read(self.span)
+        selection, measure = facts.selection, self.measure
+        words = [self.span.words(measure)]
+        leading = [Column(AGE, _("Days Past Due"))] if self.by_age else []
+        if self.series_by:
+            layout = self._series(self.series_by, amounts)
+            leading.insert(0, Column("as_of", _("As Of"), "date"))
+        elif self.request.compare_with:
+            other = dates.span_to_compare(measure, self.span, self.request.compare_with, self.calendar)
+            layout = layouts.compared(
+                measure, amounts, self._read(other)[1], (words[0], other.words(measure))
+            )
+            words.append(_("Compared with: {0}").format(other.words(measure)))
+        else:
+            layout = layouts.alone(measure, amounts)
+
+        if not layout.amounts:
+            defaults.explain_empty(selection)
+        if measure.kind == "flow" and self.span.last > self.calendar.today:
+            selection.note(_("The period has not ended yet."))
+        notes = [str(measure.definition), *selection.notes]
+        source = Source(
+            "measure", measure.name, selection.company, words + selection.words, notes, selection.narrowed
+        )
+        last_day = self.span.last if self.series_by else None
+        return Arrangement(facts, leading, layout, self.request, last_day).table(source)
+
+    def _read(self, span: Span) -> tuple[Facts, Amounts]:
+        if time.monotonic() > self.deadline:
+            raise ToolError("This is taking too long. Ask for fewer dates or add filters.")
+        facts = Facts(self.measure, self.company, span, self.groups, self.request.filters)
+        return facts, amounts_of(facts, self.by_age)
+
+    def _series(self, bucket: str, closing: Amounts) -> layouts.Layout:
+        before, ends = dates.period_ends(self.span, bucket, self.calendar)
+
+        def as_of(day: date) -> Amounts:
+            return closing if day == self.span.last else self._read(replace(self.span, last=day))[1]
+
+        return layouts.series(self.measure, as_of(before), {day: as_of(day) for day in ends})
