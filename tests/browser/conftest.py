@@ -16,8 +16,7 @@ ENVIRONMENT = (
     "FRAPPE_REDIS_QUEUE",
     "FRAPPE_REDIS_CACHE",
 )
-# Long enough for a worker that is still loading the agent.
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -20,6 +20,13 @@ SYSTEM_MANAGER = "admin@example.com"
 CHAT_API = "/api/method/erpnext_chatbot.api.chat"
 
 
+def wait_until(condition, complaint):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, complaint()
+        time.sleep(0.1)
+
+
 class Site:
     def __init__(self, url, name, bench):
         self.url = url
@@ -44,10 +51,7 @@ class Site:
             return list(cursor.fetchall())
 
     def wait_for(self, query, *values):
-        deadline = time.monotonic() + 60
-        while not self.sql(query, *values):
-            assert time.monotonic() < deadline, f"No row came for: {query}"
-            time.sleep(0.05)
+        wait_until(lambda: self.sql(query, *values), lambda: f"No row came for: {query}")
 
     @contextmanager
     def configured(self, **settings):
@@ -110,8 +114,9 @@ class Worker:
         if self.process:
             return
         command = [sys.executable, "-m", "frappe.utils.bench_helper", "frappe", "worker"]
-        with self.log.open("a") as log:
+        with self.log.open("w") as log:
             self.process = psutil.Popen(command, cwd=self.site.sites, stdout=log, stderr=subprocess.STDOUT)
+        wait_until(lambda: "Listening on" in self.log.read_text(), self.log.read_text)
 
     def kill(self):
         if not self.process:

@@ -90,7 +90,7 @@ export class Chat {
   }
 
   draw_title() {
-    this.title.textContent = this.list.selected_title ?? __("New chat");
+    this.title.textContent = this.list.selected_title ?? (this.list.selected ? __("Chat") : __("New chat"));
   }
 
   unfold(unfolded) {
