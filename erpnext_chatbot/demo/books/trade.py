@@ -1,4 +1,8 @@
-"""Orders, deliveries, receipts, invoices and returns. Each is dated the current day, to be submitted."""
+"""Orders, deliveries, receipts, invoices and returns. Each is dated the current day, to be submitted.
+
+Saving a draft first nearly doubles the time a document takes, so it is done only where ERPNext needs it:
+without it, orders and returns keep the status Draft, and advances are left out of an invoice's totals.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,7 +41,7 @@ def order(timeline: Timeline, party: Party, lines: Iterable[Line], **values: Any
     selling = party.doctype == "Customer"
     document = _new("Sales Order" if selling else "Purchase Order", timeline, party, lines)
     due = {"delivery_date" if selling else "schedule_date": timeline.after(14).isoformat()}
-    return document.update({"transaction_date": timeline.day.isoformat(), **due, **values})
+    return document.update({"transaction_date": timeline.day.isoformat(), **due, **values}).insert()
 
 
 def quotation(timeline: Timeline, customer: Party, lines: Iterable[Line]) -> Document:
@@ -76,14 +80,17 @@ def invoice_for(timeline: Timeline, fulfilment: Document) -> Document:
     return _redated(timeline, make(fulfilment.name))
 
 
+def invoice_less_advances(timeline: Timeline, fulfilment: Document) -> Document:
+    return invoice_for(timeline, fulfilment).update({"allocate_advances_automatically": 1}).insert()
+
+
 def invoice_ahead(timeline: Timeline, sales_order: Document) -> Document:
     return _redated(timeline, make_invoice_from_order(sales_order.name))
 
 
 def return_of(timeline: Timeline, document: Document, share: float, **values: Any) -> Document:
     note = _redated(timeline, _scaled(make_return_doc(document.doctype, document.name), share))
-    # The copy carries the whole invoice's outstanding amount. And unless it is saved before it is
-    # submitted, a note that only lowers its invoice keeps the status Draft.
+    # The copy carries the whole invoice's outstanding amount.
     return note.update({"outstanding_amount": 0, **values}).insert()
 
 

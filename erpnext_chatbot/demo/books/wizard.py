@@ -1,6 +1,7 @@
 """The setup wizard, which creates the first company and lets the desk open."""
 
 import frappe
+from erpnext.setup.doctype.company.company import install_country_fixtures
 from erpnext.setup.setup_wizard.setup_wizard import setup_complete as set_up_erpnext
 from frappe.desk.page.setup_wizard.setup_wizard import setup_complete, update_global_settings
 from frappe.utils import getdate
@@ -27,7 +28,7 @@ def complete() -> None:
 
     # The wizard itself skips ERPNext's steps once a company exists, even a half-made one.
     if frappe.db.exists("Company", TRADING.name):
-        change("Company", TRADING.name)
+        _finish_company()
     set_up_erpnext(answers)
     setup_complete(answers)
 
@@ -41,3 +42,11 @@ def complete() -> None:
         )
     change("System Settings", "System Settings", enable_onboarding=0)
     frappe.db.commit()
+
+
+def _finish_company() -> None:
+    # The country's custom fields are committed before their columns exist.
+    install_country_fixtures(TRADING.name, TRADING.country)
+    for doctype in set(frappe.get_all("Custom Field", pluck="dt")):
+        frappe.db.updatedb(doctype)
+    change("Company", TRADING.name).create_default_tax_template()

@@ -73,8 +73,7 @@ def prepaid_order(timeline: Timeline, day: date, supplier: Party) -> Story:
     order = trade.order(timeline, supplier, [Line(ESPRESSO, 8, packed=True)]).submit()
     pay(timeline, supplier, 1000, order)
     yield timeline.after(14)
-    invoice = trade.invoice_for(timeline, trade.fulfilment(timeline, order).submit())
-    invoice.update({"allocate_advances_automatically": 1}).submit()
+    trade.invoice_less_advances(timeline, trade.fulfilment(timeline, order).submit()).submit()
 
 
 def paid_on_account(timeline: Timeline, day: date, supplier: Party) -> Story:
@@ -95,7 +94,7 @@ def ordered_and_drafted(timeline: Timeline, day: date, supplier: Party) -> Story
     yield day
     lines = [Line(JUG, 5, packed=True), Line(CUPS, 4000)]
     trade.order(timeline, supplier, lines).submit()
-    trade.order(timeline, supplier, lines).insert()
+    trade.order(timeline, supplier, lines)  # left as a draft
     trade.invoice(timeline, supplier, lines).insert()
 
 

@@ -73,7 +73,7 @@ def cancelled_and_drafted(timeline: Timeline, day: date, customer: Party) -> Sto
     cancel(trade.invoice(timeline, customer, lines).submit())
     cancel(trade.order(timeline, customer, lines).submit())
     trade.invoice(timeline, customer, lines).insert()
-    trade.order(timeline, customer, lines).insert()
+    trade.order(timeline, customer, lines)  # left as a draft
 
 
 def returned(timeline: Timeline, day: date, customer: Party, reduces_invoice: bool = True) -> Story:
@@ -129,8 +129,7 @@ def prepaid_order(timeline: Timeline, day: date, customer: Party) -> Story:
     order = trade.order(timeline, customer, [Line(GRINDER, 2), Line(CUPS, 2, packed=True)]).submit()
     pay(timeline, customer, 400, order)
     yield timeline.after(12)
-    invoice = trade.invoice_for(timeline, trade.fulfilment(timeline, order).submit())
-    invoice.update({"allocate_advances_automatically": 1}).submit()
+    invoice = trade.invoice_less_advances(timeline, trade.fulfilment(timeline, order).submit()).submit()
     yield timeline.after(30)
     pay(timeline, customer, invoice.grand_total - 400, invoice)
 

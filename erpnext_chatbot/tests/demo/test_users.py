@@ -1,0 +1,39 @@
+from unittest import TestCase
+
+import frappe
+from frappe.utils.password import check_password
+
+from erpnext_chatbot.demo.books import users
+
+
+def seen_by(user, doctype, field):
+    return set(frappe.get_list(doctype, pluck=field, user=user.email))
+
+
+class TestUsers(TestCase):
+    def test_everyone_can_log_in_to_the_desk_and_chat(self):
+        for user in users.USERS:
+            self.assertEqual(check_password(user.email, users.PASSWORD), user.email)
+            record = frappe.get_doc("User", user.email)
+            self.assertEqual(record.user_type, "System User")
+            self.assertCountEqual([row.role for row in record.roles], [*user.roles, "Chatbot User"])
+
+    def test_the_controller_sees_both_companies_and_their_accountant_one(self):
+        both = {"Meridian Trading", "Meridian Europe"}
+        self.assertEqual(seen_by(users.CONTROLLER, "Sales Invoice", "company"), both)
+        self.assertEqual(seen_by(users.COMPANY, "Sales Invoice", "company"), {"Meridian Europe"})
+
+    def test_the_territory_user_sees_one_subtree(self):
+        self.assertEqual(
+            seen_by(users.TERRITORY, "Sales Invoice", "territory"),
+            {"Europe", "Ireland", "United Kingdom", "France", "Germany", "Bulgaria"},
+        )
+
+    def test_the_warehouse_user_sees_one_warehouse(self):
+        self.assertEqual(seen_by(users.WAREHOUSE, "Stock Ledger Entry", "warehouse"), {"East Depot - MT"})
+
+    def test_the_sales_user_and_the_buyer_each_see_their_own_orders(self):
+        self.assertTrue(seen_by(users.SALES, "Sales Order", "name"))
+        self.assertTrue(seen_by(users.BUYER, "Purchase Order", "name"))
+        self.assertRaises(frappe.PermissionError, seen_by, users.SALES, "Purchase Order", "name")
+        self.assertRaises(frappe.PermissionError, seen_by, users.BUYER, "Sales Order", "name")
