@@ -9,6 +9,8 @@ from frappe.utils import get_system_timezone
 
 from erpnext_chatbot.erp import access, sql
 
+ALL_COMPANIES = "all"
+
 
 def companies() -> dict[str, str]:
     """Return each company that the user may read, with its currency."""
@@ -33,7 +35,7 @@ def today() -> date:
 
 def fiscal_years(company: str | None = None) -> list[tuple[str, date, date]]:
     """Return each fiscal year's name, first day and last day, oldest first."""
-    years = get_fiscal_years(company=company or default_company())
+    years = get_fiscal_years(company=default_company() if company in (None, ALL_COMPANIES) else company)
     return sorted(((y.name, y.year_start_date, y.year_end_date) for y in years), key=lambda year: year[1])
 
 

@@ -28,22 +28,28 @@ class Instalment:
 
 
 def age_ranges() -> list[str]:
-    return [_("Not due"), *(label for _days, label in _RANGES), _OLDEST]
+    return [_("Not due"), *(label for _days, label in _RANGES), _OLDEST, _("Exchange differences")]
 
 
-def age_range(due: date, day: date) -> str:
+def age_range(due: date | None, day: date) -> str:
+    if due is None:
+        return age_ranges()[-1]
     if due > day:
         return age_ranges()[0]
     return next((label for days, label in _RANGES if (day - due).days <= days), _OLDEST)
 
 
-def open_amounts(facts: Facts) -> Iterator[tuple[tuple[Cell, ...], date, Decimal]]:
-    """Yield the keys, due date and amount of everything that is open, an instalment at a time."""
+def open_amounts(facts: Facts) -> Iterator[tuple[tuple[Cell, ...], date | None, Decimal]]:
+    """Yield the keys, due date and amount of everything that is open, an instalment at a time.
+
+    What is settled in the party's currency can leave an exchange difference, which never falls due.
+    """
     assert facts.measure.open_items
     invoice = facts.measure.open_items.invoice
     kind, name = facts.formula("{against_voucher_type}"), facts.formula("{against_voucher_no}")
     due = facts.formula(
-        "coalesce(max(if({voucher_no} = {against_voucher_no}, {due_date}, null)), min({posting_date}))"
+        "if(sum({amount_in_account_currency}) = 0, null,"
+        " coalesce(max(if({voucher_no} = {against_voucher_no}, {due_date}, null)), min({posting_date})))"
     )
     keys = [key.sql for key in facts.keys]
     one_item = [name, kind, facts.formula("{account}"), facts.formula("{party}")]
@@ -59,7 +65,7 @@ def open_amounts(facts: Facts) -> Iterator[tuple[tuple[Cell, ...], date, Decimal
         cells = tuple(key.read(value) for key, value in zip(facts.keys, values, strict=True))
         schedule = schedules.get(item_name) if item_kind == invoice else None
         owed = Decimal(amount)
-        for day, part in spread(owed, schedule) if schedule and owed > 0 else [(item_due, owed)]:
+        for day, part in spread(owed, schedule) if schedule and item_due and owed > 0 else [(item_due, owed)]:
             yield cells, day, part * Decimal(share)
 
 

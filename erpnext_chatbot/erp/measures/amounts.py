@@ -50,7 +50,7 @@ def _summed(facts: Facts) -> Amounts:
 def _aged(facts: Facts, by_age: bool, overdue_only: bool) -> Amounts:
     amounts: Amounts = defaultdict(lambda: [Decimal(0)])
     for cells, due, amount in ageing.open_amounts(facts):
-        if not overdue_only or (amount > 0 and due < facts.last_day):
+        if not overdue_only or (amount > 0 and due and due < facts.last_day):
             amounts[(ageing.age_range(due, facts.last_day), *cells) if by_age else cells][0] += amount
     return {cells: terms for cells, terms in amounts.items() if terms[0]}
 

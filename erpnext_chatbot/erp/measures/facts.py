@@ -10,7 +10,7 @@ from erpnext_chatbot.erp import access, sql
 from erpnext_chatbot.erp.measures.dates import Span
 from erpnext_chatbot.erp.measures.measure import Formula, Measure, OpenItems
 from erpnext_chatbot.erp.query import defaults, outputs, units
-from erpnext_chatbot.erp.query.comparisons import Operand, compare
+from erpnext_chatbot.erp.query.comparisons import Operand
 from erpnext_chatbot.erp.query.outputs import Output
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Node, Ref
@@ -52,15 +52,13 @@ class Facts:
         self, measure: Measure, company: str | None, span: Span, groups: list[str], filters: list[Comparison]
     ) -> None:
         self.measure, self.last_day = measure, span.last
-        self.selection = selection = Selection(
-            measure.doctype, None if company == defaults.ALL_COMPANIES else company
-        )
+        self.selection = selection = Selection(measure.doctype, company)
         selection.keeps_documents_without_lines = False
         # The fraction of each amount that goes to the row's sales person, when they are asked about.
         self.share: str | None = None
 
         self.keys = [self._key(name) for name in groups]
-        for comparison in filters:
+        for comparison in sorted(filters, key=lambda each: dimension_name(each.field) != "company"):
             self._filter(comparison)
         self._define(span)
         defaults.one_company(selection, company)
@@ -133,7 +131,7 @@ class Facts:
             raise ToolError(f"{name} can be grouped by but not filtered. Give dates with period or to_date.")
         ref = self._dimension(name)
         label = _(frappe.unscrub(name)) if name in self.measure.dimensions else ref.label
-        condition = compare(replace(Operand.of(ref), label=label), comparison, self.selection.calendar)
+        condition = self.selection.compare(replace(Operand.of(ref), label=label), comparison)
         self._require(sql.all_of([condition.sql, *links_are_visible(ref.node)]))
         self.selection.words.append(condition.words)
         if condition.allows:

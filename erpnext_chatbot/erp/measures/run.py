@@ -30,7 +30,7 @@ class _Run:
         self.request = request
         self.measure = measure = measure_named(request.name)
         self.company = defaults.named_company(request.company)
-        self.calendar = periods.calendar_of(None if self.company == defaults.ALL_COMPANIES else self.company)
+        self.calendar = periods.calendar_of(self.company)
         self.span = dates.span_of(measure, request, self.calendar)
         self.deadline = time.monotonic() + settings.query_timeout_seconds()
 

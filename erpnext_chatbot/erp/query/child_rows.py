@@ -3,6 +3,7 @@
 import re
 
 from erpnext_chatbot.erp import catalog, field_sets
+from erpnext_chatbot.erp.query.outputs import split_order
 from erpnext_chatbot.erp.query.request import Aggregate, Filter, Query
 
 
@@ -18,12 +19,11 @@ def through_parent(query: Query, child: str) -> Query:
         return path if is_parents else f"{table.fieldname}.{path}"
 
     def moved_order(entry: str) -> str:
-        name, space, direction = entry.partition(" ")
-        is_field = name == "parent" or any(
-            fields.lookup(re.split(r"[.:]", name)[0]) for fields in (rows, parent)
-        )
+        name, direction = split_order(entry)
+        first = re.split(r"[.:]", name)[0]
+        is_field = first == "parent" or rows.lookup(first) or parent.lookup(first)
         is_alias = any(name == aggregate.alias for aggregate in query.aggregates)
-        return moved(name) + space + direction if is_field and not is_alias else entry
+        return f"{moved(name)} {direction}" if is_field and not is_alias else entry
 
     def moved_filter(item: Filter) -> Filter:
         other = moved(item.other_field) if item.other_field else None

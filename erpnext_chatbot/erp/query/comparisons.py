@@ -13,7 +13,7 @@ from erpnext_chatbot.erp.cells import NUMBERS
 from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Ref
-from erpnext_chatbot.erp.query.stored_text import stored_text
+from erpnext_chatbot.erp.query.stored_text import HomeCompany, stored_text
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import ColumnType, plain
 
@@ -50,7 +50,7 @@ class Operand:
         return f"{self.sql} <> {empty}" if empty else f"{self.sql} is not null"
 
 
-def compare(operand: Operand, comparison: Comparison, calendar: Calendar) -> Condition:
+def compare(operand: Operand, comparison: Comparison, calendar: Calendar, home: HomeCompany) -> Condition:
     negated = comparison.op in _OPPOSITES
     op, given = _OPPOSITES.get(comparison.op, comparison.op), comparison.given
     if op in _EQUALS and given == [""]:
@@ -60,7 +60,7 @@ def compare(operand: Operand, comparison: Comparison, calendar: Calendar) -> Con
         condition = Condition(test, words.format(operand.label))
     else:
         _check_count(operand, op, given)
-        condition = _against_values(operand, op, given, negated, calendar)
+        condition = _against_values(operand, op, given, negated, calendar, home)
     # As people mean it: a blank territory is "not France".
     return Condition(f"({condition.sql}) is not true", condition.words) if negated else condition
 
@@ -91,7 +91,7 @@ def _check_count(operand: Operand, op: str, given: list[str]) -> None:
 
 
 def _against_values(
-    operand: Operand, op: str, given: list[str], negated: bool, calendar: Calendar
+    operand: Operand, op: str, given: list[str], negated: bool, calendar: Calendar, home: HomeCompany
 ) -> Condition:
     if op in ("contains", "like"):
         return _pattern(operand, op, given[0], negated)
@@ -99,7 +99,7 @@ def _against_values(
         return _spans(operand, op, [_span(operand, text, calendar) for text in given], negated)
     if op not in _EQUALS or not operand.ref:
         raise ToolError(f"{operand.name} is text, so {op} does not apply. Use =, in, contains or like.")
-    return _texts(operand.ref, operand.label, op, given, negated)
+    return _texts(operand.ref, operand.label, op, given, negated, home)
 
 
 def _pattern(operand: Operand, op: str, text: str, negated: bool) -> Condition:
@@ -107,13 +107,14 @@ def _pattern(operand: Operand, op: str, text: str, negated: bool) -> Condition:
         raise ToolError(f"{operand.name} is not text, so {op} does not apply. Use =, between, > or <.")
     if op == "like" and "%" in text:
         test = f"{operand.sql} like {sql.literal(sql.escape_like(text).replace(sql.escape_like('%'), '%'))}"
+        test = test if text.strip("%") else operand.is_set
         return Condition(test, _("{0} is like {1}").format(operand.label, text))
     words = _("{0} does not contain {1}") if negated else _("{0} contains {1}")
     return Condition(sql.contains(operand.sql, text), words.format(operand.label, text))
 
 
-def _texts(ref: Ref, label: str, op: str, given: list[str], negated: bool) -> Condition:
-    texts = [stored_text(ref, text) for text in given if text]
+def _texts(ref: Ref, label: str, op: str, given: list[str], negated: bool, home: HomeCompany) -> Condition:
+    texts = [stored_text(ref, text, home) for text in given if text]
     below = _descendants(ref, op, texts)
     test = sql.is_in(ref.sql, [*texts, *below])
     if "" in given:
@@ -133,7 +134,7 @@ def _descendants(ref: Ref, op: str, nodes: list[str]) -> list[str]:
         return []
     if op != "under":
         # A company's books are its own, an employee is not their team, and a node is not its parent's child.
-        within_tree = ref.node.doctype == meta.name
+        within_tree = ref.node.doctype == meta.name and not (ref.node.via and ref.df.fieldname == "name")
         if op == "exactly" or meta.name == "Company" or within_tree or not meta.has_field("is_group"):
             return []
     tree = sql.table_name(meta.name)

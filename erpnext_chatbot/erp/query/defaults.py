@@ -3,12 +3,12 @@
 from frappe import _
 
 from erpnext_chatbot.erp import asker, names, sql
+from erpnext_chatbot.erp.asker import ALL_COMPANIES
 from erpnext_chatbot.erp.query import units
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.selection import Clause, Selection
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
-ALL_COMPANIES = "all"
 # Ledgers keep reversed entries, marked by one of these.
 _REVERSED = ("is_cancelled", "delinked")
 

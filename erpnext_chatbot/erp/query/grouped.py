@@ -6,7 +6,7 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.erp import cells, sql
 from erpnext_chatbot.erp.query import outputs
 from erpnext_chatbot.erp.query.aggregates import Figure, figure
-from erpnext_chatbot.erp.query.comparisons import Operand, compare
+from erpnext_chatbot.erp.query.comparisons import Operand
 from erpnext_chatbot.erp.query.outputs import Output
 from erpnext_chatbot.erp.query.request import Aggregate, Query
 from erpnext_chatbot.erp.query.result import Result, too_many_rows
@@ -104,7 +104,7 @@ class Grouped:
         for comparison in self.query.having:
             output = _named(comparison.field, [each.output for each in figures], "having")
             operand = Operand(output.sql, output.column.name, output.column.label, output.column.type)
-            condition = compare(operand, comparison, self.selection.calendar)
+            condition = self.selection.compare(operand, comparison)
             tests.append(condition.sql)
             self.selection.words.append(_("Groups in which {0}").format(condition.words))
         return tests

@@ -20,7 +20,7 @@ def run_query(query: Query) -> Table:
         query = through_parent(query, asked)
         doctype = query.doctype
     company = defaults.named_company(query.company)
-    selection = Selection(doctype, None if company == defaults.ALL_COMPANIES else company)
+    selection = Selection(doctype, company)
     selection.as_entered = query.as_entered
     if asked != doctype:
         selection.output(f"{catalog.parent_of(asked)[1].fieldname}.name")

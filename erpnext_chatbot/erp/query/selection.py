@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from frappe import _
 
-from erpnext_chatbot.erp import periods, sql
+from erpnext_chatbot.erp import asker, periods, sql
 from erpnext_chatbot.erp.query import units
 from erpnext_chatbot.erp.query.caveats import filter_caveat
 from erpnext_chatbot.erp.query.comparisons import Condition, Operand, compare, compare_fields
-from erpnext_chatbot.erp.query.request import Filter
+from erpnext_chatbot.erp.query.request import Comparison, Filter
 from erpnext_chatbot.erp.query.scope import Node, Ref, Scope
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -32,6 +32,7 @@ class Selection:
         self.scope = Scope(doctype, aliases)
         self.root = self.scope.root
         self.calendar = periods.calendar_of(company)
+        self._named_company = company
         # The child table whose rows are the query's rows. Filters on any other ask whether a row exists.
         self.lines: Node | None = None
         self.keeps_documents_without_lines = True
@@ -89,6 +90,15 @@ class Selection:
         except NoAccess:
             return None
 
+    def compare(self, operand: Operand, comparison: Comparison) -> Condition:
+        return compare(operand, comparison, self.calendar, self._home_company)
+
+    def _home_company(self) -> str | None:
+        """The company that is meant by a name, such as Debtors, which every company has."""
+        if any(column.endswith(sql.identifier("company")) for column in self.asked):
+            return None
+        return self._named_company or asker.default_company()
+
     def add_filters(self, filters: Sequence[Filter]) -> None:
         for clause, words in self.compile(filters):
             self.clauses.append(clause)
@@ -142,7 +152,7 @@ class Selection:
             condition = compare_fields(ref, item.op, refs[1])
         else:
             refs = [self.comparable(ref)]
-            condition = compare(Operand.of(refs[0]), item, self.calendar)
+            condition = self.compare(Operand.of(refs[0]), item)
             self.note(filter_caveat(ref, condition.allows))
             if refs[0].type == "money" and (unit := units.unit_field(self.scope, refs[0])):
                 self.note(_("{0} is compared in each record's own {1}.").format(ref.label, unit.label))

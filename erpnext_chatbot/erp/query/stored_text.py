@@ -1,19 +1,22 @@
 """The stored spelling of a Link, Select or Data value in a filter. A wrong one must not give zero rows."""
 
+from collections.abc import Callable
+
 import frappe
 
 from erpnext_chatbot.erp import access, names, sql, values
 from erpnext_chatbot.erp.query.scope import Ref
 
+HomeCompany = Callable[[], str | None]
 _SHORT_TEXT = ("Data", "Read Only", "Autocomplete", "Phone")
 
 
-def stored_text(ref: Ref, text: str) -> str:
+def stored_text(ref: Ref, text: str, home: HomeCompany) -> str:
     if ref.df.fieldtype == "Select":
         options = [option for option in (ref.df.options or "").split("\n") if option]
         return (text not in options and _seen(ref, text)) or values.option(text, options, ref.path)
     if ref.target or ref.df.fieldtype == "Dynamic Link":
-        return _record(ref, text)
+        return _record(ref, text, home)
     if ref.df.fieldtype not in _SHORT_TEXT:
         return text
     if seen := _seen(ref, text):
@@ -22,7 +25,7 @@ def stored_text(ref: Ref, text: str) -> str:
     return (names.only_match(text, found) or names.fail(ref.path, text, found)) if found else text
 
 
-def _record(ref: Ref, text: str) -> str:
+def _record(ref: Ref, text: str, home: HomeCompany) -> str:
     """A user may filter by a record that they can read, or whose name they see on a row they can read."""
     targets = [ref.target] if ref.target else _dynamic_targets(ref)
     readable = [doctype for doctype in targets if _is_searchable(doctype)]
@@ -35,7 +38,23 @@ def _record(ref: Ref, text: str) -> str:
         return text
     found = [record for doctype in readable for record in names.search(doctype, text)]
     found = found or _near_in_column(ref, text)
-    return names.only_match(text, found) or names.fail(ref.target or ref.path, text, found)
+    return (
+        names.only_match(text, found)
+        or names.only_match(text, _of_company(ref.target if readable else None, found, home()))
+        or names.fail(ref.target or ref.path, text, found)
+    )
+
+
+def _of_company(
+    doctype: str | None, found: list[tuple[str, str | None]], company: str | None
+) -> list[tuple[str, str | None]]:
+    if not (doctype and company and "company" in access.fields_of(doctype).readable):
+        return []
+    tests = [sql.is_in("r.name", [name for name, _title in found]), f"r.company = {sql.literal(company)}"]
+    ours = sql.column(
+        f"select r.name from {access.rows_of(doctype).table('r', tests)} where {sql.all_of(tests)}"
+    )
+    return [record for record in found if record[0] in ours]
 
 
 def _is_searchable(doctype: str) -> bool:

@@ -1,0 +1,185 @@
+"""What holds for every measure: groups add up, comparisons split exactly, and the gate applies."""
+
+from datetime import date
+from decimal import Decimal
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.erp.measures import Measure, Term
+from erpnext_chatbot.erp.measures.definitions import MEASURES
+from erpnext_chatbot.exceptions import NoAccess
+from erpnext_chatbot.tests.books import (
+    COMPANIES,
+    CURRENCIES,
+    EUROPE,
+    TRADING,
+    added_up,
+    call,
+    documents,
+    records,
+)
+from erpnext_chatbot.tests.measures.case import MeasureCase, measure, split, total
+from erpnext_chatbot.tools import registry
+
+QUOTED = Measure(
+    "quoted",
+    "Quoted",
+    "Quotations sent, without tax.",
+    "Quotation",
+    (Term("{base_net_total}"),),
+    date_field="transaction_date",
+    dimensions={"territory": "territory"},
+)
+
+
+def by_unit(rows, name):
+    return added_up((row.get("stock_uom"), row[name]) for row in rows)
+
+
+class TestEveryMeasure(MeasureCase):
+    def test_every_grouping_adds_up_to_the_total(self):
+        for each in MEASURES:
+            dimensions = [*each.dimensions, *(["age"] if each.open_items else [])]
+            dimensions += (
+                ["day", "week", "month", "quarter", "year", "fiscal_year"] if each.kind == "flow" else []
+            )
+            for company in COMPANIES:
+                first = self.periods[0][0] if each.kind == "flow" else None
+                only = (
+                    {"filters": [{"field": "account.root_type", "value": "Asset"}]}
+                    if each.default_group
+                    else {}
+                )
+                whole = by_unit(records(measure(each.name, company, first, **only)), each.name)
+                self.assertTrue(whole, each.name)
+                for dimension in dimensions:
+                    with self.subTest(name=each.name, company=company, dimension=dimension):
+                        table = measure(each.name, company, first, group_by=dimension, **only)
+                        self.assertEqual(by_unit(records(table), each.name), whole)
+                        self.assertEqual(by_unit(table.totals, each.name), whole)
+                        self.assertTrue(
+                            all(row[each.name] == round(row[each.name], 2) for row in records(table))
+                        )
+
+    def test_each_states_its_definition_company_currency_and_period(self):
+        for each in MEASURES:
+            table = measure(each.name, EUROPE)
+            self.assertEqual((table.source.company, table.source.notes[0]), (EUROPE, str(each.definition)))
+            self.assertIn(str(self.today), table.source.filters[0])
+            (column,) = (column for column in table.columns if column.name == each.name)
+            self.assertEqual(
+                (column.unit, column.unit_column), (None, "stock_uom") if each.unit else ("EUR", None)
+            )
+
+    def test_companies_are_never_added_across_currencies(self):
+        table = measure("sales", "all", *self.periods[0])
+        self.assertEqual(
+            {row["company_currency"]: row["sales"] for row in records(table)},
+            {CURRENCIES[company]: total("sales", company, *self.periods[0]) for company in COMPANIES},
+        )
+
+    def test_a_top_n_reports_the_total_of_all(self):
+        case = (TRADING, *self.periods[0])
+        every = sorted(split("sales", "customer", *case).values())
+        table = measure("sales", *case, group_by="customer", limit=2)
+        self.assertEqual([row["sales"] for row in records(table)], every[:-3:-1])
+        self.assertEqual((table.matched, table.totals), (len(every), [{"sales": sum(every)}]))
+        lowest = measure("sales", *case, group_by="customer", limit=1, lowest_first=True)
+        self.assertEqual(records(lowest)[0]["sales"], every[0])
+
+
+class TestComparing(MeasureCase):
+    def test_the_parts_of_a_change_add_up_exactly(self):
+        year = self.last_year
+        third, second = (date(year, 7, 1), date(year, 9, 30)), (date(year, 4, 1), date(year, 6, 30))
+        for name, dimension in (("profit", "account"), ("gross_profit", "item"), ("sales", "sales_person")):
+            table = call(
+                "measure", name=name, period=f"{year}-Q3", compare_with="previous period", group_by=dimension
+            )
+            now, then = total(name, TRADING, *third), total(name, TRADING, *second)
+            changes = [row["change"] for row in records(table)]
+            self.assertEqual(sum(changes), now - then)
+            self.assertEqual(changes, sorted(changes, key=abs, reverse=True))
+            percent = ((now - then) * 100 / abs(then)).quantize(Decimal("0.01"))
+            self.assertEqual(
+                table.totals, [{name: now, "compared": then, "change": now - then, "change_percent": percent}]
+            )
+
+    def test_the_period_compared_with_is_stated(self):
+        for arguments, expected in (
+            ({"period": "2025-02", "compare_with": "year earlier"}, "2024-02-01 to 2024-02-29"),
+            ({"period": "2025-03", "compare_with": "previous period"}, "2025-02-01 to 2025-02-28"),
+            ({"from_date": "2025-03-11", "to_date": "2025-03-20", "compare_with": "previous period"}, "2025-03-01 to 2025-03-10"),
+            ({"from_date": "2025-03-01", "to_date": "2025-03-20", "compare_with": "previous period"}, "2025-02-01 to 2025-02-20"),
+            ({"name": "cash", "period": "2025-03", "compare_with": "previous period"}, "As of 2025-02-28"),
+            ({"name": "cash", "to_date": "2025-06-30", "compare_with": "2025-01"}, "As of 2025-01-31"),
+        ):  # fmt: skip
+            source = call("measure", **{"name": "sales"} | arguments).source
+            self.assertEqual(source.filters[1], f"Compared with: {expected}")
+
+
+class TestMistakes(MeasureCase):
+    def test_each_names_the_way_out(self):
+        for arguments, advice in (
+            ({"name": "turnover"}, "sales, purchases"),
+            ({"name": "sales", "group_by": "supplier"}, "customer, party"),
+            ({"name": "sales", "group_by": "taxes.account_head"}, "has no dimension"),
+            ({"name": "stock_value", "group_by": "age"}, "has no dimension"),
+            (
+                {"name": "sales", "filters": [{"field": "customer", "value": "Sumit Hotels"}]},
+                "'Summit Hotels'",
+            ),
+            ({"name": "sales", "from_date": "2026-05-01", "to_date": "2026-04-01"}, "is after"),
+            ({"name": "sales", "from_date": "01/11/2025"}, "2025-11-01 or 2025-01-11"),
+            ({"name": "sales", "company": "Meridian"}, "'Meridian Europe'"),
+            ({"name": "cash", "period": "last year", "group_by": "day"}, "at most"),
+        ):
+            self.assertIn(advice, self.refused("measure", **arguments))
+
+
+class TestPermissions(MeasureCase):
+    def test_no_access_is_a_refusal_and_not_zero(self):
+        for name in ("sales", "profit", "receivables", "cash", "stock_value", "gross_profit"):
+            self.assertIn("no permission", self.refused("measure", NoAccess, user="sales", name=name))
+
+    def test_another_company_is_refused(self):
+        message = self.refused("measure", user="company", name="profit", company=TRADING)
+        self.assertIn("among those the user may see", message)
+        table = call("measure", "company", name="profit", company="all", period="last year")
+        self.assertEqual([row["company_currency"] for row in records(table)], ["EUR"])
+
+    def test_a_restricted_user_gets_the_sum_of_the_invoices_that_they_can_open(self):
+        first, last = self.periods[0]
+        filters = {"docstatus": 1, "is_opening": "No", "posting_date": ("between", [first, last])}
+        docs = documents("Sales Invoice", company=TRADING, **filters)
+        opened = [
+            doc for doc in docs if frappe.has_permission(doc.doctype, doc=doc, user="territory@example.com")
+        ]
+        self.assertTrue(0 < len(opened) < len(docs))
+        self.assertEqual(
+            split("sales", "item", TRADING, first, last, user="territory"),
+            added_up((line.item_code, line.base_net_amount) for doc in opened for line in doc.items),
+        )
+
+    def test_a_denied_field_closes_the_measures_that_need_it(self):
+        with patch.dict(frappe.conf, chatbot_denied_fields=["Stock Ledger Entry.stock_value_difference"]):
+            for name in ("stock_value", "gross_profit"):
+                self.assertIn("stock_value_difference", self.refused("measure", NoAccess, name=name))
+            self.assertTrue(call("measure", name="stock_qty").rows)
+
+
+class TestHook(MeasureCase):
+    def test_another_apps_measure_is_offered_and_runs(self):
+        get_hooks = frappe.get_hooks
+
+        def with_ours(hook=None, *args, **kwargs):
+            return [f"{__name__}.QUOTED"] if hook == "chatbot_measures" else get_hooks(hook, *args, **kwargs)
+
+        with patch.object(frappe, "get_hooks", with_ours):
+            (spec,) = (spec for spec in registry.specs() if spec["name"] == "measure")
+            found = split("quoted", "territory", TRADING, self.periods[0][0])
+        self.assertIn("quoted: Quotations sent, without tax.", spec["description"])
+        quotations = documents("Quotation", docstatus=1, company=TRADING)
+        self.assertTrue(quotations)
+        self.assertEqual(found, added_up((doc.territory, doc.base_net_total) for doc in quotations))
