@@ -22,7 +22,7 @@ export class Composer {
       "div",
       {},
       el("div", { class: "chatbot-composer" }, this.input, this.action),
-      el("p", { class: "chatbot-hint" }, __("Answers can be wrong. Check their source.")),
+      el("p", { class: "chatbot-hint", dir: "auto" }, __("Answers can be wrong. Check their source.")),
     );
     this.set_state("ready");
   }

@@ -20,7 +20,7 @@ export function welcome(on_pick) {
 
   return el(
     "div",
-    { class: "chatbot-welcome" },
+    { class: "chatbot-welcome", dir: "auto" },
     el("div", { class: "chatbot-welcome-mark" }, icon("line-chat-alt")),
     el("h2", {}, __("What would you like to know?")),
     el(

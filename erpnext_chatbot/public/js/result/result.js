@@ -17,7 +17,7 @@ function card(result, open) {
       {},
       icon("line-down"),
       el("span", { class: "chatbot-result-name" }, source_name(result.source)),
-      el("span", { class: "chatbot-result-count" }, count(result)),
+      el("span", { class: "chatbot-result-count", dir: "auto" }, count(result)),
     ),
     result.rows.length > 0 && table(result, source_name(result.source)),
     source_notes(result.source),

@@ -20,7 +20,7 @@ export function source_notes({ company, filters, notes, narrowed }) {
         "p",
         { class: "chatbot-narrowed" },
         icon("line-lock"),
-        __("Limited to the records that you may see. Others may get different figures."),
+        el("bdi", {}, __("Limited to the records that you may see. Others may get different figures.")),
       ),
   );
 }
