@@ -3,6 +3,7 @@ from typing import Any
 from pydantic import Field
 
 from erpnext_chatbot.erp import access, catalog, names
+from erpnext_chatbot.erp.reports.catalog import reports_like
 from erpnext_chatbot.erp.request import Text
 from erpnext_chatbot.tools.tool import Arguments, Output, Tool
 
@@ -22,6 +23,7 @@ def _run(arguments: FindArguments) -> Output:
         searched = [catalog.doctype_named(arguments.doctype)]
     else:
         found["doctypes"] = catalog.doctypes_like(text)
+        found["reports"] = reports_like(text)
         searched = list(filter(access.can_read, _USUAL_RECORDS))
     found["records"] = {doctype: shown for doctype in searched if (shown := _records(doctype, text))}
     return {kind: matches for kind, matches in found.items() if matches} or {

@@ -1,0 +1,144 @@
+"""The filters in force for one run: what was asked for, on top of the report's defaults."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import frappe
+from frappe import _
+
+from erpnext_chatbot.erp import asker, names, periods
+from erpnext_chatbot.erp.reports import dates, filter_values, script
+from erpnext_chatbot.erp.reports.filters import Filter, filters_of
+from erpnext_chatbot.erp.reports.report import Report
+from erpnext_chatbot.erp.reports.request import Given
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.text import squeeze
+
+_SAME_MEANING = (dates.STARTS, dates.ENDS, ("item_code", "item"))
+
+
+@dataclass(frozen=True)
+class Choice:
+    filters: dict[str, Filter]
+    values: dict[str, Any]
+    given: frozenset[str]
+
+    @property
+    def company(self) -> str | None:
+        company = self.values.get("company")
+        return company if isinstance(company, str) else None
+
+    def applies(self, spec: Filter) -> bool:
+        return not spec.applies_if or script.holds(spec.applies_if, self.values)
+
+    def as_sent(self) -> dict[str, Any]:
+        """The desk sends an empty list for a multiple choice, and nothing for any other empty filter."""
+        sent: dict[str, Any] = {name: [] for name, spec in self.filters.items() if spec.takes_many}
+        for name, value in self.values.items():
+            if value or (value == 0 and (self.filters[name].required or self.filters[name].type != "Check")):
+                sent[name] = f"%{value}%" if self.filters[name].wildcard else value
+        return deepcopy(sent)
+
+    def words(self) -> list[str]:
+        return [
+            f"{_(spec.label)}: {_spelled(spec, self.values[name])}"
+            for name, spec in self.filters.items()
+            if name in self.values
+            and (self.values[name] or name in self.given)
+            and not spec.hidden
+            and self.applies(spec)
+        ]
+
+
+def choose(report: Report, asked: list[Given]) -> Choice:
+    company = company_for(report, asked)
+    filters = filters_of(report, company)
+    given = _by_filter(report, filters, asked)
+    calendar = periods.calendar_of(company)
+    values: dict[str, Any] = {}
+    for spec in sorted(filters.values(), key=lambda spec: (spec.name != "company", bool(spec.link_from))):
+        texts = given.get(spec.name, as_texts(spec.default))
+        if spec.name == "company" and spec.link == "Company":
+            texts = as_texts(company)
+        if texts := [text for text in texts if text]:
+            values[spec.name] = filter_values.read(spec, texts, values, calendar)
+    choice = Choice(filters, values, frozenset(name for name in given if name in values))
+    dates.align(filters, values, choice.given, calendar)
+    _check_complete(report, choice)
+    return choice
+
+
+def company_for(report: Report, asked: list[Given]) -> str | None:
+    named = {
+        names.resolve("Company", each.value) for each in asked if _key(each.name) == "company" and each.value
+    }
+    if len(named) > 1:
+        raise ToolError("A report takes one company. Run it once for each.")
+    saved = (report.saved.get("filters") or {}).get("company")
+    if not named and saved and isinstance(saved, str):
+        if saved not in asker.companies():
+            raise ToolError(f"Give the filter company: {', '.join(asker.companies())}.")
+        return saved
+    return named.pop() if named else asker.default_company()
+
+
+def _by_filter(report: Report, filters: dict[str, Filter], asked: list[Given]) -> dict[str, list[str]]:
+    given: dict[str, list[str]] = {}
+    offered = {name: spec for name, spec in filters.items() if not spec.hidden}
+    for each in asked:
+        for name, text in _meant(report, offered, each):
+            given.setdefault(name, []).append(text)
+    return given
+
+
+def _meant(report: Report, filters: dict[str, Filter], asked: Given) -> list[tuple[str, str]]:
+    key = _key(asked.name)
+    if key in filters:
+        return [(key, asked.value)]
+    labelled = [
+        name
+        for name, spec in filters.items()
+        if squeeze(key) in map(squeeze, (name, spec.label, _(spec.label)))
+    ]
+    alike = [name for group in _SAME_MEANING if key in group for name in group if name in filters]
+    if len(found := alike or labelled) == 1:
+        return [(found[0], asked.value)]
+    # `customer` for the pair party_type and party.
+    for spec in filters.values():
+        for doctype in filters[spec.link_from].choices if spec.link_from in filters else ():
+            if frappe.scrub(doctype) == key:
+                return [(str(spec.link_from), doctype), (spec.name, asked.value)]
+    valid = ", ".join(filters) or "none"
+    raise ToolError(f"{report.name} has no filter {asked.name!r}. Its filters: {valid}.")
+
+
+def _check_complete(report: Report, choice: Choice) -> None:
+    missing = []
+    for name, spec in choice.filters.items():
+        if not choice.applies(spec):
+            if name in choice.given and spec.link != "Fiscal Year" and choice.values[name]:
+                condition = str(spec.applies_if).removeprefix("eval:").replace("doc.", "").strip()
+                raise ToolError(f"The filter {name} counts only when: {condition}.")
+        elif name not in choice.values and (
+            spec.required or (spec.required_if and script.holds(spec.required_if, choice.values))
+        ):
+            options = asker.companies() if name == "company" else spec.choices
+            missing.append(f"{name} ({', '.join(options) or spec.link or spec.type})")
+    if missing:
+        raise ToolError(f"{report.name} needs the filter {' and '.join(missing)}.")
+
+
+def _key(name: str) -> str:
+    return str(frappe.scrub(name))
+
+
+def as_texts(value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [str(int(each) if isinstance(each, bool) else each) for each in values if each is not None]
+
+
+def _spelled(spec: Filter, value: Any) -> str:
+    if spec.type == "Check":
+        return _("Yes") if value else _("No")
+    return (f" {_('to')} " if spec.type == "DateRange" else ", ").join(as_texts(value))

@@ -1,0 +1,92 @@
+"""What a standard report does not say of itself. Tests tie each entry to the ledger."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Override:
+    # Defaults in place of those of the desk that mislead.
+    defaults: dict[str, Any] = field(default_factory=dict)
+    # Filters that may not be given: the report ignores them, or they turn its amounts into something else.
+    fixed: tuple[str, ...] = ()
+    # Columns in company currency that the report leaves untyped, and the filter values under which they are.
+    money: str = ""
+    money_if: dict[str, Any] = field(default_factory=dict)
+    # Columns that claim a currency which not all their amounts are in.
+    mixed_currency: tuple[str, ...] = ()
+    # The money columns that add up, and the filters under which they no longer do.
+    sums: str = ""
+    sums_unless: tuple[str, ...] = ()
+    # A filter whose value names a column. Rows that leave that column blank are groups.
+    grouped_by: str | None = None
+    # Whether its company filter confines all it shows, so that a user of one company may run it.
+    keeps_to_company: bool = False
+    # Filters that take it beyond that company.
+    leaves_company: tuple[str, ...] = ()
+
+
+_VIEW = ("selected_view",)
+_AGEING = Override(
+    # Without it, an invoice paid in instalments ages from its last due date.
+    defaults={"based_on_payment_terms": 1},
+    sums=r"advance|invoiced|paid|credit_note|outstanding|range\d+|total_due",
+    keeps_to_company=True,
+)
+_PARTY_LEDGER = Override(sums=r".*", keeps_to_company=True)
+_REGISTER = Override(
+    mixed_currency=("outstanding_amount",),
+    sums=r".*",
+    sums_unless=("include_payments",),
+    keeps_to_company=True,
+)
+_ITEM_REGISTER = Override(money="rate", sums=r"(.*_)?amount|total.*", keeps_to_company=True)
+_ORDERS = Override(sums=r"(.*_)?amount", keeps_to_company=True)
+_ANALYTICS = Override(
+    money=r".*",
+    money_if={"value_quantity": "Value"},
+    sums=r".*",
+    sums_unless=("show_aggregate_value_from_subsidiary_companies",),
+    keeps_to_company=True,
+    leaves_company=("show_aggregate_value_from_subsidiary_companies",),
+)
+_TRENDS = Override(sums=r".*\(amt\)", grouped_by="group_by")
+_IN_ONE_COMPANY = Override(keeps_to_company=True)
+
+OVERRIDES = {
+    "Accounts Payable": _AGEING,
+    "Accounts Payable Summary": _AGEING,
+    "Accounts Receivable": _AGEING,
+    "Accounts Receivable Summary": _AGEING,
+    "Balance Sheet": Override(fixed=_VIEW, keeps_to_company=True),
+    "Cash Flow": Override(fixed=_VIEW, keeps_to_company=True),
+    "Customer Ledger Summary": _PARTY_LEDGER,
+    "Delivery Note Trends": _TRENDS,
+    "Financial Ratios": Override(fixed=("period_start_date", "period_end_date")),
+    "General Ledger": _IN_ONE_COMPANY,
+    "Gross and Net Profit Report": Override(defaults={"accumulated_values": 0}, fixed=_VIEW),
+    "Item-wise Purchase Register": _ITEM_REGISTER,
+    "Item-wise Sales Register": _ITEM_REGISTER,
+    # Accumulated, a quarter's column holds the year to date.
+    "Profit and Loss Statement": Override(
+        defaults={"accumulated_values": 0}, fixed=_VIEW, keeps_to_company=True
+    ),
+    "Purchase Analytics": _ANALYTICS,
+    "Purchase Invoice Trends": _TRENDS,
+    "Purchase Order Analysis": _ORDERS,
+    "Purchase Order Trends": _TRENDS,
+    "Purchase Receipt Trends": _TRENDS,
+    "Purchase Register": _REGISTER,
+    "Quotation Trends": _TRENDS,
+    "Sales Analytics": _ANALYTICS,
+    "Sales Invoice Trends": _TRENDS,
+    "Sales Order Analysis": _ORDERS,
+    "Sales Order Trends": _TRENDS,
+    "Sales Register": _REGISTER,
+    "Stock Ageing": Override(money=r"range\d+value", sums=r".*", keeps_to_company=True),
+    "Stock Balance": Override(money=r"(in|out)_val", sums=r".*_val", keeps_to_company=True),
+    "Stock Ledger": Override(sums="stock_value_difference", keeps_to_company=True),
+    "Supplier Ledger Summary": _PARTY_LEDGER,
+    "Trial Balance": _IN_ONE_COMPANY,
+    "Trial Balance for Party": _IN_ONE_COMPANY,
+}

@@ -1,0 +1,46 @@
+"""A report by its name, if the user may open it in the desk."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import frappe
+from frappe import _
+from frappe.desk.query_report import get_reference_report
+
+from erpnext_chatbot.erp.reports.overrides import OVERRIDES, Override
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    # The Report record that does the work: for a Custom Report, the one it was saved from.
+    doc: Any
+    # The columns and filters saved in a Custom Report or in Report Builder.
+    saved: dict[str, Any]
+
+    @property
+    def is_builder(self) -> bool:
+        return bool(self.doc.report_type == "Report Builder")
+
+    @property
+    def is_erpnexts(self) -> bool:
+        """What we know of a report holds for the code that ERPNext ships, not for a namesake."""
+        app = frappe.local.module_app.get(frappe.scrub(self.doc.module or ""))
+        return self.doc.is_standard == "Yes" and app in ("frappe", "erpnext")
+
+    @property
+    def override(self) -> Override:
+        return OVERRIDES.get(self.doc.name, Override()) if self.is_erpnexts else Override()
+
+
+def open_report(name: str) -> Report:
+    own = frappe.get_doc("Report", name)
+    doc = get_reference_report(own)
+    if not (own.is_permitted() and doc.is_permitted() and frappe.has_permission(doc.ref_doctype, "report")):
+        raise NoAccess(f"The user may not open the report {name}. Try measure or query.")
+    if own.disabled or doc.disabled:
+        raise ToolError(_("Report {0} is disabled").format(name))
+    is_saved = own.report_type in ("Custom Report", "Report Builder")
+    return Report(own.name, doc, (is_saved and json.loads(own.json or "{}")) or {})

@@ -1,0 +1,74 @@
+"""What is kept from a user in one DocType, whether or not a role of theirs reads it."""
+
+from typing import Any
+
+import frappe
+from frappe.model import table_fields
+from frappe.model.db_query import DatabaseQuery
+from frappe.permissions import get_allowed_docs_for_doctype, get_user_permissions
+
+from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.access.secrets import denied_fieldnames
+
+
+def holders(child: str) -> list[tuple[str, str]]:
+    """Return each DocType that has this child table, with its table field."""
+    held = f"options = {sql.literal(child)} and {sql.is_in('fieldtype', table_fields)}"
+    return sql.fetch(
+        f"select parent, fieldname from tabDocField where {held}"
+        f" union select dt, fieldname from `tabCustom Field` where {held}"
+    )
+
+
+def hidden_fields(meta: Any, parent: Any) -> set[str]:
+    hidden = denied_fieldnames(meta) - {"name"}
+    if frappe.session.user != "Administrator":
+        levels = {0, *parent.get_permlevel_access("read")}
+        hidden |= {df.fieldname for df in meta.fields if (df.permlevel or 0) not in levels}
+    return hidden
+
+
+def user_permissions_on(meta: Any) -> dict[str, list[str]]:
+    """Return the User Permissions that bear on a DocType's records: the names allowed, by DocType."""
+    permissions = get_user_permissions(frappe.session.user)
+    if not permissions:
+        return {}
+    metas = [meta, *(frappe.get_meta(table.options) for table in meta.get_table_fields())]
+    linked = {df.options for each in metas for df in each.get_link_fields() if not df.ignore_user_permissions}
+    return {
+        doctype: allowed
+        for doctype in {meta.name, *linked}
+        if (allowed := get_allowed_docs_for_doctype(permissions.get(doctype, []), meta.name))
+    }
+
+
+def hides_rows(meta: Any) -> bool:
+    if meta.issingle:
+        return False
+    if access.can_read(meta.name):
+        return access.rows_of(meta.name).narrowed
+    return bool(user_permissions_on(meta)) or _has_rule(meta.name)
+
+
+def hides_rows_of(meta: Any, company: str) -> bool:
+    """Whether any record is hidden among those of this company and those of none."""
+    if not access.can_read(meta.name):
+        permitted = user_permissions_on(meta)
+        return _has_rule(meta.name) or set(permitted) != {"Company"} or company not in permitted["Company"]
+    rows = access.rows_of(meta.name)
+    field = meta.get_field("company")
+    column = "name" if meta.name == "Company" else "company" if field and field.options == "Company" else None
+    within = sql.any_of([sql.is_in(column, [company]), sql.is_blank(column)]) if column else "true"
+    return rows.one_by_one or bool(
+        sql.fetch(
+            f"select 1 from {sql.table_name(meta.name)}"
+            f" where {within} and ({sql.all_of(rows.conditions)}) is not true limit 1"
+        )
+    )
+
+
+def _has_rule(doctype: str) -> bool:
+    hooks = frappe.get_hooks("has_permission")
+    return bool(
+        hooks.get(doctype) or hooks.get("*") or DatabaseQuery(doctype).get_permission_query_conditions()
+    )

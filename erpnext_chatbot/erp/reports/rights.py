@@ -1,0 +1,142 @@
+"""Whether a user may have a report's result. Its SQL checks no permission, so in doubt they may not."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import frappe
+from frappe.permissions import get_user_permissions
+
+from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.access.secrets import is_denied_doctype
+from erpnext_chatbot.erp.reports import restrictions
+from erpnext_chatbot.erp.reports.choice import Choice
+from erpnext_chatbot.erp.reports.execute import Output
+from erpnext_chatbot.erp.reports.report import Report
+from erpnext_chatbot.erp.reports.watch import EVERY_FIELD, Reads
+from erpnext_chatbot.exceptions import NoAccess
+
+# ERPNext gives this checkbox a permlevel to keep users from ticking it. `select *` alone is no reason to refuse.
+_NOT_SECRET = {"ignore_pricing_rule"}
+
+
+def check_before(report: Report) -> None:
+    """Refuse at once what the report's own DocType already rules out."""
+    meta = frappe.get_meta(report.doc.ref_doctype)
+    if report.is_builder:
+        return access.require_read(meta.name)
+    _check_open(report, meta)
+    if not meta.istable and restrictions.hides_rows(meta):
+        by_company = "Company" in restrictions.user_permissions_on(meta)
+        if not (by_company and report.override.keeps_to_company):
+            raise _some_rows(report, meta.name)
+
+
+def check_filters(report: Report, choice: Choice) -> None:
+    """A filter such as Sales Analytics' `doc_type` picks the documents that are read."""
+    for name, value in choice.values.items():
+        spec = choice.filters[name]
+        is_doctype = (spec.choices or spec.link == "DocType") and frappe.db.exists(
+            "DocType", {"name": str(value)}
+        )
+        if is_doctype and frappe.get_meta(value).is_submittable and not access.can_read(value):
+            others = [
+                each for each in spec.choices if frappe.db.exists("DocType", each) and access.can_read(each)
+            ]
+            advice = f" Set {name} to one of: {', '.join(others)}." if others else ""
+            raise NoAccess(f"The user has no permission to read {value}.{advice}")
+
+
+def check_reads(report: Report, choice: Choice, reads: Reads, output: Output | None) -> bool:
+    """Refuse a result that may hold anything hidden. Return whether only its company filter keeps it safe."""
+    if reads.unguarded:
+        raise _refusal(report, "reads tables that are closed to the chatbot")
+    read = _existing(reads.words)
+    parents = {report.doc.ref_doctype}
+    for meta in read:
+        parents |= _check_fields(report, meta, reads.words[meta.name.lower()])
+    linked = _existing(_linked(output)) if output else []
+    _check_links(report, linked, parents)
+
+    narrowed = {
+        name
+        for name in parents
+        if not frappe.is_table(name) and restrictions.hides_rows(frappe.get_meta(name))
+    }
+    if get_user_permissions(frappe.session.user):
+        named = [*linked, *_existing(_named_by_dynamic_links(read, reads))]
+        narrowed |= {
+            meta.name for meta in named if not meta.istable and restrictions.user_permissions_on(meta)
+        }
+    override, company = report.override, choice.company
+    is_confined = override.keeps_to_company and not any(map(choice.values.get, override.leaves_company))
+    for name in sorted(narrowed):
+        if not (company and is_confined) or restrictions.hides_rows_of(frappe.get_meta(name), company):
+            raise _some_rows(report, name)
+    return bool(narrowed)
+
+
+def _check_open(report: Report, meta: Any) -> None:
+    if is_denied_doctype(meta):
+        raise _refusal(report, f"reads {meta.name}, which is closed to the chatbot")
+
+
+def _check_fields(report: Report, meta: Any, words: set[str]) -> set[str]:
+    """Return the DocTypes whose records were read. Rows of a child table may belong to any that has it."""
+    _check_open(report, meta)
+    owners = restrictions.holders(meta.name) if meta.istable else [(meta.name, None)]
+    for name, table in owners:
+        parent = frappe.get_meta(name)
+        _check_open(report, parent)
+        hidden = restrictions.hidden_fields(meta, parent)
+        touched = (hidden & words) | (hidden - _NOT_SECRET if EVERY_FIELD in words else set())
+        if table in restrictions.hidden_fields(parent, parent):
+            touched.add(table)
+        if touched:
+            raise _refusal(report, f"reads fields of {name} that are hidden from the user")
+    return {name for name, _table in owners}
+
+
+def _check_links(report: Report, linked: list[Any], parents: set[str]) -> None:
+    """The desk refuses over any link that the user cannot open, even one that their own forms show."""
+    closed = {meta.name for meta in linked if not (meta.istable or access.can_read(meta.name))}
+    for name in filter(access.can_read, parents if closed else ()):
+        fields = access.fields_of(name)
+        for each in (fields, *map(fields.child, fields.tables)):
+            closed -= {df.options for df in each.values if df.fieldtype == "Link"}
+    for name in sorted(closed):
+        if not frappe.has_permission(name, "select"):
+            raise _refusal(report, f"lists records of {name}, which the user may not read")
+
+
+def _linked(output: Output) -> set[str]:
+    """Return the DocTypes that the cells of the result link to."""
+    doctypes = set()
+    for column in output.columns:
+        options, kind = column.get("options"), column.get("fieldtype")
+        if kind == "Link" and options and any(row.get(column["fieldname"]) for row in output.rows):
+            doctypes.add(options)
+    return doctypes
+
+
+def _named_by_dynamic_links(read: list[Any], reads: Reads) -> set[str]:
+    """A ledger's party and voucher name records that are hidden, though its own rows are not."""
+    doctypes = set()
+    for meta in read:
+        for df in () if meta.issingle or meta.is_virtual else meta.get_dynamic_link_fields():
+            if reads.words[meta.name.lower()] & {df.fieldname, EVERY_FIELD}:
+                kinds = f"select distinct {sql.identifier(df.options)} from {sql.table_name(meta.name)}"
+                doctypes.update(filter(None, sql.column(kinds)))
+    return doctypes
+
+
+def _existing(names: Iterable[str]) -> list[Any]:
+    found = sql.column(f"select name from tabDocType where {sql.is_in('name', names)} order by name")
+    return [frappe.get_meta(name) for name in found]
+
+
+def _some_rows(report: Report, doctype: str) -> NoAccess:
+    return _refusal(report, f"reads {doctype}, of which the user may see only some records")
+
+
+def _refusal(report: Report, reason: str) -> NoAccess:
+    return NoAccess(f"{report.name} {reason}. Use measure or query, which answer within the user's rights.")

@@ -1,0 +1,55 @@
+"""From a report's name and filters to a Table that the user may have."""
+
+import frappe
+from frappe.utils import strip_html
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp.reports import rights
+from erpnext_chatbot.erp.reports.builder import run_builder
+from erpnext_chatbot.erp.reports.catalog import report_named
+from erpnext_chatbot.erp.reports.choice import Choice, choose
+from erpnext_chatbot.erp.reports.execute import Output, execute
+from erpnext_chatbot.erp.reports.report import Report
+from erpnext_chatbot.erp.reports.request import ReportRequest
+from erpnext_chatbot.erp.reports.shape import Shape
+from erpnext_chatbot.erp.reports.time_limit import time_limit
+from erpnext_chatbot.erp.reports.watch import watching
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables.table import Table
+
+_MESSAGE_CHARACTERS = 300
+
+
+def run_report(request: ReportRequest) -> Table:
+    report = report_named(request.report)
+    if report.is_builder:
+        return run_builder(report, request.filters)
+    choice = choose(report, request.filters)
+    rights.check_filters(report, choice)
+    output = _permitted_output(report, choice)
+    if len(output.rows) > settings.max_rows():
+        raise ToolError(f"{report.name} gives more than {settings.max_rows():,} rows. Add filters.")
+    return Shape(report, choice, output).table()
+
+
+def _permitted_output(report: Report, choice: Choice) -> Output:
+    try:
+        with watching() as reads, time_limit(settings.query_timeout_seconds()):
+            output = execute(report, choice.as_sent())
+    except frappe.InReadOnlyMode:
+        raise
+    except frappe.PermissionError:
+        raise NoAccess(
+            f"{report.name} needs records that the user may not read. Use measure or query."
+        ) from None
+    except frappe.ValidationError as error:
+        # Its message can name any record that the report read.
+        is_restricted = rights.check_reads(report, choice, reads, None)
+        reason = (
+            "Check them with describe." if is_restricted else strip_html(str(error))[:_MESSAGE_CHARACTERS]
+        )
+        raise ToolError(f"{report.name} did not accept these filters. {reason}") from None
+    finally:
+        frappe.clear_messages()
+    rights.check_reads(report, choice, reads, output)
+    return output
