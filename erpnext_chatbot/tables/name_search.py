@@ -2,7 +2,10 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, cached_property
+from heapq import nsmallest
+from itertools import accumulate, repeat
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -12,10 +15,9 @@ from erpnext_chatbot.tables.text import fold
 
 # Arabic and Hebrew leave vowels out, so their words are marked and compared by consonants.
 _ABJAD_MARK = "~"
-_ABJAD = re.compile("[\u0590-\u06ff]")
 _ARABIC_ARTICLE = "\u0627\u0644"
 _CONSONANTS = str.maketrans("qcgpv", "kkjbf", "aeiouwy" + _ABJAD_MARK)
-_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]+")
+_ABJAD_RUN = re.compile("[\u0590-\u06ff][^\x00-\x7f]*")
 _ASCII_FOLD = str.maketrans(
     {code: chr(code).lower() if chr(code).isalnum() or chr(code) in "\n~" else " " for code in range(128)}
 )
@@ -32,68 +34,108 @@ def rank(text: str, lines: str) -> list[int]:
     wanted = " ".join(_to_latin(text.replace("\n", " ")).split())
     if not wanted:
         return []
-    latin = _to_latin(lines)
-    names = latin.split("\n")
-    coverage = _coverage(wanted.split()[:_MAX_WORDS], names, list(set(latin.split())))
+    listed = _Names(_to_latin(lines))
+    names = listed.names
+    coverage = _coverage(wanted.split()[:_MAX_WORDS], listed)
     for _, score, position in process.extract(wanted, names, scorer=fuzz.ratio, score_cutoff=82, limit=20):
         coverage[position] = max(coverage.get(position, 0), score / 100 - 0.1)
     if not coverage:
         return []
     floor = max(0.4, max(coverage.values()) - 0.25)
-    best = sorted((-share, len(names[at]), at) for at, share in coverage.items() if share >= floor)[
-        :_RESCORED
-    ]
+    fitting = ((-share, len(names[at]), at) for at, share in coverage.items() if share >= floor)
+    best = nsmallest(_RESCORED, fitting)
     best.sort(key=lambda entry: entry[0] - fuzz.token_sort_ratio(wanted, names[entry[2]]) / 1000)
     return [position for _, _, position in best]
 
 
-def _coverage(words: list[str], names: list[str], vocabulary: list[str]) -> dict[int, float]:
+class _Names:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.names = text.split("\n")
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(set(self.text.split()))
+
+    @cached_property
+    def abjad_words(self) -> list[str]:
+        words = " ".join(self.names[at] for at in set(self.holding(_ABJAD_MARK))).split()
+        return [word for word in set(words) if word[-1] == _ABJAD_MARK]
+
+    def holding(self, part: str) -> Iterator[int]:
+        """Yield the position of each name that holds the part, by counting the line ends before it."""
+        return accumulate(map(str.count, self.text.split(part)[:-1], repeat("\n")))
+
+
+def _coverage(words: list[str], listed: _Names) -> dict[int, float]:
     """Return the share of the wanted words that each name holds. Rare words count for more."""
     coverage: dict[int, float] = defaultdict(float)
     total = 0.0
     for word in words:
         hits: dict[int, float] = {}
-        for spelling, closeness in _spellings(word, vocabulary):
-            hits.update({at: closeness for at, name in enumerate(names) if spelling in name})
-        weight = len(word) * (0.5 if len(hits) > max(3, len(names) / 20) else 1)
+        for spelling, closeness in _spellings(word, listed):
+            hits.update(zip(listed.holding(spelling), repeat(closeness)))
+        weight = len(word) * (0.5 if len(hits) > max(3, len(listed.names) / 20) else 1)
         total += weight
         for at, closeness in hits.items():
             coverage[at] += weight * closeness
     return {at: weight / total for at, weight in coverage.items()}
 
 
-def _spellings(word: str, vocabulary: list[str]) -> list[tuple[str, float]]:
+def _spellings(word: str, listed: _Names) -> list[tuple[str, float]]:
     """Return what to look for and how close each is, the closest last."""
     near = []
     if len(word) >= 4 and not word.isdigit():
         typos = 1 if len(word) < 8 else 2
-        matches = process.extract(word, vocabulary, scorer=OSA.distance, score_cutoff=typos, limit=None)
+        matches = process.extract_iter(word, listed.words, scorer=OSA.distance, score_cutoff=typos)
         near = [other for other, _ in sorted((m[:2] for m in matches), key=lambda m: (m[1], m[0]))]
     consonants = _consonants(word)
     if len(consonants) >= 2:
-        others = vocabulary if word.endswith(_ABJAD_MARK) else [w for w in vocabulary if w[-1] == _ABJAD_MARK]
-        near += sorted(other for other in others if other.isascii() and _consonants(other) == consonants)
+        near += _written_with(consonants, listed.words if word.endswith(_ABJAD_MARK) else listed.abjad_words)
     near = [other for other in near if word not in other][:8]
     return [*((other, 0.8) for other in near), (word.rstrip(_ABJAD_MARK) or word, 1.0)]
 
 
+def _written_with(consonants: str, words: list[str]) -> list[str]:
+    skeletons = "\n".join(words).translate(_CONSONANTS).split("\n")
+    likely = (
+        word for word, skeleton in zip(words, skeletons, strict=False) if not skeleton.strip(consonants)
+    )
+    return sorted(word for word in likely if _consonants(word) == consonants)
+
+
 def _consonants(word: str) -> str:
-    return "".join(dict.fromkeys(word.translate(_CONSONANTS)))
+    # At the start of a word, w and y are consonants.
+    return word[0] * (word[0] in "wy") + "".join(dict.fromkeys(word.translate(_CONSONANTS)))
 
 
 def _to_latin(text: str) -> str:
-    return _NON_ASCII_RUN.sub(lambda run: _run_to_latin(run[0]), text).translate(_ASCII_FOLD)
+    """Only the lines that need it go letter by letter."""
+    lines = text.split("\n")
+    foreign = [at for at, line in enumerate(lines) if not line.isascii()]
+    run_to_latin = cache(_abjad_to_latin)
+    others = _ABJAD_RUN.sub(lambda run: run_to_latin(run[0]), "\n".join([lines[at] for at in foreign]))
+    for at, line in zip(foreign, others.translate(_Latin()).split("\n"), strict=False):
+        lines[at] = line
+    return "\n".join(lines).translate(_ASCII_FOLD)
 
 
-@lru_cache(maxsize=50_000)
-def _run_to_latin(run: str) -> str:
-    if _ABJAD.search(run):
-        return " ".join(
-            _letters(word.removeprefix(_ARABIC_ARTICLE).replace("\u0629", "")) + _ABJAD_MARK * word.isalpha()
-            for word in fold(run).split()
-        )
-    # Spaces that were there stay; those that transliteration puts between Chinese syllables go.
-    return "".join(_letters(char) if char.isalnum() or not unidecode(char) else " " for char in run)
+def _abjad_to_latin(run: str) -> str:
+    return " ".join(
+        _letters(word.removeprefix(_ARABIC_ARTICLE).replace("\u0629", "")) + _ABJAD_MARK * word.isalpha()
+        for word in fold(run).split()
+    )
+
+
+class _Latin(dict[int, str]):
+    """A table for `str.translate` that fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        # Spaces that were there stay; those that transliteration puts between Chinese syllables go.
+        is_letter = char.isalnum() or not unidecode(char)
+        self[code] = char if char.isascii() else _letters(char) if is_letter else " "
+        return self[code]
 
 
 def _letters(text: str) -> str:

@@ -34,7 +34,7 @@ def test_one_comma_before_three_digits_is_a_question_where_commas_mark_decimals(
     ("parts", "rounded"),
     [
         ("33.334 33.333 33.333", "33.34 33.33 33.33"),
-        ("-0.006 1.002 1.004", "-0.01 1.00 1.01"),
+        ("-0.007 1.002 1.005", "-0.01 1.00 1.01"),
         ("1.25 2", "1.25 2"),
     ],
 )

@@ -71,8 +71,13 @@ class Fields:
         choices = {df.fieldname: fold(f"{df.fieldname} {df.label or ''}") for df in self.readable.values()}
         wanted = fold(name)
         ranked = process.extract(wanted, choices, scorer=fuzz.partial_token_set_ratio, limit=None)
-        ranked.sort(key=lambda match: -match[1] - fuzz.ratio(wanted, fold(match[2])))
-        return in_rows[:3] + [match[2] for match in ranked[:6]]
+        # Required fields are the ones that a loose name most often means.
+        ranked.sort(
+            key=lambda match: (
+                -match[1] - fuzz.ratio(wanted, fold(match[2])) - 25 * bool(self.readable[match[2]].reqd)
+            )
+        )
+        return in_rows[:3] + [match[2] for match in ranked[:8]]
 
 
 def fields_of(doctype: str) -> Fields:

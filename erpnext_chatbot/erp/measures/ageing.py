@@ -17,6 +17,7 @@ from erpnext_chatbot.tables.table import Cell
 _RANGES = ((30, "0-30"), (60, "31-60"), (90, "61-90"), (120, "91-120"))
 _OLDEST = "121+"
 _NAMES_AT_ONCE = 900
+_CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,31 @@ def open_amounts(facts: Facts) -> Iterator[tuple[tuple[Cell, ...], date | None, 
     one_item = [name, kind, facts.formula("{account}"), facts.formula("{party}")]
     one_item += [f"{share.alias}.name" for share in facts.selection.shares]
     balance = f"sum({facts.amounts[0]})"
-    selected = [kind, name, due, sql.exactly(balance), sql.exactly(facts.share or "1"), *keys]
+    billed = facts.formula("sum(if({voucher_no} = {against_voucher_no}, {amount}, 0))")
+    selected = [kind, name, due, *map(sql.exactly, (balance, billed, facts.share or "1")), *keys]
     items = sql.fetch(
         f"select {', '.join(selected)} {facts.selection.sql()} group by {', '.join(one_item)}"
         f" having {balance} <> 0 order by null"
     )
     schedules = _schedules(invoice, [item[1] for item in items if item[0] == invoice])
-    for item_kind, item_name, item_due, amount, share, *values in items:
+    for item_kind, item_name, item_due, amount, item_billed, share, *values in items:
         cells = tuple(key.read(value) for key, value in zip(facts.keys, values, strict=True))
         schedule = schedules.get(item_name) if item_kind == invoice else None
         owed = Decimal(amount)
-        for day, part in spread(owed, schedule) if schedule and item_due and owed > 0 else [(item_due, owed)]:
+        is_scheduled = schedule and item_due and owed > 0
+        parts = spread(owed, Decimal(item_billed), schedule or []) if is_scheduled else [(item_due, owed)]
+        for day, part in parts:
             yield cells, day, part * Decimal(share)
 
 
-def spread(owed: Decimal, schedule: list[Instalment]) -> list[tuple[date, Decimal]]:
+def spread(owed: Decimal, billed: Decimal, schedule: list[Instalment]) -> list[tuple[date, Decimal]]:
     """Payments settle the instalment they name, or else the oldest, so what is owed sits on the latest."""
     latest_first = sorted(schedule, key=lambda instalment: instalment.due, reverse=True)
+    # ERPNext rounds each instalment, so they can miss the invoice's total by cents. The last takes those.
+    rounding = billed - sum(each.amount for each in schedule)
+    if abs(rounding) <= _CENT * len(schedule):
+        last = latest_first[0]
+        latest_first[0] = Instalment(last.due, last.amount + rounding, last.unpaid + rounding)
     parts = [Decimal(0)] * len(schedule)
     # `unpaid` is today's. On an earlier date more may be owed, and the second round places that.
     for limits in ([each.unpaid for each in latest_first], [each.amount for each in latest_first]):

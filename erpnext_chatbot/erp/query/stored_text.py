@@ -8,7 +8,7 @@ from erpnext_chatbot.erp import access, names, sql, values
 from erpnext_chatbot.erp.query.scope import Ref
 
 HomeCompany = Callable[[], str | None]
-_SHORT_TEXT = ("Data", "Read Only", "Autocomplete", "Phone")
+_SHORT_TEXT = ("Data", "Small Text", "Read Only", "Autocomplete", "Phone")
 
 
 def stored_text(ref: Ref, text: str, home: HomeCompany) -> str:

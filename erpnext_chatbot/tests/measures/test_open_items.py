@@ -24,6 +24,12 @@ def ageing_report(side, company, day, **filters):
     )  # fmt: skip
 
 
+def last_age(row, day):
+    """An invoice's own due date can be later than its last instalment's."""
+    terms = frappe.get_all("Payment Schedule", {"parent": row.voucher_no}, pluck="due_date")
+    return (day - max(terms)).days if terms and row.outstanding > 0 else row.age
+
+
 class TestOpenItems(MeasureCase):
     def test_each_party_equals_the_general_ledger(self):
         for name, side, sign in SIDES:
@@ -50,9 +56,18 @@ class TestOpenItems(MeasureCase):
         for name, side, _sign in SIDES:
             for company in COMPANIES:
                 rows = ageing_report(side, company, self.today, based_on_payment_terms=1)
-                self.assert_aged(
-                    name, company, self.today, [(row.party, row.age, row.outstanding) for row in rows]
-                )
+                owed = [(row.party, row.age, row.outstanding) for row in rows]
+                # By payment terms the report loses the cent by which instalments miss the invoice's total.
+                for row in ageing_report(side, company, self.today):
+                    in_terms = sum(
+                        term.outstanding
+                        for term in rows
+                        if (term.voucher_no, term.party) == (row.voucher_no, row.party)
+                    )
+                    lost = cents(row.outstanding - in_terms)
+                    self.assertLessEqual(abs(lost), Decimal("0.01"))
+                    owed.append((row.party, last_age(row, self.today), lost))
+                self.assert_aged(name, company, self.today, owed)
 
     def test_past_ageing_and_overdue_follow_the_instalments_as_they_stood(self):
         """By payment terms, the report applies today's payments to a past date, so it gives only the balances."""
@@ -61,16 +76,17 @@ class TestOpenItems(MeasureCase):
             for company, day in self.each_date():
                 owed = []
                 for row in ageing_report(side, company, day):
-                    terms = frappe.get_doc(row.voucher_type, row.voucher_no).get("payment_schedule") or []
+                    doc = frappe.get_doc(row.voucher_type, row.voucher_no)
                     left = cents(row.outstanding)
-                    for term in reversed(terms[1:] if left > 0 else []):
-                        part = min(left, cents(term.base_payment_amount))
+                    for term in (doc.get("payment_schedule") or [])[:-1] if left > 0 else []:
+                        due_by_then = sum(
+                            cents(t.base_payment_amount) for t in doc.payment_schedule[: term.idx]
+                        )
+                        part = max(0, left - (cents(doc.base_grand_total) - due_by_then))
                         owed.append((row.party, (day - term.due_date).days, part))
                         left -= part
                         in_instalments += 1
-                    owed.append(
-                        (row.party, (day - terms[0].due_date).days if terms and left > 0 else row.age, left)
-                    )
+                    owed.append((row.party, last_age(row, day), left))
                 self.assert_aged(name, company, day, owed)
         self.assertGreater(in_instalments, 5)
 
@@ -101,12 +117,12 @@ class TestOpenItems(MeasureCase):
 class TestInstalments(unittest.TestCase):
     MARCH, APRIL, MAY = (date(2026, month, 1) for month in (3, 4, 5))
 
-    def owed(self, amount, *unpaid):
+    def owed(self, amount, *unpaid, billed="300"):
         days = (self.MARCH, self.APRIL, self.MAY)
         schedule = [
             Instalment(day, Decimal(100), Decimal(left)) for day, left in zip(days, unpaid, strict=True)
         ]
-        return dict(spread(Decimal(amount), schedule))
+        return dict(spread(Decimal(amount), Decimal(billed), schedule))
 
     def test_a_payment_settles_the_oldest_first(self):
         self.assertEqual(self.owed(170, 100, 100, 100), {self.APRIL: 70, self.MAY: 100})
@@ -119,3 +135,6 @@ class TestInstalments(unittest.TestCase):
 
     def test_more_than_the_schedule_is_never_lost(self):
         self.assertEqual(self.owed(310, 100, 100, 100), {self.MARCH: 100, self.APRIL: 100, self.MAY: 110})
+
+    def test_the_cent_that_rounding_leaves_over_is_not_overdue_early(self):
+        self.assertEqual(self.owed("100.01", 0, 0, 100, billed="300.01"), {self.MAY: Decimal("100.01")})
