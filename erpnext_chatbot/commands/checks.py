@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib.metadata import requires
 
 import frappe
+from frappe.utils import add_to_date
 from frappe.utils.background_jobs import get_queue, get_workers
 from frappe.utils.scheduler import is_schduler_process_running, is_scheduler_inactive
 from redis import Redis, RedisError
@@ -83,6 +84,13 @@ def _worker() -> Iterator[Finding]:
         )
 
 
+def _scheduled_job_ran_lately() -> bool:
+    """The scheduler's lock is a local file, so it says nothing of one on another host."""
+    return bool(
+        frappe.db.exists("Scheduled Job Type", {"last_execution": (">", add_to_date(None, minutes=-10))})
+    )
+
+
 def _scheduler() -> Iterator[Finding]:
     if is_scheduler_inactive(verbose=False):
         fix = (
@@ -90,7 +98,7 @@ def _scheduler() -> Iterator[Finding]:
             "and unset maintenance_mode, pause_scheduler and disable_scheduler."
         )
         yield Finding("scheduler", "off for this site, so old chats and audit rows are not deleted", fix)
-    elif not is_schduler_process_running():
+    elif not (is_schduler_process_running() or _scheduled_job_ran_lately()):
         yield Finding("scheduler", "not running", "Run: bench schedule (in production: bench restart)")
     else:
         yield Finding("scheduler", "running")

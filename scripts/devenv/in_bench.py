@@ -16,8 +16,9 @@ def schedule(site: str) -> None:
     from frappe.utils.scheduler import enqueue_events_for_site
 
     while True:
-        time.sleep(60)
+        time.sleep(15)
         enqueue_events_for_site(site)
+        time.sleep(45)
 
 
 def enter_books(site: str) -> None:
