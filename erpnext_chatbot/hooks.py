@@ -17,6 +17,7 @@ auth_hooks = ["erpnext_chatbot.conversation.privacy.guard_request"]
 permission_query_conditions = {
     "Chat Session": "erpnext_chatbot.conversation.privacy.query_condition",
     "Chat Session Message": "erpnext_chatbot.conversation.privacy.query_condition",
+    "Chat Result": "erpnext_chatbot.conversation.privacy.query_condition",
     "Chat Audit Log": "erpnext_chatbot.conversation.privacy.query_condition",
 }
 
@@ -25,7 +26,10 @@ ignore_links_on_delete = ["Chat Audit Log"]
 
 scheduler_events = {
     "all": ["erpnext_chatbot.conversation.upkeep.end_stalled_turns"],
-    "hourly": ["erpnext_chatbot.conversation.upkeep.expire_idle_chats"],
+    "hourly": [
+        "erpnext_chatbot.conversation.upkeep.expire_idle_chats",
+        "erpnext_chatbot.conversation.upkeep.expire_results",
+    ],
     "daily_long": [
         "erpnext_chatbot.conversation.upkeep.delete_old_chats",
         "erpnext_chatbot.conversation.upkeep.delete_old_audit_rows",

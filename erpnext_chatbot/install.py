@@ -1,5 +1,6 @@
 import frappe
 
+from erpnext_chatbot.conversation import result_files
 from erpnext_chatbot.conversation.access import ROLE
 
 
@@ -16,3 +17,4 @@ def remove_leftovers() -> None:
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
         frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
     frappe.db.commit()
+    result_files.remove_all()

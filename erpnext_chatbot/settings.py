@@ -87,6 +87,18 @@ def max_rows() -> int:
     return int(_number("chatbot_max_rows", 1_000_000))
 
 
+def result_expiry_hours() -> float:
+    return _number("chatbot_result_expiry_hours", 24)
+
+
+def results_disk_bytes() -> int:
+    return int(_number("chatbot_results_disk_mb", 2048) * 2**20)
+
+
+def analysis_memory_mb() -> int:
+    return _count("chatbot_analysis_memory_mb", 1024)
+
+
 def denied_doctypes() -> list[str]:
     return _texts("chatbot_denied_doctypes")
 
@@ -112,6 +124,9 @@ def validate() -> None:
         audit_retention_days,
         query_timeout_seconds,
         max_rows,
+        result_expiry_hours,
+        results_disk_bytes,
+        analysis_memory_mb,
         denied_doctypes,
         denied_fields,
     ):

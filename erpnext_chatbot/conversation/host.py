@@ -16,7 +16,6 @@ class SiteHost:
         self.session_id = session.name
         self.seq = session.pending_seq
         self.user = session.user
-        self.last_result = session.last_result
         self.results: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
 
@@ -26,14 +25,11 @@ class SiteHost:
         if not (self.is_allowed() and self._update(progress=purpose or None)):
             return rows.dump({"error": "The turn has ended."})
 
-        handle = f"r{self.last_result + 1}"
-        output = tool_calls.run(name, arguments, handle, self.session_id, self.seq)
+        output = tool_calls.run(name, arguments, self.session_id, self.seq)
         if output.for_page:
             self.results.append(output.for_page)
-            self.last_result += 1
-            self._update(last_result=self.last_result)
         if output.outcome == "Success":
-            result = handle if output.for_page else None
+            result = output.for_page["id"] if output.for_page else None
             self.tool_calls.append(
                 {"tool": name, "arguments": parsed, "result": result, "row_count": output.row_count}
             )

@@ -7,9 +7,9 @@ methods such as `frappe.client.get_count` never ask.
 import frappe
 from frappe import _
 
-from erpnext_chatbot.conversation.rows import AUDIT, MESSAGE, SESSION
+from erpnext_chatbot.conversation.rows import AUDIT, MESSAGE, RESULT, SESSION
 
-GUARDED = {doctype.lower(): doctype for doctype in (SESSION, MESSAGE, AUDIT)}
+GUARDED = {doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, AUDIT)}
 
 
 def is_readable(doctype: str, user: str | None = None) -> bool:

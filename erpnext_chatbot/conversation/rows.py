@@ -8,6 +8,7 @@ from frappe.utils import now_datetime
 
 SESSION = "Chat Session"
 MESSAGE = "Chat Session Message"
+RESULT = "Chat Result"
 AUDIT = "Chat Audit Log"
 
 

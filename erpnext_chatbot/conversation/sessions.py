@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
-from uuid import uuid4
+from uuid import NAMESPACE_URL, uuid4, uuid5
 
 import frappe
 from frappe import _
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.conversation import audit, rows, texts
+from erpnext_chatbot.conversation import audit, result_files, rows, texts
 from erpnext_chatbot.conversation.errors import ChatNotFound, InvalidInput
 
 MAX_PAGE = 200
@@ -40,6 +40,19 @@ def create() -> str:
     session_id = str(uuid4())
     rows.insert(
         rows.SESSION, name=session_id, user=frappe.session.user, status="Active", last_activity=now_datetime()
+    )
+    frappe.db.commit()
+    return session_id
+
+
+def of_console() -> str:
+    """The chat that holds the results of a user's `tool` commands. Their list of chats leaves it out."""
+    session_id, user, now = _console_id(), frappe.session.user, now_datetime()
+    frappe.db.sql(
+        """insert into `tabChat Session` (name, creation, modified, owner, modified_by, user, status, last_activity)
+        values (%(name)s, %(now)s, %(now)s, %(user)s, %(user)s, %(user)s, 'Active', %(now)s)
+        on duplicate key update status = 'Active', last_activity = %(now)s""",
+        {"name": session_id, "user": user, "now": now},
     )
     frappe.db.commit()
     return session_id
@@ -92,7 +105,7 @@ def page(start: int, limit: int) -> dict[str, Any]:
     expire_idle(user=frappe.session.user)
     found = frappe.get_all(
         rows.SESSION,
-        {"user": frappe.session.user},
+        {"user": frappe.session.user, "name": ("!=", _console_id())},
         ["name as session_id", "title", "status", "last_activity"],
         order_by="last_activity desc, name desc",
         limit_start=start,
@@ -111,6 +124,12 @@ def erase(session_ids: list[str]) -> None:
     # Sessions first: that waits for a turn being stored, and leaves none that could store another.
     frappe.db.delete(rows.SESSION, {"name": ("in", session_ids)})
     frappe.db.delete(rows.MESSAGE, {"session": ("in", session_ids)})
+    frappe.db.delete(rows.RESULT, {"session": ("in", session_ids)})
+    result_files.remove(session_ids)
+
+
+def _console_id() -> str:
+    return str(uuid5(NAMESPACE_URL, f"chatbot:console:{frappe.session.user}"))
 
 
 def _idle_before() -> datetime:

@@ -7,7 +7,7 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.conversation import audit, faults, rows
+from erpnext_chatbot.conversation import audit, faults, results, rows
 from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
 from erpnext_chatbot.tables import preview
 from erpnext_chatbot.tables.table import Table
@@ -38,9 +38,9 @@ def purpose_of(arguments: dict[str, Any] | None) -> str | None:
     return purpose if isinstance(purpose, str) else None
 
 
-def run(name: str, arguments: str, handle: str, session_id: str | None = None, seq: int = 0) -> Output:
+def run(name: str, arguments: str, session_id: str, seq: int = 0) -> Output:
     started, parsed = time.monotonic(), parse(arguments)
-    output = _attempt(name, parsed, handle)
+    output = _attempt(name, parsed, session_id)
     audit.record(
         "Refusal" if output.outcome == "Refused" else "Tool Call",
         output.outcome,
@@ -58,13 +58,14 @@ def run(name: str, arguments: str, handle: str, session_id: str | None = None, s
     return output
 
 
-def _attempt(name: str, arguments: dict[str, Any] | None, handle: str) -> Output:
+def _attempt(name: str, arguments: dict[str, Any] | None, session_id: str) -> Output:
     if arguments is None:
         return _error("The arguments must be one JSON object.")
     try:
-        result = registry.run(name, arguments)
+        result = registry.run(name, arguments, results.ChatResults(session_id))
         if not isinstance(result, Table):
             return Output(rows.dump(result))
+        handle = results.save_result(session_id, result, name, arguments)
         for_model = rows.dump(preview.for_model(result, handle))
         return Output(for_model, for_page=preview.for_page(result, handle), row_count=len(result.rows))
     except NoAccess as error:

@@ -8,7 +8,7 @@ import frappe
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.conversation import dispatch, rows, sessions
+from erpnext_chatbot.conversation import dispatch, result_files, rows, sessions
 
 BATCH = 500
 
@@ -22,6 +22,10 @@ def end_stalled_turns() -> None:
 
 def expire_idle_chats() -> None:
     sessions.expire_idle()
+
+
+def expire_results() -> None:
+    result_files.sweep()
 
 
 def delete_old_chats() -> None:

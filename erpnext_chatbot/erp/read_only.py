@@ -27,7 +27,7 @@ def read_only() -> Iterator[None]:
         cur_db_name=writer.cur_db_name,
     )
     frappe.local.db, frappe.flags.read_only = reader, True
-    _forget_permissions()
+    forget_permissions()
     try:
         reader.sql("set session tx_read_only = 1, max_statement_time = %s", seconds)
         yield
@@ -44,9 +44,11 @@ def read_only() -> Iterator[None]:
         reader.close()
 
 
-def _forget_permissions() -> None:
-    """Frappe remembers these for a whole job, and a role revoked mid-turn must count at once."""
+def forget_permissions() -> None:
+    """Frappe remembers these for a whole job, and a right revoked mid-turn must count at once."""
     frappe.local.role_permissions = {}
+    frappe.local.system_settings = None
     frappe.local.request_cache = defaultdict(dict)
-    for name in ("roles", "user_permissions"):
+    system_settings = frappe.get_document_cache_key("System Settings", "System Settings")
+    for name in ("roles", "user_permissions", "doctype_meta", system_settings):
         frappe.local.cache.pop(frappe.cache.make_key(name), None)

@@ -25,7 +25,7 @@ class Column:
 class Source:
     """Where the rows came from, in words written by code."""
 
-    kind: Literal["query", "document", "report", "measure"]
+    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql"]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)
@@ -33,6 +33,10 @@ class Source:
     notes: list[str] = field(default_factory=list)
     # True when the user's own restrictions may leave out rows that others can see.
     narrowed: bool = False
+    # The DocTypes that the rows came from, child tables as their parents.
+    doctypes: list[str] = field(default_factory=list)
+    # The handles of the saved results that this one was made from.
+    inputs: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -44,6 +48,8 @@ class Table:
     totals: list[dict[str, Cell]] = field(default_factory=list)
     # How many rows matched, when a limit kept only the first of them.
     matched: int | None = None
+    # A document's child tables, by field name.
+    children: dict[str, "Table"] = field(default_factory=dict)
 
 
 def plain(value: Any) -> Any:

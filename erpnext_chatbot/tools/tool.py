@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import Field, ValidationError
 
 from erpnext_chatbot.erp.request import Request
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table
 
 Output = Table | dict[str, Any]
@@ -18,13 +19,24 @@ class Arguments(Request):
     purpose: str | None = Field(default=None, description="A few words for the user on this step")
 
 
+class Results(Protocol):
+    """The saved results of one chat."""
+
+    def handles(self) -> list[str]: ...
+
+    def open(self, handle: str) -> SavedTable:
+        """Raises ToolError, naming the handles that there are."""
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
     # A function, when it depends on the site.
     description: str | Callable[[], str]
     arguments: type[Arguments]
-    run: Callable[[Any], Output]
+    run: Callable[..., Output]
+    # Such a tool reads no business data of its own, and its `run` takes the chat's Results too.
+    uses_results: bool = False
 
     def spec(self) -> dict[str, Any]:
         description = self.description() if callable(self.description) else self.description

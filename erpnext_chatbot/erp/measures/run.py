@@ -73,6 +73,7 @@ class _Run:
         source = Source(
             "measure", measure.name, selection.company, words + selection.words, notes, selection.narrowed
         )
+        source.doctypes = selection.root.doctypes()
         last_day = self.span.last if self.series_by else None
         return Arrangement(facts, leading, layout, self.request, last_day).table(source)
 

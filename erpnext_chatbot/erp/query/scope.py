@@ -87,6 +87,10 @@ class Node:
                 joins += f" left join {node.permitted([in_use])} on {node.belongs()}{node.link_joins()}"
         return joins
 
+    def doctypes(self) -> list[str]:
+        """Those with permissions of their own, so no child tables."""
+        return list(dict.fromkeys(node.doctype for node in self.walk() if node.rows))
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for node in self.reached.values():

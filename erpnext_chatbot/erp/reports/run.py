@@ -29,7 +29,9 @@ def run_report(request: ReportRequest) -> Table:
     output = _permitted_output(report, choice)
     if len(output.rows) > settings.max_rows():
         raise ToolError(f"{report.name} gives more than {settings.max_rows():,} rows. Add filters.")
-    return Shape(report, choice, output).table()
+    table = Shape(report, choice, output).table()
+    table.source.doctypes = [report.doc.ref_doctype]
+    return table
 
 
 def _permitted_output(report: Report, choice: Choice) -> Output:

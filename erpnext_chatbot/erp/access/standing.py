@@ -1,0 +1,41 @@
+"""Whether what a user was once shown is still theirs to see."""
+
+import json
+from hashlib import sha256
+
+import frappe
+from frappe.permissions import get_user_permissions
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp.access.doctypes import can_read, require_read
+from erpnext_chatbot.erp.read_only import forget_permissions
+
+
+def readable(doctypes: list[str]) -> list[str]:
+    """A report can be open to a user whose DocType is not."""
+    return list(filter(can_read, doctypes))
+
+
+def require(doctypes: list[str]) -> str:
+    """Raise NoAccess unless the user may read them all now, and return their fingerprint."""
+    forget_permissions()
+    for doctype in doctypes:
+        require_read(doctype)
+    return fingerprint()
+
+
+def fingerprint() -> str:
+    """Changes with the user's roles and User Permissions, and with what Site Config denies."""
+    user = frappe.session.user
+    restrictions = sorted(
+        json.dumps([doctype, entry], sort_keys=True)
+        for doctype, entries in get_user_permissions(user).items()
+        for entry in entries
+    )
+    rights = (
+        sorted(frappe.get_roles(user)),
+        restrictions,
+        settings.denied_doctypes(),
+        settings.denied_fields(),
+    )
+    return sha256(json.dumps(rights).encode()).hexdigest()
