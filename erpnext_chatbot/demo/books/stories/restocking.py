@@ -1,4 +1,4 @@
-"""Regular purchases refill the stores, and transfers refill the depots."""
+"""Regular purchases refill the stores, transfers refill the depots, and a count corrects both."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -38,6 +38,7 @@ def stories(timeline: Timeline) -> Iterator[Story]:
     for company in COMPANIES:
         for month in months[4::4]:
             yield refill_depots(timeline, month.replace(day=20), company)
+        yield count_stock(timeline, timeline.last_year(10, 31), company)
 
 
 def full_level(company: Company, item: Item, warehouse: str) -> int:
@@ -98,3 +99,22 @@ def refill_depots(timeline: Timeline, day: date, company: Company) -> Story:
                 items=rows,
                 **timeline.posting("Stock Entry"),
             )
+
+
+def count_stock(timeline: Timeline, day: date, company: Company) -> Story:
+    """Finds a lot of coffee missing and a lot of tea too many."""
+    yield day
+    rows = []
+    for item, lots in ((items.ESPRESSO, -1), (items.BLACK_TEA, 1)):
+        where = {"item_code": item.code, "warehouse": company.own("Stores")}
+        actual, rate = frappe.db.get_value("Bin", where, ["actual_qty", "valuation_rate"])
+        rows.append({**where, "qty": actual + lots * item.lot, "valuation_rate": round(rate, 2)})
+    submit(
+        "Stock Reconciliation",
+        company=company.name,
+        purpose="Stock Reconciliation",
+        expense_account=company.own("Stock Adjustment"),
+        cost_center=company.own("Main"),
+        items=rows,
+        **timeline.posting("Stock Reconciliation"),
+    )
