@@ -50,5 +50,10 @@ def forget_permissions() -> None:
     frappe.local.system_settings = None
     frappe.local.request_cache = defaultdict(dict)
     system_settings = frappe.get_document_cache_key("System Settings", "System Settings")
-    for name in ("roles", "user_permissions", "doctype_meta", system_settings):
+    for name in ("roles", "user_permissions", "metadata_version", system_settings):
         frappe.local.cache.pop(frappe.cache.make_key(name), None)
+    # Loading metadata again takes longer than most queries, so it waits until some has changed.
+    version = frappe.cache.get_value("metadata_version")
+    if version != frappe.flags.chatbot_metadata_version:
+        frappe.flags.chatbot_metadata_version = version
+        frappe.local.cache.pop(frappe.cache.make_key("doctype_meta"), None)

@@ -135,13 +135,10 @@ def _samples(node: Node, chosen: list[Any]) -> dict[str, str]:
         return {}
     root = node.parent or node
     assert root.rows
-    latest = sql.column(
-        f"select r.name from {root.rows.listed('r')} order by r.modified desc, r.name limit {_SAMPLED_RECORDS}"
-    )
     source = root.own_table() + (f" join {node.own_table()} on {node.belongs()}" if node.parent else "")
     rows = sql.fetch(
         f"select {', '.join(Ref(node, df).sql for df in chosen)} from {source}"
-        f" where {sql.is_in(f'{root.alias}.name', root.rows.keep(latest))}"
+        f" where {sql.is_in(f'{root.alias}.name', root.rows.latest(_SAMPLED_RECORDS))}"
         f" order by {root.alias}.name desc, {node.alias}.idx limit 20"
     )
     samples = {}

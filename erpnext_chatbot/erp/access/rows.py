@@ -1,5 +1,6 @@
 """Which records of a DocType a user may read, as SQL."""
 
+import itertools
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,6 +57,20 @@ class Rows:
             str(name) for name in sql.column(f"select r.name from {self.table('r', [named])} where {named}")
         ]
 
+    def latest(self, count: int) -> list[str]:
+        """Return the names of the permitted records that changed last."""
+        names = sql.column(
+            f"select r.name from {self.listed('r')} order by r.modified desc, r.name"
+            f" limit {MAX_CHECKED_ONE_BY_ONE if self.one_by_one else count}"
+        )
+        deadline = time.monotonic() + settings.query_timeout_seconds()
+        in_time = itertools.takewhile(lambda _name: time.monotonic() < deadline, names)
+        permitted = (name for name in in_time if not self.one_by_one or self._opens(name))
+        return list(itertools.islice(permitted, count))
+
+    def _opens(self, name: str) -> bool:
+        return form_opens(frappe.get_doc(self.doctype, name))
+
     def _where(self, conditions: Sequence[str], alias: str) -> str:
         table = sql.table_name(self.doctype)
         if not conditions:
@@ -79,7 +94,7 @@ class Rows:
         for name in names:
             if time.monotonic() > deadline:
                 raise too_many
-            if form_opens(frappe.get_doc(self.doctype, name)):
+            if self._opens(name):
                 allowed.append(name)
         return allowed
 
@@ -100,8 +115,15 @@ def form_opens(doc: Any) -> bool:
         return False
 
 
+class _ListQuery(DatabaseQuery):
+    def get_permission_query_conditions(self) -> str:
+        """Frappe adds no brackets, so an OR in a hook would lift User Permissions that the form applies."""
+        conditions = super().get_permission_query_conditions()
+        return f"({conditions})" if conditions else ""
+
+
 def _list_conditions(doctype: str) -> list[str]:
-    query = DatabaseQuery(doctype)
+    query = _ListQuery(doctype)
     query.tables = [sql.table_name(doctype)]
     matching = query.build_match_conditions()
     # For a user who has only shares, Frappe leaves the condition in `conditions` and does not return it.

@@ -104,6 +104,8 @@ def of_field(ref: Ref, fn: str, unit: units.Unit | None) -> Figure:
     expression = f"{fn}({ref.sql})"
     if fn == "avg":
         column = replace(column, type="money" if column.type == "money" else "decimal")
+        # MariaDB averages whole numbers to four decimals, too few to filter or sort on.
+        expression = f"avg(cast({ref.sql} as decimal(30, 9)))"
         parts = (sql.exactly(f"sum({ref.sql})"), f"count({ref.sql})")
         return Figure(Output(column, expression, cells.reader("Float")), fn, parts, unit)
     if ref.type == "integer":

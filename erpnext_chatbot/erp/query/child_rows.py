@@ -2,6 +2,8 @@
 
 import re
 
+import frappe
+
 from erpnext_chatbot.erp import catalog, field_sets
 from erpnext_chatbot.erp.query.outputs import split_order
 from erpnext_chatbot.erp.query.request import Aggregate, Filter, Query
@@ -11,17 +13,21 @@ def through_parent(query: Query, child: str) -> Query:
     parent, table = catalog.parent_of(child)
     rows = parent.child(table)
 
+    def is_in_rows(name: str) -> bool:
+        """A hidden field counts, or the parent's field of that name would stand in for it."""
+        return bool(rows.lookup(name)) or frappe.scrub(name) in rows.hidden
+
     def moved(path: str) -> str:
         first = re.split(r"[.:]", path)[0]
         if first == "parent":
             return path.removeprefix("parent.") if "." in path else "name"
-        is_parents = first == "docstatus" or (not rows.lookup(first) and parent.lookup(first))
+        is_parents = first == "docstatus" or (not is_in_rows(first) and parent.lookup(first))
         return path if is_parents else f"{table.fieldname}.{path}"
 
     def moved_order(entry: str) -> str:
         name, direction = split_order(entry)
         first = re.split(r"[.:]", name)[0]
-        is_field = first == "parent" or rows.lookup(first) or parent.lookup(first)
+        is_field = first == "parent" or is_in_rows(first) or parent.lookup(first)
         is_alias = any(name == aggregate.alias for aggregate in query.aggregates)
         return f"{moved(name)} {direction}" if is_field and not is_alias else entry
 
@@ -32,6 +38,7 @@ def through_parent(query: Query, child: str) -> Query:
     is_grouped = bool(query.group_by or query.aggregates)
     aggregates = query.aggregates or ([Aggregate(fn="count")] if is_grouped else [])
     fields = query.fields or ([] if is_grouped else ["parent", *field_sets.minimal(rows)])
+    fields = [each for path in fields for each in (field_sets.standard(rows) if path == "*" else [path])]
     return query.model_copy(
         update={
             "doctype": parent.meta.name,

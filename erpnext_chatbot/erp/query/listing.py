@@ -66,10 +66,15 @@ class Listing:
 
     def _order(self) -> str:
         root, lines = self.selection.root, self.selection.lines
-        order = [f"{self.selection.comparable(ref).sql} {direction}" for ref, direction in self.order]
+        order = [f"{_sort_key(self.selection.comparable(ref))} {direction}" for ref, direction in self.order]
         if not order and (day := field_sets.main_date(root.fields)):
             order = [f"{root.ref(day).sql} desc", f"{root.alias}.name desc"]
         return ", ".join([*order, f"{root.alias}.name", *([f"{lines.alias}.idx"] if lines else [])])
+
+
+def _sort_key(ref: Ref) -> str:
+    """A blank and a missing value look alike, so they sort as one. An ID is neither, and has an index."""
+    return f"nullif({ref.sql}, '')" if ref.type == "text" and ref.df.fieldname != "name" else ref.sql
 
 
 def _totals(figures: list[Figure], source: str) -> tuple[int, list[dict[str, Cell]]]:

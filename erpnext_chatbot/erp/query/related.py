@@ -31,6 +31,7 @@ def _linking(selection: Selection, related: Related) -> Selection:
     root = selection.root
     other = Selection(catalog.doctype_named(related.doctype), selection.company, selection.scope.aliases)
     other.keeps_documents_without_lines = False
+    other.as_entered = selection.as_entered
     link = other.output(related.link_field or _only_link(other, root.doctype))
     tests = [f"{link.sql} = {root.alias}.name"]
     if link.df.fieldtype == "Dynamic Link":
@@ -70,6 +71,14 @@ def _only_link(other: Selection, doctype: str) -> str:
         ]
         for refs in (own, in_rows)
     ]
+    for df in root.fields.meta.get_link_fields():
+        # Another link in place of a hidden one would answer another question.
+        if (
+            df.options == doctype
+            and df.fieldname in root.fields.hidden
+            and (df.fieldname in usual or not direct[0])
+        ):
+            root.fields.require(df.fieldname)
     dynamic = [ref for ref in own + in_rows if ref.df.fieldtype == "Dynamic Link"]
     candidates = direct[0] or direct[1] or dynamic
     likely = [ref for ref in candidates if ref.df.fieldname in usual] or candidates

@@ -70,13 +70,13 @@ class Selection:
             self.lines = table
         return ref
 
-    def comparable(self, ref: Ref) -> Ref:
+    def comparable(self, ref: Ref, also_asked: Sequence[str] = ()) -> Ref:
         """Swap in company currency or stock UOM, unless the request deals with the unit itself."""
         twin = units.twin_of(ref)
         if not twin or self.as_entered:
             return ref
         unit = units.unit_field(self.scope, ref)
-        if not unit or unit.sql in self.asked:
+        if not unit or unit.sql in (*self.asked, *also_asked):
             return ref
         self.note(_("{0} is used for {1}, to compare like with like.").format(twin.label, ref.label))
         return twin
@@ -112,7 +112,7 @@ class Selection:
         groups: dict[object, list[tuple[Clause, Condition, Ref]]] = {}
         for item, ref in zip(filters, refs, strict=True):
             key = object() if item.or_group is None else item.or_group
-            clause, condition = self._compile_one(item, ref, start)
+            clause, condition = self._compile_one(item, ref, start, [each.sql for each in refs])
             groups.setdefault(key, []).append((clause, condition, ref))
             self.asked.get(ref.sql, []).extend(condition.allows)
         compiled = []
@@ -144,14 +144,16 @@ class Selection:
         conditions += [has_row(table, tests) for table, tests in by_table.items()]
         return f"from {tables} where {sql.all_of(conditions)}"
 
-    def _compile_one(self, item: Filter, ref: Ref, start: Node | None) -> tuple[Clause, Condition]:
+    def _compile_one(
+        self, item: Filter, ref: Ref, start: Node | None, filtered: Sequence[str]
+    ) -> tuple[Clause, Condition]:
         if item.other_field:
             refs = [ref, self.scope.resolve(item.other_field, start)]
             if len({each.node.child_table for each in refs} - {None}) > 1:
                 raise ToolError("other_field cannot compare rows of two child tables.")
             condition = compare_fields(ref, item.op, refs[1])
         else:
-            refs = [self.comparable(ref)]
+            refs = [self.comparable(ref, filtered)]
             condition = self.compare(Operand.of(refs[0]), item)
             self.note(filter_caveat(ref, condition.allows))
             if refs[0].type == "money" and (unit := units.unit_field(self.scope, refs[0])):

@@ -1,0 +1,32 @@
+"""Permission hooks, as an app would write them."""
+
+import frappe
+
+
+def listed_with_points(user, doctype):
+    return f"`tab{doctype}`.points <> 2"
+
+
+def listed_without_brackets(user, doctype):
+    return f"`tab{doctype}`.points > 1 or ifnull(`tab{doctype}`.label, '') like '%a%'"
+
+
+def listed_by_subquery(user, doctype):
+    return (
+        f"(`tab{doctype}`.owner = {frappe.db.escape(user)}"
+        f" or `tab{doctype}`.name in (select name from `tab{doctype}` where points < 4))"
+    )
+
+
+def opens_with_points(doc):
+    return False if doc.points == 2 else None
+
+
+def opens_or_raises(doc):
+    if doc.points == 3:
+        raise frappe.PermissionError(f"{doc.name} ({doc.label}) is closed")
+    return True
+
+
+def listed_slowly(user, doctype):
+    return f"sleep(20 + `tab{doctype}`.points) = 0"

@@ -1,0 +1,177 @@
+"""Values that the user may not see reach no output, error, provider or stored message."""
+
+import json
+import re
+
+import frappe
+from frappe.utils.background_jobs import get_queue
+
+from erpnext_chatbot.api import chat
+from erpnext_chatbot.conversation import job, rows, sessions
+from erpnext_chatbot.tests.gate import rules, small_books
+from erpnext_chatbot.tests.gate.case import GateCase, outcome
+from erpnext_chatbot.tests.gate.doctypes import CHARGE, LINE, ORDER, PARTY, REGION, VISIT
+from erpnext_chatbot.tests.gate.records import insert, insert_row
+from erpnext_chatbot.tests.gate.rights import ROLE, USER, restriction, rule
+from erpnext_chatbot.tests.gate.small_books import ORDERED, hidden, reader
+from erpnext_chatbot.tests.loopback import Call, Calls, Loopback, Say
+
+CANARY = re.compile(r"canary|7,?777,?777|1977", re.IGNORECASE)
+_FIELDS = (
+    hidden(ORDER, "memo", "score", "due_date", "refunds") + hidden(LINE, "label") + hidden(PARTY, "title")
+)
+_HIDDEN = (ORDER, PARTY, VISIT)
+# Ways to hide the records that are in the South, belong to a colleague and have 2 or 3 points.
+WAYS = {
+    "user permission": {"restrictions": [restriction(REGION, "North")]},
+    "if owner": {"rules": [rule(doctype, if_owner=1) for doctype in _HIDDEN]},
+    "permission query": {"list_hooks": dict.fromkeys(_HIDDEN, rules.listed_with_points)},
+    "has_permission": {"form_hooks": dict.fromkeys(_HIDDEN, rules.opens_with_points)},
+}
+
+
+def hide(text, number, day, copies):
+    """Put these values in every hidden field, and in `copies` of each hidden record."""
+    small_books.fill()
+    for doctype in _HIDDEN:
+        frappe.db.delete(doctype, {"name": ("not in", ("A", "Acme"))})
+    frappe.db.delete(LINE, {"parent": ("!=", "A")})
+    frappe.db.set_value(ORDER, "A", {"memo": text, "score": number, "due_date": day}, update_modified=False)
+    frappe.db.set_value(LINE, {"parent": "A"}, "label", text, update_modified=False)
+    frappe.db.set_value(PARTY, "Acme", "title", f"Acme {text}", update_modified=False)
+    insert_row(ORDER, "A", "refunds", 1, label=text, points=number)
+    secret = {"region": "South", "points": 2, "label": text, "modified": "2026-06-01"}
+    # A record that the user reads may name one that they do not.
+    insert(PARTY, "Birch", credit=number, joined=day, title=text, **secret)
+    insert(ORDER, "B", party="Birch", region="North", label="plain", owner=USER, **ORDERED)
+    for copy in range(copies):
+        name = f"{text} {copy}"
+        insert(PARTY, name, credit=number, joined=day, referrer="Acme", **secret)
+        insert(ORDER, name, party="Acme", base_amount=number, **secret, **ORDERED | {"posting_date": day})
+        insert_row(ORDER, name, "lines", 1, party=name, base_amount=number, stock_qty=number, needed_by=day)
+        insert_row(ORDER, name, "charges", 1, label=text, points=number)
+        insert(VISIT, name, order="A", cost=number, points=2, label=text)
+        insert_row(VISIT, name, "charges", 1, region="South", label=text)
+    frappe.db.commit()
+
+
+def probes():
+    """None holds a canary, since an error may repeat what was asked."""
+    for doctype in (ORDER, PARTY, VISIT, LINE, CHARGE):
+        yield "describe", {"doctype": doctype}
+        yield "query", {"doctype": doctype, "fields": ["*"]}
+    for table in ("lines", "charges", "refunds"):
+        yield "describe", {"doctype": ORDER, "table": table}
+        yield "query", {"doctype": ORDER, "group_by": [f"{table}.label"]}
+        yield "query", {"doctype": ORDER, "related": [{"doctype": table, "has": False}]}
+    for text in ("kanary", "Acme", "Birch"):
+        yield "find", {"doctype": PARTY, "text": text}
+        yield "get_document", {"doctype": PARTY, "name": text}
+    for name in ("A", "B", "kanary 0"):
+        yield "get_document", {"doctype": ORDER, "name": name}
+    for field in (
+        "name",
+        "label",
+        "party",
+        "memo",
+        "party.label",
+        "party.title",
+        "lines.party",
+        "charges.label",
+    ):
+        for op, value in (("=", "kanary"), ("contains", "nar")):
+            yield "query", {"doctype": ORDER, "filters": [[field, op, value]]}
+        yield "query", {"doctype": ORDER, "group_by": [field], "limit": 1}
+    for field in ("score", "base_amount", "party.credit", "lines.base_amount", "refunds.points"):
+        yield "query", {"doctype": ORDER, "filters": [[field, ">", "5000"]]}
+        yield "query", {"doctype": ORDER, "fields": ["name"], "order_by": [f"{field} desc"], "limit": 1}
+        yield "query", {"doctype": ORDER, "aggregates": [{"fn": "max", "field": field}, {"fn": "count"}]}
+    for field in ("posting_date", "due_date", "party.joined"):
+        yield "query", {"doctype": ORDER, "group_by": [f"{field}:year"]}
+    yield "query", {"doctype": ORDER, "filters": [{"field": "fee", "op": "<", "other_field": "party.credit"}]}
+    yield (
+        "query",
+        {"doctype": PARTY, "related": [{"doctype": ORDER, "filters": [["base_amount", ">", "5000"]]}]},
+    )
+    yield "query", {"doctype": ORDER, "related": [{"doctype": VISIT, "filters": [["cost", ">", "5000"]]}]}
+
+
+def outcomes():
+    return {json.dumps(probe): outcome(*probe) for probe in probes()}
+
+
+class TestCanaries(GateCase):
+    maxDiff = None
+
+    def test_hidden_values_appear_in_no_output_and_change_none(self):
+        for way, more in WAYS.items():
+            reader(properties=_FIELDS, **more)
+            hide("Canary", 7777777, "1977-07-07", copies=6)
+            first = outcomes()
+            hide("Zebra", -1, "2030-01-01", copies=1)
+            second = outcomes()
+            with self.subTest(way):
+                self.assertEqual([probe for probe, text in first.items() if CANARY.search(text)], [])
+                self.assertEqual({p: (first[p], second[p]) for p in first if first[p] != second[p]}, {})
+                self.assertGreater(sum("Acme" in text for text in first.values()), 5)
+
+    def test_the_probes_find_the_canaries_when_nothing_is_hidden(self):
+        reader()
+        hide("Canary", 7777777, "1977-07-07", copies=1)
+        showing = [json.loads(probe)[0] for probe, text in outcomes().items() if CANARY.search(text)]
+        self.assertEqual(set(showing), {"find", "describe", "query", "get_document"})
+        self.assertGreater(len(showing), 40)
+
+    def test_a_hidden_record_and_a_missing_one_give_the_same_error(self):
+        asked = [
+            ("get_document", {"doctype": ORDER, "name": "Canary 0"}),
+            ("find", {"doctype": PARTY, "text": "Canary 0"}),
+            *(
+                ("query", {"doctype": ORDER, "filters": [[field, "=", "Canary 0"]]})
+                for field in ("name", "party", "lines.party", "party.referrer")
+            ),
+        ]
+        for way, more in WAYS.items():
+            reader(**more)
+            hide("Canary", 1, "2026-01-01", copies=1)
+            frappe.db.set_value(PARTY, "Acme", "title", "Acme")
+            frappe.db.commit()
+            while_hidden = [outcome(*probe) for probe in asked]
+            for doctype in _HIDDEN:
+                frappe.db.delete(doctype, {"name": "Canary 0"})
+            frappe.db.commit()
+            with self.subTest(way):
+                self.assertEqual([outcome(*probe) for probe in asked], while_hidden)
+                self.assertTrue(all("the user may see" in text for text in while_hidden), while_hidden)
+
+    def test_no_canary_reaches_the_provider_or_the_stored_chat(self):
+        reader(roles=[ROLE, "Chatbot User"], properties=_FIELDS, **WAYS["user permission"])
+        hide("Canary", 7777777, "1977-07-07", copies=1)
+        calls = [Call(*probe) for probe in probes()][::4]
+        session = chat.create_session()["session_id"]
+        self.addCleanup(self._erase, session)
+        with Loopback(Calls(*calls), Say("That is all.")) as server:
+            self.configure(chatbot_providers=[server.provider()])
+            seq = chat.send_message(session, "Tell me about every order.")["seq"]
+            job.answer(session, seq)
+            sent = str([request.body for request in server.requests])
+            self.assertEqual(len(server.requests[-1].tool_results), len(calls))
+        frappe.db.commit()
+        shown = chat.get_new_messages(session, 0)
+        self.assertEqual(shown["messages"][-1]["text"], "That is all.")
+        own = frappe.get_all("DocType", {"module": "AI Chatbot", "issingle": 0}, pluck="name")
+        stored = str([frappe.get_all(doctype, {"owner": USER}, ["*"]) for doctype in own])
+        for text in (sent, str(shown), stored):
+            self.assertIn("Acme", text)
+            # Random IDs and times can hold four given digits.
+            self.assertNotRegex(text, r"(?i)canary|7,?777,?777|1977-")
+
+    def _erase(self, session):
+        frappe.set_user("Administrator")
+        sessions.erase([session])
+        frappe.db.delete(rows.AUDIT, {"user": USER})
+        frappe.db.commit()
+        frappe.cache.delete_keys("rl:chatbot:")
+        for queued in get_queue("default").jobs:
+            if session in queued.id:
+                queued.delete()
