@@ -36,7 +36,9 @@ def run_builder(report: Report, asked: list[Given]) -> Table:
     shown, left_out = saved_columns(report, fields)
     shape = _grouping(report, fields) or {"fields": shown, "order_by": _order(report, fields)}
     try:
-        query = Query(doctype=fields.meta.name, filters=filters, company=company[0], **shape)
+        query = Query.model_validate(
+            {"doctype": fields.meta.name, "filters": filters, "company": company[0], **shape}
+        )
     except ValidationError:
         raise ToolError(
             f"{report.name} is saved with settings that query lacks. Use query on {fields.meta.name}."

@@ -29,6 +29,10 @@ class Choice:
         company = self.values.get("company")
         return company if isinstance(company, str) else None
 
+    @property
+    def is_past(self) -> bool:
+        return any(self.values[name] < str(asker.today()) for name in dates.ENDS if name in self.values)
+
     def applies(self, spec: Filter) -> bool:
         return not spec.applies_if or script.holds(spec.applies_if, self.values)
 
@@ -65,6 +69,8 @@ def choose(report: Report, asked: list[Given]) -> Choice:
             values[spec.name] = filter_values.read(spec, texts, values, calendar)
     choice = Choice(filters, values, frozenset(name for name in given if name in values))
     dates.align(filters, values, choice.given, calendar)
+    if choice.is_past and (unfit := report.override.not_for_the_past) and unfit not in given:
+        values.pop(unfit, None)
     _check_complete(report, choice)
     return choice
 

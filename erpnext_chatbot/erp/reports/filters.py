@@ -51,7 +51,7 @@ def filters_of(report: Report, company: str | None) -> dict[str, Filter]:
     parameters = (
         re.findall(r"%\((\w+)\)s", report.doc.query or "") if report.doc.report_type == "Query Report" else []
     )
-    for name in parameters:
+    for name in (*parameters, *report.override.required):
         filters[name] = replace(filters.get(name, Filter(name, name, "Data")), required=True)
     for name, default in _own_defaults(report, filters).items():
         if name in filters:
@@ -74,7 +74,7 @@ def _filter(declared: dict[str, Any], names: set[str]) -> Filter:
     name, kind = declared["fieldname"], declared.get("fieldtype") or "Data"
     options = declared.get("offered") or declared.get("options") or ""
     link = link_from = None
-    choices = []
+    choices: list[Any] = []
     if kind in ("Link", "Dynamic Link", "MultiSelectList") and isinstance(options, str):
         if options.removeprefix("@") in names and kind != "Link":
             link_from = options.removeprefix("@")

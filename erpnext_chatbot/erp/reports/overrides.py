@@ -8,6 +8,10 @@ from typing import Any
 class Override:
     # Defaults in place of those of the desk that mislead.
     defaults: dict[str, Any] = field(default_factory=dict)
+    # A checkbox among them that gives wrong figures at a past date, and so is left clear for one.
+    not_for_the_past: str | None = None
+    # Filters that the report needs and does not mark.
+    required: tuple[str, ...] = ()
     # Filters that may not be given: the report ignores them, or they turn its amounts into something else.
     fixed: tuple[str, ...] = ()
     # Columns in company currency that the report leaves untyped, and the filter values under which they are.
@@ -30,6 +34,8 @@ _VIEW = ("selected_view",)
 _AGEING = Override(
     # Without it, an invoice paid in instalments ages from its last due date.
     defaults={"based_on_payment_terms": 1},
+    # With it, instalments that were paid since are missing.
+    not_for_the_past="based_on_payment_terms",
     sums=r"advance|invoiced|paid|credit_note|outstanding|range\d+|total_due",
     keeps_to_company=True,
 )
@@ -63,6 +69,7 @@ OVERRIDES = {
     "Customer Ledger Summary": _PARTY_LEDGER,
     "Delivery Note Trends": _TRENDS,
     "Financial Ratios": Override(fixed=("period_start_date", "period_end_date")),
+    "FIFO Queue vs Qty After Transaction Comparison": Override(required=("item_code",)),
     "General Ledger": _IN_ONE_COMPANY,
     "Gross and Net Profit Report": Override(defaults={"accumulated_values": 0}, fixed=_VIEW),
     "Item-wise Purchase Register": _ITEM_REGISTER,
@@ -82,6 +89,7 @@ OVERRIDES = {
     "Sales Invoice Trends": _TRENDS,
     "Sales Order Analysis": _ORDERS,
     "Sales Order Trends": _TRENDS,
+    "Sales Pipeline Analytics": Override(required=("from_date", "to_date")),
     "Sales Register": _REGISTER,
     "Stock Ageing": Override(money=r"range\d+value", sums=r".*", keeps_to_company=True),
     "Stock Balance": Override(money=r"(in|out)_val", sums=r".*_val", keeps_to_company=True),

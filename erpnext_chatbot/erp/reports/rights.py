@@ -17,6 +17,9 @@ from erpnext_chatbot.exceptions import NoAccess
 
 # ERPNext gives this checkbox a permlevel to keep users from ticking it. `select *` alone is no reason to refuse.
 _NOT_SECRET = {"ignore_pricing_rule"}
+# A report's roles stand in for the right to read what it reads, but not for the books themselves:
+# ERPNext opens its Consolidated Financial Statement to a Sales User.
+_BOOKS = {"Account Closing Balance", "GL Entry", "Payment Ledger Entry", "Purchase Invoice", "Sales Invoice"}
 
 
 def check_before(report: Report) -> None:
@@ -53,7 +56,7 @@ def check_reads(report: Report, choice: Choice, reads: Reads, output: Output | N
     read = _existing(reads.words)
     parents = {report.doc.ref_doctype}
     for meta in read:
-        parents |= _check_fields(report, meta, reads.words[meta.name.lower()])
+        parents |= _check_fields(report, meta, reads)
     linked = _existing(_linked(output)) if output else []
     _check_links(report, linked, parents)
 
@@ -80,10 +83,11 @@ def _check_open(report: Report, meta: Any) -> None:
         raise _refusal(report, f"reads {meta.name}, which is closed to the chatbot")
 
 
-def _check_fields(report: Report, meta: Any, words: set[str]) -> set[str]:
-    """Return the DocTypes whose records were read. Rows of a child table may belong to any that has it."""
+def _check_fields(report: Report, meta: Any, reads: Reads) -> set[str]:
+    """Return the DocTypes whose records were read."""
     _check_open(report, meta)
-    owners = restrictions.holders(meta.name) if meta.istable else [(meta.name, None)]
+    words = reads.words[meta.name.lower()]
+    owners = _owners(meta.name, reads) if meta.istable else [(meta.name, "")]
     for name, table in owners:
         parent = frappe.get_meta(name)
         _check_open(report, parent)
@@ -93,7 +97,22 @@ def _check_fields(report: Report, meta: Any, words: set[str]) -> set[str]:
             touched.add(table)
         if touched:
             raise _refusal(report, f"reads fields of {name} that are hidden from the user")
+        if name in _BOOKS and not access.can_read(name):
+            amounts = {df.fieldname for df in meta.fields if df.fieldtype == "Currency"}
+            if words & {*amounts, EVERY_FIELD}:
+                raise _refusal(report, f"reads amounts of {name}, which the user may not read")
     return {name for name, _table in owners}
+
+
+def _owners(child: str, reads: Reads) -> list[tuple[str, str]]:
+    """Child rows that are read without their parent may belong to any DocType that has such rows."""
+    holders = restrictions.holders(child)
+    joined = [
+        {holder for holder in holders if holder[0].lower() in tables}
+        for tables in reads.joins
+        if child.lower() in tables
+    ]
+    return sorted(set().union(*joined)) if joined and all(joined) else holders
 
 
 def _check_links(report: Report, linked: list[Any], parents: set[str]) -> None:
@@ -110,17 +129,15 @@ def _check_links(report: Report, linked: list[Any], parents: set[str]) -> None:
 
 def _linked(output: Output) -> set[str]:
     """Return the DocTypes that the cells of the result link to."""
-    doctypes = set()
-    for column in output.columns:
-        options, kind = column.get("options"), column.get("fieldtype")
-        if kind == "Link" and options and any(row.get(column["fieldname"]) for row in output.rows):
-            doctypes.add(options)
-    return doctypes
+    links = [
+        column for column in output.columns if column.get("fieldtype") == "Link" and column.get("options")
+    ]
+    return {link["options"] for link in links if any(row.get(link["fieldname"]) for row in output.rows)}
 
 
 def _named_by_dynamic_links(read: list[Any], reads: Reads) -> set[str]:
     """A ledger's party and voucher name records that are hidden, though its own rows are not."""
-    doctypes = set()
+    doctypes: set[str] = set()
     for meta in read:
         for df in () if meta.issingle or meta.is_virtual else meta.get_dynamic_link_fields():
             if reads.words[meta.name.lower()] & {df.fieldname, EVERY_FIELD}:

@@ -26,7 +26,7 @@ def classify(output: Output, grouped_by: str | None) -> list[RowType]:
     types: list[RowType] = []
     for position, row in enumerate(rows):
         is_last = position == len(rows) - 1
-        if all(row.get(key) in (None, "") for key in keys):
+        if _is_blank(row, keys):
             types.append("blank")
         elif not is_last and level(rows[position + 1]) > level(row):
             types.append("group")
@@ -39,6 +39,12 @@ def classify(output: Output, grouped_by: str | None) -> list[RowType]:
 
 def level(row: dict[str, Any]) -> int:
     return int(row.get("indent") or 0)
+
+
+def _is_blank(row: dict[str, Any], keys: list[str]) -> bool:
+    filled = {key: row[key] for key in keys if row.get(key) not in (None, "")}
+    # General Ledger gives its spacers a balance.
+    return not filled or (filled == {"balance": 0} and len(keys) > 1)
 
 
 def _is_total(row: dict[str, Any], labels: list[dict[str, Any]], words: set[str], is_last: bool) -> bool:

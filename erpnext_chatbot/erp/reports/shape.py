@@ -40,7 +40,7 @@ class Shape:
         return Table(self.columns, rows, source, self._totals(every))
 
     def _add(self, name: str, label: str, cells: list[Cell], **details: Any) -> str:
-        name = re.sub(r"\W+", "_", name).strip("_").lower() or "column"
+        name = re.sub(r"\W+", "_", name.replace("%", "percent")).strip("_").lower() or "column"
         while any(column.name == name for column in self.columns):
             name += "_"
         self.columns.append(Column(name, label, **details))
@@ -115,7 +115,8 @@ class Shape:
         counted = [
             cells
             for cells, row, kind in zip(every, self.rows, self.types, strict=True)
-            if (kind == "detail" and not is_tree) or (is_tree and kind != "total" and not row_types.level(row))
+            if (kind == "detail" and not is_tree)
+            or (is_tree and kind != "total" and not row_types.level(row))
         ]
         return totals.sums(self.columns, self.summed, counted)
 
@@ -123,6 +124,14 @@ class Shape:
         notes = [] if rows else [_("Nothing matches.")]
         if {"group", "total"} & set(self.types):
             notes.append(_("Group and total rows repeat the amounts of other rows: never add them to those."))
+        if self.choice.is_past and (unfit := self.report.override.not_for_the_past):
+            notes.append(
+                _(
+                    "At a past date, the split by instalment misses those paid since: the total can be too low."
+                )
+                if self.choice.values.get(unfit)
+                else _("At a past date, each invoice ages as a whole, not by instalment.")
+            )
         if opaque := [
             c for c in self.columns if _OPAQUE.fullmatch(c.name) and squeeze(c.name) != squeeze(c.label)
         ]:

@@ -20,7 +20,8 @@ _STAR = re.compile(
 _NO_DOCTYPE = re.compile(
     r"\b(__auth|__global_search|__usersettings|tabsessions|performance_schema)\b|\b(mysql|sys)`?\s*\."
 )
-_CACHED_DOCUMENT = re.compile(rb"\|document_cache::(.+?)::")
+# Reports take number formats from System Settings.
+_CACHED_DOCUMENT = re.compile(rb"\|document_cache::(?!System Settings::)(.+?)::")
 # Frappe's own look-ups of metadata, defaults and rights. Whether they reach the database depends on the cache.
 _BOOKKEEPING = (
     "frappe.cache_manager",
@@ -52,6 +53,8 @@ class Reads:
     singles: list[str]
     # By DocType in lower case, every word that may be one of its fields.
     words: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # The DocTypes that one statement reads together.
+    joins: set[frozenset[str]] = field(default_factory=set)
     # Whether it read a table that no DocType guards, such as the one of passwords.
     unguarded: bool = False
 
@@ -61,7 +64,9 @@ class Reads:
         words = set(_WORD.findall(lowered))
         if _STAR.search(lowered):
             words.add(EVERY_FIELD)
-        for doctype in {quoted or bare for quoted, bare in _TABLE.findall(lowered)}:
+        tables = frozenset(quoted or bare for quoted, bare in _TABLE.findall(lowered))
+        self.joins.add(tables)
+        for doctype in tables:
             self.words[doctype] |= words
         if "tabsingles" in words:
             self._settings(f"{lowered} {values}".lower())
@@ -69,7 +74,7 @@ class Reads:
     def _settings(self, text: str) -> None:
         """All single DocTypes share one table, in which a field is a value."""
         named = [name for name in self.singles if name in text]
-        self.unguarded |= not named
+        self.unguarded |= not re.search(r"\bdoctype`?\s*=", text)
         is_whole = not re.search(r"\bfield`?\s*(=|in\b)", text)
         for name in named:
             self.words[name] |= {EVERY_FIELD} if is_whole else set(_WORD.findall(text))

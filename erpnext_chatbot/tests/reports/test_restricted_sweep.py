@@ -1,0 +1,183 @@
+"""Every report as each restricted user: it shows no hidden name, and deleting what is hidden changes nothing."""
+
+from dataclasses import asdict
+from itertools import chain
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.erp.reports import rights
+from erpnext_chatbot.erp.reports.filters import filters_of
+from erpnext_chatbot.erp.reports.overrides import OVERRIDES
+from erpnext_chatbot.erp.reports.report import open_report
+from erpnext_chatbot.erp.reports.request import ReportRequest
+from erpnext_chatbot.erp.reports.run import run_report
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tests.books import EUROPE, TRADING
+from erpnext_chatbot.tests.reports.case import ReportCase, standard_reports
+
+BOOKS = ("GL Entry", "Payment Ledger Entry", "Account Closing Balance", "Sales Invoice", "Purchase Invoice")
+# The dates decide the first, and the second needs an exchange rate for each currency.
+NOT_VARIED = ("filter_based_on", "presentation_currency")
+RECORDS = (
+    *BOOKS,
+    *(
+        "Sales Order",
+        "Delivery Note",
+        "Quotation",
+        "Opportunity",
+        "Lead",
+        "Customer",
+        "Supplier",
+        "Territory",
+    ),
+    *(
+        "Purchase Order",
+        "Purchase Receipt",
+        "Payment Entry",
+        "Journal Entry",
+        "Stock Entry",
+        "Stock Ledger Entry",
+    ),
+    *("Bin", "Item", "Warehouse", "Account", "Cost Center", "Project", "Task", "Company"),
+)
+
+
+def hidden_records():
+    """By DocType, the names that the user's list view leaves out. Of the books, also all that no role reads."""
+    hidden = {}
+    for doctype in RECORDS:
+        every = set(frappe.get_all(doctype, pluck="name"))
+        if frappe.has_permission(doctype):
+            hidden[doctype] = every - set(frappe.get_list(doctype, pluck="name"))
+        elif doctype in BOOKS:
+            hidden[doctype] = every
+    return {doctype: names for doctype, names in hidden.items() if names}
+
+
+def delete(hidden):
+    """Until the next rollback."""
+    for doctype, names in hidden.items():
+        frappe.db.delete(doctype, {"name": ("in", list(names))})
+        for table in frappe.get_meta(doctype).get_table_fields():
+            frappe.db.delete(table.options, {"parenttype": doctype, "parent": ("in", list(names))})
+
+
+def result(report, filters):
+    """It runs on the test's own connection, which sees what the test deleted."""
+    try:
+        table = run_report(ReportRequest(report=report, filters=filters))
+    except NoAccess:
+        return None
+    except (ToolError, frappe.db.OperationalError) as error:
+        return {"error": str(error)}
+    return asdict(table) | {"rows": sorted(table.rows, key=repr)}
+
+
+def leaks(requests):
+    """Return the requests that were answered, those that show a hidden name, and those with a hidden amount."""
+    hidden = hidden_records()
+    # A root such as All Territories is hidden too, and is a field of records that the user sees.
+    names = {name for name in chain(*hidden.values()) if not name.startswith("All ")}
+    answered = [(*request, found) for request in requests if (found := result(*request))]
+    naming = [
+        (report, name)
+        for report, _filters, found in answered
+        for text in [repr(found)]
+        for name in names
+        if repr(name) in text or (len(name) > 12 and name in text)
+    ]
+    delete(hidden)
+    try:
+        counting = [
+            (report, filters) for report, filters, found in answered if result(report, filters) != found
+        ]
+    finally:
+        frappe.db.rollback()
+    return {report for report, _filters, found in answered if found.get("rows")}, naming, counting
+
+
+class TestRestrictedSweep(ReportCase):
+    def specs(self, report):
+        try:
+            opened = open_report(report)
+        except NoAccess:
+            return None
+        return {} if opened.is_builder else filters_of(opened, None)
+
+    def filled(self, specs):
+        """Both years, and a record of the user's own for each filter that needs one."""
+        filters = {}
+        if {"from_date", "to_date"} <= specs.keys():
+            filters = {"from_date": self.year, "to_date": self.year if "fiscal_year" in specs else "today"}
+        for name, spec in specs.items():
+            if spec.required and not spec.default and name != "company" and spec.link != "Fiscal Year":
+                if spec.choices:
+                    filters[name] = spec.choices[0]
+                elif spec.link and frappe.has_permission(spec.link):
+                    filters[name] = frappe.get_list(spec.link, pluck="name", order_by="name desc", limit=1)
+        return filters
+
+    def sweep(self, user):
+        frappe.set_user(f"{user}@example.com")
+        every = {report: self.specs(report) for report in standard_reports()}
+        answered, naming, counting = leaks(
+            [(r, self.filled(specs)) for r, specs in every.items() if specs is not None]
+        )
+        self.assertEqual(naming, [])
+        self.assertEqual(counting, [])
+        return answered
+
+    def test_a_user_of_one_company_gets_the_listed_reports_and_nothing_hidden(self):
+        listed = {report for report, override in OVERRIDES.items() if override.keeps_to_company}
+        self.assertLessEqual(listed, self.sweep("company"))
+
+    def test_a_user_of_one_territory(self):
+        self.assertIn("Purchase Register", self.sweep("territory"))
+
+    def test_a_user_of_one_warehouse(self):
+        self.assertNotIn("Stock Balance", self.sweep("warehouse"))
+
+    def test_a_sales_user(self):
+        self.assertIn("Sales Order Analysis", self.sweep("sales"))
+
+    def test_a_buyer(self):
+        self.assertIn("Purchase Order Analysis", self.sweep("buyer"))
+
+    def test_the_listed_reports_keep_to_the_company_with_every_option(self):
+        frappe.set_user("company@example.com")
+        requests = []
+        for report, override in OVERRIDES.items():
+            if not override.keeps_to_company:
+                continue
+            specs = self.specs(report)
+            free = {
+                name: spec
+                for name, spec in specs.items()
+                if not (
+                    spec.hidden or spec.applies_if or name in NOT_VARIED or name in override.leaves_company
+                )
+            }
+            base = self.filled(specs)
+            requests.append((report, base | {name: 1 for name, spec in free.items() if spec.type == "Check"}))
+            options = {
+                name: spec.choices for name, spec in free.items() if spec.choices and not spec.takes_many
+            }
+            for turn in range(max(map(len, options.values()), default=0)):
+                requests.append(
+                    (report, base | {name: each[turn % len(each)] for name, each in options.items()})
+                )
+        _answered, naming, counting = leaks(requests)
+        self.assertEqual(naming, [])
+        self.assertEqual(counting, [])
+
+    def test_both_checks_find_the_leaks_when_the_rules_are_off(self):
+        with patch.object(rights, "check_before"), patch.object(rights, "check_reads"):
+            frappe.set_user("warehouse@example.com")
+            _answered, naming, _counting = leaks([("Item Balance (Simple)", {})])
+            self.assertIn(("Item Balance (Simple)", "West Depot - MT"), naming)
+            frappe.set_user("territory@example.com")
+            by_month = ("Sales Analytics", {"company": TRADING, "tree_type": "Item Group"})
+            self.assertEqual(leaks([by_month])[1:], ([], [by_month]))
+            frappe.set_user("company@example.com")
+            self.assertEqual(leaks([("Sales Analytics", {"company": EUROPE})])[1:], ([], []))

@@ -1,0 +1,47 @@
+import frappe
+
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tests.reports.case import ReportCase, run, standard_reports
+
+# They read logs, copies of records or credentials.
+CLOSED = {
+    "Calculated Discount Mismatch",
+    "Database Storage Usage By Tables",
+    "Prepared Report Analytics",
+    "Transaction Log Report",
+    "YouTube Interactions",
+}
+# These fail in the desk too: on their own SQL, or for want of a country's tax set-up.
+FAIL_IN_THE_DESK = {
+    "Review",
+    "Tax Withholding Details",
+    "TDS Computation Summary",
+    "UAE VAT 201",
+    "VAT Audit Report",
+}
+
+
+def outcome(report):
+    try:
+        run(report)
+    except NoAccess:
+        return "closed"
+    except ToolError as error:
+        return "names its filter" if "needs the filter" in str(error) else "fails"
+    except frappe.db.OperationalError:
+        return "fails"
+    return "runs"
+
+
+class TestSweep(ReportCase):
+    def test_every_standard_report_runs_or_names_the_filter_it_needs(self):
+        frappe.set_user("Administrator")
+        by_outcome = {"runs": set(), "names its filter": set(), "closed": set(), "fails": set()}
+        for report in standard_reports():
+            by_outcome[outcome(report)].add(report)
+        runs, asks, _closed, fails = map(len, by_outcome.values())
+        print("\nStandard reports:", {kind: len(reports) for kind, reports in by_outcome.items()})
+        self.assertLessEqual(by_outcome["closed"], CLOSED)
+        self.assertLessEqual(by_outcome["fails"], FAIL_IN_THE_DESK)
+        self.assertGreaterEqual((runs + asks) / (runs + asks + fails), 0.95)
+        self.assertGreater(runs, 140)
