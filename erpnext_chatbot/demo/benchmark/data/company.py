@@ -1,0 +1,69 @@
+"""The company that the benchmark's documents belong to."""
+
+from datetime import date
+
+import frappe
+
+from erpnext_chatbot.demo import books
+from erpnext_chatbot.demo.books.records import insert
+
+NAME = "Benchmark Wholesale"
+CURRENCY = "EUR"
+DEBTORS = "Debtors - BW"
+CASH = "Cash - BW"
+SALES = "Sales - BW"
+TAX = "VAT Due - BW"
+COST_OF_GOODS = "Cost of Goods Sold - BW"
+STOCK = "Stock In Hand - BW"
+NOT_BILLED = "Stock Received But Not Billed - BW"
+COST_CENTER = "Main - BW"
+WAREHOUSES = ("Stores - BW", "Finished Goods - BW")
+
+# ERPNext makes these with a company, and leaves their child rows behind when it deletes one.
+_TEMPLATES = ("Sales Taxes and Charges Template", "Purchase Taxes and Charges Template", "Item Tax Template")
+
+
+def period() -> tuple[date, date]:
+    """The whole of the demo books' two fiscal years, so that the load is the same on any day."""
+    built_on = books.built_on()
+    assert built_on
+    return date(built_on.year - 1, 1, 1), date(built_on.year, 12, 31)
+
+
+def exists() -> bool:
+    return bool(frappe.db.exists("Company", NAME))
+
+
+def create() -> None:
+    insert(
+        "Company",
+        company_name=NAME,
+        abbr="BW",
+        default_currency=CURRENCY,
+        country="Ireland",
+        enable_perpetual_inventory=1,
+        create_chart_of_accounts_based_on="Standard Template",
+        chart_of_accounts="Standard",
+    )
+    insert(
+        "Account",
+        account_name="VAT Due",
+        parent_account="Duties and Taxes - BW",
+        account_type="Tax",
+        company=NAME,
+    )
+    frappe.db.commit()
+
+
+def remove() -> None:
+    # In test mode Frappe clears what links to a deleted record at once, and leaves no job for a worker.
+    was_in_test, frappe.flags.in_test = frappe.flags.in_test, True
+    try:
+        for doctype in _TEMPLATES:
+            for name in frappe.get_all(doctype, {"company": NAME}, pluck="name"):
+                frappe.delete_doc(doctype, name, force=True, delete_permanently=True)
+        frappe.delete_doc("Company", NAME, force=True, delete_permanently=True)
+    finally:
+        frappe.flags.in_test = was_in_test
+    frappe.db.commit()
+    frappe.clear_cache()

@@ -1,0 +1,49 @@
+"""Findings as lines for people, and as one object for programs."""
+
+import os
+import platform
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import erpnext
+import frappe
+
+from erpnext_chatbot.demo.benchmark import data
+from erpnext_chatbot.demo.benchmark.findings import Findings
+
+
+def lines(findings: Findings) -> Iterator[str]:
+    width = max(map(len, findings.timings), default=0)
+    for case, ways in findings.timings.items():
+        medians = zip(ways, findings.medians(case), strict=True)
+        times = "  ".join(f"{way} {seconds * 1000:7,.0f} ms" for way, seconds in medians)
+        yield f"  {case:<{width}}  {times}" + (
+            f"  ratio {findings.ratio(case):.3f}" if len(ways) == 2 else ""
+        )
+    judged = {target.name for target in findings.targets}
+    for name, value in findings.figures.items():
+        if name not in judged:
+            yield f"  {name}: {value}"
+    for target in findings.targets:
+        verdict = "met" if target.is_met else "MISSED"
+        yield f"  {target.name}: {round(target.value, 3)}, target at most {round(target.at_most, 3)}: {verdict}"
+
+
+def as_object(sections: dict[str, Findings]) -> dict[str, Any]:
+    every = sections.values()
+    return {
+        "ratios": {name: round(value, 4) for each in every for name, value in each.ratios.items()},
+        "figures": {name: value for each in every for name, value in each.figures.items()},
+        "targets": [{**asdict(target), "met": target.is_met} for each in every for target in each.targets],
+        "timings": {name: each.timings for name, each in sections.items()},
+        "rows": data.row_counts(),
+        "machine": {
+            "cores": os.cpu_count(),
+            "load_average": [round(load, 2) for load in os.getloadavg()],
+            "python": platform.python_version(),
+            "frappe": frappe.__version__,
+            "erpnext": erpnext.__version__,
+            "database": frappe.db.sql("select version()")[0][0],
+        },
+    }

@@ -1,0 +1,116 @@
+"""The benchmark at a tiny size. Its sections compare answers as they run; no time is asserted."""
+
+import json
+from dataclasses import replace
+from statistics import median
+from subprocess import run
+from sys import executable
+from unittest import TestCase
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.demo import books
+from erpnext_chatbot.demo.benchmark import data
+from erpnext_chatbot.demo.benchmark.data import bulk, company
+from erpnext_chatbot.demo.benchmark.findings import WrongAnswer
+from erpnext_chatbot.demo.benchmark.sections import find, measures, queries
+
+SIZE = data.Size(invoices=400, customers=300, ledgers=True)
+OURS = {"company": company.NAME}
+
+
+def bench(*options):
+    command = [executable, "-m", "frappe.utils.bench_helper", "frappe", "--site", frappe.local.site]
+    done = run([*command, "chatbot", "benchmark", "--json", *options], capture_output=True, text=True)
+    frappe.db.rollback()
+    frappe.clear_cache()
+    assert done.returncode == 0, done.stderr
+    return done.stdout, json.loads(done.stdout.splitlines()[-1])
+
+
+def checksums():
+    return dict(frappe.db.sql("checksum table " + ", ".join(f"`tab{doctype}`" for doctype in bulk.DOCTYPES)))
+
+
+def site_contents():
+    # Frappe notes each deletion in a Comment.
+    tables = set(frappe.db.get_tables(cached=False)) - {"tabComment"}
+    counts = frappe.db.sql(" union all ".join(f"select '{t}', count(*) from `{t}`" for t in tables))
+    return dict(counts) | checksums()
+
+
+def one(query):
+    return frappe.db.sql(query, OURS)[0]
+
+
+class TestBenchmark(TestCase):
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls):
+        data.remove(print)
+        cls.before = site_contents()
+        cls.addClassCleanup(data.remove, print)
+
+    def setUp(self):
+        data.load(SIZE, print)
+
+    def test_the_command_reuses_the_data_and_reports_every_ratio(self):
+        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1")
+        self.assertNotIn("Loading", printed)
+        names = ("sales", "receivables", "profit", "gross_profit", "stock_value")
+        self.assertEqual(set(result["ratios"]), {"query_vs_sql", *(f"{name}_vs_report" for name in names)})
+        ratios = [
+            median(ways["query"]) / median(ways["sql"]) for ways in result["timings"]["queries"].values()
+        ]
+        self.assertAlmostEqual(result["ratios"]["query_vs_sql"], max(ratios), places=3)
+        self.assertEqual(set(result["figures"]), {"query_peak_memory_mb", "find_slowest_ms"})
+        rows = [result["rows"][name] for name in ("Customer", "Sales Invoice", "Sales Invoice Item")]
+        self.assertEqual(rows, [300, 400, 2000])
+
+    def test_cleaning_leaves_the_site_as_it_was_and_a_new_load_is_the_same(self):
+        loaded = checksums()
+        bench("--clean")
+        self.assertEqual(site_contents(), self.before)
+        data.load(SIZE, print)
+        self.assertEqual(checksums(), loaded)
+
+    def test_there_are_drafts_cancellations_returns_and_part_payments(self):
+        statuses = set(frappe.get_all("Sales Invoice", OURS, pluck="status"))
+        self.assertEqual(statuses, {"Draft", "Cancelled", "Return", "Paid", "Partly Paid", "Unpaid"})
+
+    def test_the_ledgers_agree_with_each_other(self):
+        def balance(account):
+            return one(f"select sum(debit - credit) from `tabGL Entry` where account = '{account}'")
+
+        self.assertEqual(
+            one("select sum(debit - credit) from `tabGL Entry` where company = %(company)s"), (0,)
+        )
+        owed = "from `tabSales Invoice` where company = %(company)s and docstatus = 1"
+        self.assertEqual(one(f"select sum(outstanding_amount) {owed}"), balance(company.DEBTORS))
+        unsettled = "from `tabPayment Ledger Entry` where company = %(company)s and not delinked"
+        self.assertEqual(one(f"select sum(amount) {unsettled}"), balance(company.DEBTORS))
+        in_bins = f"select sum(stock_value) from tabBin where owner = '{bulk.OWNER}'"
+        self.assertEqual(one(in_bins), balance(company.STOCK))
+
+    def test_a_query_that_differs_from_its_sql_fails_the_benchmark(self):
+        case = queries.CASES[0]
+        with patch.object(queries, "CASES", [replace(case, sql=case.sql.replace("= 1", "> 0"))]):
+            self.assertRaisesRegex(WrongAnswer, "by customer", queries.run, 1)
+
+    def test_a_measure_that_differs_from_its_report_fails_the_benchmark(self):
+        case = measures.CASES[0]
+        by_quantity = replace(case, filters=case.filters | {"value_quantity": "Quantity"})
+        with patch.object(measures, "CASES", [by_quantity]):
+            self.assertRaisesRegex(WrongAnswer, "sales", measures.run, 1)
+
+    def test_finding_another_customer_fails_the_benchmark(self):
+        with patch.object(find, "CASES", {"other": ("Harbor Light Cafe", "Quillfeather Provisions Ltd")}):
+            self.assertRaisesRegex(WrongAnswer, "Harbor Light Cafe", find.run, 1)
+
+    def test_a_site_without_allow_tests_is_refused(self):
+        with patch.dict(frappe.conf, allow_tests=False):
+            self.assertRaisesRegex(books.UnsuitableSite, "allow_tests", data.load, SIZE, print)
+            self.assertRaisesRegex(books.UnsuitableSite, "allow_tests", data.remove, print)
+        self.assertEqual(data.loaded(), SIZE)
