@@ -6,8 +6,9 @@ from typing import Any
 
 import frappe
 from frappe import _
+from werkzeug import Response
 
-from erpnext_chatbot.conversation import access, dispatch, limits, messages, sessions, turns
+from erpnext_chatbot.conversation import access, dispatch, downloads, limits, messages, sessions, turns
 from erpnext_chatbot.conversation.errors import ChatMisconfigured, RateLimited, Refused
 from erpnext_chatbot.exceptions import BadSetting
 
@@ -62,6 +63,18 @@ def cancel(session_id: str) -> None:
     with _request("writes", "cancel", session_id):
         session = sessions.owned(session_id)
         turns.end(session.name, session.pending_seq, "cancelled")
+
+
+@frappe.whitelist(methods=["GET", "POST"])
+def get_result_rows(session_id: str, result_id: str, start: int = 0, limit: int = 100) -> dict[str, Any]:
+    with _request("reads", "get_result_rows", session_id):
+        return downloads.page(session_id, result_id, start, limit)
+
+
+@frappe.whitelist(methods=["POST"])
+def export_result(session_id: str, result_id: str, file_format: str = "csv") -> Response:
+    with _request("reads", "export_result", session_id):
+        return downloads.download(session_id, result_id, file_format)
 
 
 @contextmanager

@@ -15,6 +15,22 @@ class ChatNotFound(Refused, frappe.DoesNotExistError):
     http_status_code = 404
 
 
+class ResultNotFound(Refused, frappe.DoesNotExistError):
+    http_status_code = 404
+
+
+class ResultNotAllowed(Refused, frappe.PermissionError):
+    http_status_code = 403
+
+
+class ExportNotAllowed(Refused, frappe.PermissionError):
+    http_status_code = 403
+
+
+class ExportTooLarge(Refused):
+    pass
+
+
 class ChatExpired(Refused):
     pass
 

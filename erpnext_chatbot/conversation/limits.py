@@ -13,6 +13,7 @@ from erpnext_chatbot.conversation import sliding_window
 from erpnext_chatbot.conversation.errors import RateLimited
 
 Budget = Literal["reads", "writes"]
+EXPORTS_PER_MINUTE = 20
 
 
 def spend_message() -> None:
@@ -26,6 +27,13 @@ def spend_request(budget: Budget) -> None:
     with suppress(RedisError):
         if wait := _take(budget, settings.polls_per_minute()):
             raise RateLimited(_("Too many requests. Try again in {0} s.").format(wait), wait)
+
+
+def spend_export() -> None:
+    """A large file keeps a web worker busy for seconds."""
+    with suppress(RedisError):
+        if wait := _take("exports", EXPORTS_PER_MINUTE):
+            raise RateLimited(_("Too many downloads. Try again in {0} s.").format(wait), wait)
 
 
 def _take(budget: str, limit: int) -> int:

@@ -4,11 +4,12 @@ from typing import Any
 
 from erpnext_chatbot.erp.read_only import read_only
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tools import describe, find, get_document, measure, query, run_report
+from erpnext_chatbot.tools import describe, find, get_document, measure, query, run_report, search_result
 from erpnext_chatbot.tools.tool import Output, Results
 
 TOOLS = {
-    module.TOOL.name: module.TOOL for module in (find, describe, query, get_document, measure, run_report)
+    module.TOOL.name: module.TOOL
+    for module in (find, describe, query, get_document, measure, run_report, search_result)
 }
 
 

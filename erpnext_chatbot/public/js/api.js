@@ -11,12 +11,33 @@ export class ApiError extends Error {
 }
 
 const TIMEOUT_MS = 30000;
+const DOWNLOAD_TIMEOUT_MS = 600000;
+
+export async function call(method, args = {}) {
+  const { response, content } = await post(method, args, TIMEOUT_MS);
+  const body = await parse(response, content);
+  if (response.ok && body) return body.message;
+  throw new ApiError(explain(body ?? {}, response.status), response.status);
+}
+
+/** Saves the file that a method returns. A plain link would leave the page on a refusal. */
+export async function download(method, args) {
+  const { response, content } = await post(method, args, DOWNLOAD_TIMEOUT_MS);
+  const disposition = response.headers.get("Content-Disposition");
+  if (!response.ok || !disposition) {
+    throw new ApiError(explain((await parse(response, content)) ?? {}, response.status), response.status);
+  }
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = file_name(disposition);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), TIMEOUT_MS);
+}
 
 // Not frappe.call: that shows errors in dialogs, and the chat shows them in place.
-export async function call(method, args = {}) {
-  let response, text;
+async function post(method, args, timeout) {
   try {
-    response = await fetch(`/api/method/erpnext_chatbot.api.chat.${method}`, {
+    const response = await fetch(`/api/method/erpnext_chatbot.api.chat.${method}`, {
       method: "POST",
       headers: {
         Accept: "application/json",
@@ -24,16 +45,22 @@ export async function call(method, args = {}) {
         "X-Frappe-CSRF-Token": frappe.csrf_token,
       },
       body: JSON.stringify(args),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(timeout),
     });
-    text = await response.text();
+    return { response, content: await response.blob() };
   } catch {
     throw new ApiError(__("The server cannot be reached. Check your connection."), 0);
   }
+}
+
+async function parse(response, content) {
   // A proxy in front of the site answers in HTML.
-  const body = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
-  if (response.ok && body) return body.message;
-  throw new ApiError(explain(body ?? {}, response.status), response.status);
+  return response.headers.get("Content-Type")?.includes("json") ? JSON.parse(await content.text()) : null;
+}
+
+function file_name(disposition) {
+  const [, name] = disposition.match(/filename\*=UTF-8''([^;]+)/) ?? disposition.match(/filename="?([^";]+)/);
+  return decodeURIComponent(name);
 }
 
 function explain(body, status) {

@@ -88,7 +88,7 @@ export class Conversation {
   }
 
   receive({ messages, pending, progress, status }) {
-    this.thread.add(messages);
+    this.thread.add(messages, this.session_id);
     this.thread.show_progress(pending ? progress || __("Thinking") : null);
     if (status === "Expired" && !pending) {
       this.close(__("This chat has expired. You can still read it."));

@@ -5,14 +5,14 @@ export function question(text) {
   return el("article", { class: "chatbot-question", dir: "auto", "aria-label": __("Your question") }, text);
 }
 
-export function answer(message) {
+export function answer(message, session_id) {
   return el(
     "article",
     { class: "chatbot-answer", "data-status": message.status, "aria-label": __("Answer") },
     body(message),
     message.unverified?.length > 0 &&
       notice("warning", __("No result supports these figures: {0}", [message.unverified.join("; ")])),
-    results(message.results ?? []),
+    results(message.results ?? [], session_id),
   );
 }
 

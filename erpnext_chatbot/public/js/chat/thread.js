@@ -25,18 +25,18 @@ export class Thread {
     this.node.scrollTop = this.node.scrollHeight;
   }
 
-  add(messages) {
+  add(messages, session_id) {
     const following = this.is_near_end();
     this.unconfirmed?.remove();
     this.unconfirmed = null;
-    for (const message of messages) this.append(message);
+    for (const message of messages) this.append(message, session_id);
     this.retry.hidden = false;
     this.welcome.hidden = this.last_seq > 0;
     if (following && messages.length) this.scroll_to_latest();
   }
 
-  append(message) {
-    const node = message.role === "user" ? question(message.text) : answer(message);
+  append(message, session_id) {
+    const node = message.role === "user" ? question(message.text) : answer(message, session_id);
     this.log.append(node);
     this.last_seq = message.seq;
     this.retry.remove();

@@ -1,6 +1,7 @@
 import { el, icon } from "../dom.js";
 
 export function source_name({ kind, name }) {
+  if (kind === "search") return __("Search in {0}", [__(name)]);
   return kind === "report" ? __("{0} report", [__(name)]) : __(name);
 }
 

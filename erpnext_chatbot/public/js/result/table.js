@@ -1,14 +1,21 @@
 import { el } from "../dom.js";
 import { formatter, is_numeric } from "./format.js";
 
-export function table({ columns, rows, row_count, matched, totals = [] }, label) {
+// Drawn as weight and indentation.
+const OUTLINE_COLUMNS = ["row_type", "level"];
+
+export function table({ columns, rows, row_count, matched, totals = [], source }, label) {
   const records = rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
-  const fields = columns.map((column) => ({
+  const is_outline = source.kind === "report";
+  const shown = columns.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
+  const fields = shown.map((column) => ({
     ...column,
     format: formatter(column, [...records, ...totals]),
     style: `chatbot-cell-${is_numeric(column) ? "number" : column.type}`,
   }));
   const all = matched ?? row_count;
+  // A report's own total rows are in sight when it fits on one page.
+  const has_own_totals = is_outline && rows.length === all && records.some(is_total);
   const total_label = rows.length < all ? __("Total of all rows") : __("Total");
 
   return el(
@@ -21,10 +28,11 @@ export function table({ columns, rows, row_count, matched, totals = [] }, label)
       el(
         "tbody",
         {},
-        records.map((record) => row(fields, record)),
+        records.map((record) => (is_outline ? outline_row : row)(fields, record)),
       ),
       // The total of one row would only repeat it.
       all > 1 &&
+        !has_own_totals &&
         el(
           "tfoot",
           {},
@@ -44,6 +52,18 @@ function row(fields, record) {
     {},
     fields.map((field) => cell(field, record)),
   );
+}
+
+function outline_row(fields, record) {
+  // A total's label sits in a link column, and names no record.
+  const node = row(is_total(record) ? fields.map((field) => ({ ...field, link: null })) : fields, record);
+  node.dataset.rowType = record.row_type ?? "detail";
+  node.firstChild.style.setProperty("--chatbot-level", Number(record.level) || 0);
+  return node;
+}
+
+function is_total(record) {
+  return record.row_type === "total";
 }
 
 function total_row(fields, total, label) {
