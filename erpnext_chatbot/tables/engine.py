@@ -27,7 +27,7 @@ _SQL_TYPES = {
     "datetime": "TIMESTAMP",
     "time": "TIME",
 }
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "threads": 2,
     "temp_directory": "",
     "autoload_known_extensions": False,

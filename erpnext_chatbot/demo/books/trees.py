@@ -1,6 +1,6 @@
 """Territories, groups, sales teams, warehouses and cost centers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import frappe
 
@@ -8,7 +8,7 @@ from erpnext_chatbot.demo.books.companies import COMPANIES
 from erpnext_chatbot.demo.books.records import change, insert
 
 # Each tree maps a group to its children. The first key is the root that ERPNext made.
-Tree = dict[str, tuple[str, ...]]
+Tree = Mapping[str, tuple[str, ...]]
 
 SHARED: dict[str, Tree] = {
     "Territory": {
