@@ -24,5 +24,10 @@ export function downloads(address, show_error) {
     set_busy(false);
   }
 
-  return el("div", { class: "chatbot-downloads", role: "group", "aria-label": __("Download") }, label, buttons);
+  return el(
+    "div",
+    { class: "chatbot-downloads", role: "group", "aria-label": __("Download") },
+    label,
+    buttons,
+  );
 }
