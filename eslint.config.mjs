@@ -1,6 +1,7 @@
 const browser = [
   "AbortSignal",
   "DOMParser",
+  "URL",
   "clearTimeout",
   "document",
   "fetch",

@@ -4,8 +4,9 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.agent.turn import ModelCall
+from erpnext_chatbot.agent.turn import Answer, ModelCall
 from erpnext_chatbot.conversation import access, audit, rows, sessions, texts, tool_calls, turns
+from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
 
 PROGRESS_WIDTH = 200
@@ -53,6 +54,11 @@ class SiteHost:
                 output_tokens=call.output_tokens,
                 detail=call.error,
             )
+
+    def message(self, reply: Answer) -> Message:
+        return Message(
+            "assistant", reply.text, provider=reply.provider, results=self.results, tool_calls=self.tool_calls
+        )
 
     def is_cancelled(self) -> bool:
         # A new transaction, or this would read the same snapshot for ever.

@@ -39,7 +39,7 @@ def _attempt(host: SiteHost) -> str | None:
         if host.is_allowed():
             reply = _ask_agent(host)
             if host.is_allowed():
-                turns.finish(host.session_id, host.seq, _message(reply, host))
+                turns.finish(host.session_id, host.seq, host.message(reply))
     except TurnCancelled:
         turns.end(host.session_id, host.seq, "cancelled")
     except TurnFailed as error:
@@ -78,10 +78,4 @@ def _asker(user: str) -> Asker:
         fiscal_year=asker.fiscal_year(),
         companies=asker.companies(),
         default_company=asker.default_company(),
-    )
-
-
-def _message(reply: Answer, host: SiteHost) -> Message:
-    return Message(
-        "assistant", reply.text, provider=reply.provider, results=host.results, tool_calls=host.tool_calls
     )

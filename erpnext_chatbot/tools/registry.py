@@ -4,12 +4,21 @@ from typing import Any
 
 from erpnext_chatbot.erp.read_only import read_only
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tools import describe, find, get_document, measure, query, run_report, search_result
+from erpnext_chatbot.tools import (
+    analyze,
+    describe,
+    find,
+    get_document,
+    measure,
+    query,
+    run_report,
+    search_result,
+)
 from erpnext_chatbot.tools.tool import Output, Results
 
 TOOLS = {
     module.TOOL.name: module.TOOL
-    for module in (find, describe, query, get_document, measure, run_report, search_result)
+    for module in (find, describe, query, get_document, measure, run_report, analyze, search_result)
 }
 
 

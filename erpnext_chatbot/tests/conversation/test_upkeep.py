@@ -114,4 +114,4 @@ class TestExpiryAndRetention(ChatCase):
         methods = frappe.get_all(
             "Scheduled Job Type", {"method": ("like", f"{upkeep.__name__}.%")}, pluck="method"
         )
-        self.assertEqual(len({frappe.get_attr(method) for method in methods}), 4)
+        self.assertEqual(len({frappe.get_attr(method) for method in methods}), 5)
