@@ -18,7 +18,7 @@ RECORD_POLLS = """() => {
         try {
             const reply = await real(url, options);
             const text = await reply.text();
-            return Object.assign(reply, { text: async () => text });
+            return Object.assign(reply, { blob: async () => ({ text: async () => text }) });
         } finally {
             in_flight -= 1;
         }

@@ -33,6 +33,16 @@ def checksums():
     return dict(frappe.db.sql("checksum table " + ", ".join(f"`tab{doctype}`" for doctype in bulk.DOCTYPES)))
 
 
+def loaded_rows():
+    """Not the company's own tax templates, whose rows get random names."""
+    return {
+        doctype: hash(
+            frappe.db.sql(f"select * from `tab{doctype}` where owner = %s order by name", bulk.OWNER)
+        )
+        for doctype in bulk.DOCTYPES
+    }
+
+
 def site_contents():
     # Frappe notes each deletion in a Comment.
     tables = set(frappe.db.get_tables(cached=False)) - {"tabComment"}
@@ -70,11 +80,11 @@ class TestBenchmark(TestCase):
         self.assertEqual(rows, [300, 400, 2000])
 
     def test_cleaning_leaves_the_site_as_it_was_and_a_new_load_is_the_same(self):
-        loaded = checksums()
+        loaded = loaded_rows()
         bench("--clean")
         self.assertEqual(site_contents(), self.before)
         data.load(SIZE, print)
-        self.assertEqual(checksums(), loaded)
+        self.assertEqual(loaded_rows(), loaded)
 
     def test_there_are_drafts_cancellations_returns_and_part_payments(self):
         statuses = set(frappe.get_all("Sales Invoice", OURS, pluck="status"))
