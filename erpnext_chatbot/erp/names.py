@@ -1,5 +1,6 @@
 """Records by an inexact name, among those the user may read."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,12 +8,12 @@ import frappe
 
 from erpnext_chatbot.erp import access, sql
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.name_search import rank
+from erpnext_chatbot.tables.name_search import candidates, rank
 from erpnext_chatbot.tables.text import squeeze
 
 # Under MariaDB's default max_allowed_packet.
 _MAX_BYTES = 15_000_000
-_CONFIRMED = 50
+_MOST = 50
 
 
 def title_field(fields: access.Fields) -> Any | None:
@@ -37,14 +38,17 @@ def search(doctype: str, text: str) -> list[tuple[str, str | None]]:
     if title:
         title_sql = f"r.{sql.identifier(title.fieldname)}"
         line = f"concat_ws('\\t', r.name, nullif(left({title_sql}, 140), r.name))"
-    found = [entry.partition("\t") for entry in _fitting(text, line, rows.listed("r"))[:_CONFIRMED]]
-    permitted = set(rows.keep([name for name, _, _ in found]))
-    return [(name, title or None) for name, _, title in found if name in permitted]
+    lines = _searchable(text, line, rows.listed("r"))
+    if rows.one_by_one:
+        lines = _confirmed(text, lines, rows)
+    found = [entry.partition("\t") for entry in _fitting(text, lines)[:_MOST]]
+    return [(name, title or None) for name, _, title in found]
 
 
 def search_column(column: str, source: str, text: str) -> list[str]:
     """Return the values that fit among those of one column of permitted rows."""
-    return _fitting(text, "v.value", f"(select distinct {column} as value from {source}) v")
+    values = f"(select distinct {column} as value from {source}) v"
+    return _fitting(text, _searchable(text, "v.value", values))
 
 
 def resolve(doctype: str, text: str) -> str:
@@ -73,15 +77,26 @@ def fail(what: str, text: str, found: Sequence[tuple[str, str | None]]) -> Any:
     raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
 
 
-def _fitting(text: str, line: str, source: str) -> list[str]:
+def _fitting(text: str, lines: str) -> list[str]:
+    entries = lines.split("\n")
+    return [entries[position] for position in rank(text, lines)]
+
+
+def _confirmed(text: str, lines: str, rows: access.Rows) -> str:
+    """Ranking is relative, so hidden records must go first, or they would push out permitted ones."""
+    entries = lines.split("\n")
+    by_name = {entries[at].partition("\t")[0]: entries[at] for at in candidates(text, lines)}
+    return "\n".join(by_name[name] for name in itertools.islice(rows.opening(by_name), _MOST))
+
+
+def _searchable(text: str, line: str, source: str) -> str:
     lines = _lines(line, source, [])
     if lines is None:
         # Too many to compare one by one, so typos are not forgiven.
         lines = _lines(line, source, [sql.contains(line, word) for word in text.split()])
     if lines is None:
         raise ToolError(f"Too many records fit {text!r}. Give more of the name.")
-    entries = lines.split("\n")
-    return [entries[position] for position in rank(text, lines)]
+    return lines
 
 
 def _lines(line: str, source: str, conditions: list[str]) -> str | None:

@@ -30,7 +30,8 @@ def read_only() -> Iterator[None]:
     forget_permissions()
     try:
         reader.sql("set session tx_read_only = 1, max_statement_time = %s", seconds)
-        yield
+        with without_messages():
+            yield
     except frappe.InReadOnlyMode:
         raise ToolError("This would change data, and tools only read.") from None
     except reader.OperationalError as error:
@@ -42,6 +43,17 @@ def read_only() -> Iterator[None]:
     finally:
         frappe.local.db, frappe.flags.read_only = writer, was_read_only
         reader.close()
+
+
+@contextmanager
+def without_messages() -> Iterator[None]:
+    """Frappe's refusals name the hidden record, and a web request would send them to the browser."""
+    messages, error = frappe.local.message_log, frappe.flags.error_message
+    frappe.local.message_log = []
+    try:
+        yield
+    finally:
+        frappe.local.message_log, frappe.flags.error_message = messages, error
 
 
 def forget_permissions() -> None:

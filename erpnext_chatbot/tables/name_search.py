@@ -31,8 +31,7 @@ def rank(text: str, lines: str) -> list[int]:
     The names come as one string, a line each, since whole-string operations are what makes
     100,000 of them quick.
     """
-    wanted = " ".join(_to_latin(text.replace("\n", " ")).split())
-    if not wanted:
+    if not (wanted := _wanted(text)):
         return []
     listed = _Names(_to_latin(lines))
     names = listed.names
@@ -46,6 +45,32 @@ def rank(text: str, lines: str) -> list[int]:
     best = nsmallest(_RESCORED, fitting)
     best.sort(key=lambda entry: entry[0] - fuzz.token_sort_ratio(wanted, names[entry[2]]) / 1000)
     return [position for _, _, position in best]
+
+
+def candidates(text: str, lines: str) -> list[int]:
+    """Return the positions of the lines that may fit, likeliest first, judging each line by itself alone."""
+    if not (wanted := _wanted(text)):
+        return []
+    listed = _Names(_to_latin(lines))
+    names, words = listed.names, wanted.split()[:_MAX_WORDS]
+    shares: dict[int, float] = defaultdict(float)
+    for word in words:
+        hits: dict[int, float] = {}
+        for spelling, closeness in _spellings(word, listed, most=None):
+            holding = (
+                at for at in listed.holding(spelling) if closeness == 1 or spelling in names[at].split()
+            )
+            hits.update(zip(holding, repeat(closeness)))
+        for at, closeness in hits.items():
+            shares[at] += closeness * len(word) / sum(map(len, words))
+    for _, score, at in process.extract_iter(wanted, names, scorer=fuzz.ratio, score_cutoff=82):
+        shares[at] = max(shares[at], score / 100 - 0.1)
+    likely = (at for at, share in shares.items() if share >= 0.25)
+    return sorted(likely, key=lambda at: (-shares[at], len(names[at]), names[at], at))
+
+
+def _wanted(text: str) -> str:
+    return " ".join(_to_latin(text.replace("\n", " ")).split())
 
 
 class _Names:
@@ -82,7 +107,7 @@ def _coverage(words: list[str], listed: _Names) -> dict[int, float]:
     return {at: weight / total for at, weight in coverage.items()}
 
 
-def _spellings(word: str, listed: _Names) -> list[tuple[str, float]]:
+def _spellings(word: str, listed: _Names, most: int | None = 8) -> list[tuple[str, float]]:
     """Return what to look for and how close each is, the closest last."""
     near = []
     if len(word) >= 4 and not word.isdigit():
@@ -92,7 +117,7 @@ def _spellings(word: str, listed: _Names) -> list[tuple[str, float]]:
     consonants = _consonants(word)
     if len(consonants) >= 2:
         near += _written_with(consonants, listed.words if word.endswith(_ABJAD_MARK) else listed.abjad_words)
-    near = [other for other in near if word not in other][:8]
+    near = [other for other in near if word not in other][:most]
     return [*((other, 0.8) for other in near), (word.rstrip(_ABJAD_MARK) or word, 1.0)]
 
 

@@ -96,7 +96,9 @@ def _fields(meta: Any, parent: Any) -> Fields:
         is_closed = df.fieldname in denied or (
             df.fieldtype in table_fields and is_denied_doctype(frappe.get_meta(df.options))
         )
-        if is_closed or not (is_administrator or (df.permlevel or 0) in levels):
+        # A masked value could be worked out from filters and sums, so the whole field is withheld.
+        is_open = (df.permlevel or 0) in levels and not df.get("mask")
+        if is_closed or not (is_administrator or is_open):
             hidden.add(df.fieldname)
         else:
             readable[df.fieldname] = df

@@ -2,20 +2,20 @@
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import frappe
 from frappe.contacts.address_and_contact import get_permitted_and_not_permitted_links
 from frappe.model.base_document import get_controller
-from frappe.model.db_query import DatabaseQuery
 from frappe.model.document import Document
-from frappe.permissions import get_allowed_docs_for_doctype, get_role_permissions, get_user_permissions
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp.access.conditions import form_conditions, list_conditions
 from erpnext_chatbot.erp.access.doctypes import require_read
+from erpnext_chatbot.erp.read_only import without_messages
 from erpnext_chatbot.exceptions import ToolError
 
 MAX_CHECKED_ONE_BY_ONE = 5000
@@ -68,6 +68,15 @@ class Rows:
         permitted = (name for name in in_time if not self.one_by_one or self._opens(name))
         return list(itertools.islice(permitted, count))
 
+    def opening(self, listed: Iterable[str]) -> Iterator[str]:
+        """Yield those of the listed names whose form opens, asking about each only when it is wanted."""
+        deadline = time.monotonic() + settings.query_timeout_seconds()
+        for name in listed:
+            if time.monotonic() > deadline:
+                raise self._too_many()
+            if self._opens(name):
+                yield name
+
     def _opens(self, name: str) -> bool:
         return form_opens(frappe.get_doc(self.doctype, name))
 
@@ -83,20 +92,15 @@ class Rows:
             f"select {alias}.name from {self.listed(alias)} where {sql.all_of(among)}"
             f" limit {MAX_CHECKED_ONE_BY_ONE + 1}"
         )
-        too_many = ToolError(
+        if len(names) > MAX_CHECKED_ONE_BY_ONE:
+            raise self._too_many()
+        return list(self.opening(names))
+
+    def _too_many(self) -> ToolError:
+        return ToolError(
             f"Permission on {self.doctype} is decided record by record, and too many match."
             f" Filter on its own fields to under {MAX_CHECKED_ONE_BY_ONE:,} records."
         )
-        if len(names) > MAX_CHECKED_ONE_BY_ONE:
-            raise too_many
-        deadline = time.monotonic() + settings.query_timeout_seconds()
-        allowed = []
-        for name in names:
-            if time.monotonic() > deadline:
-                raise too_many
-            if self._opens(name):
-                allowed.append(name)
-        return allowed
 
 
 def rows_of(doctype: str) -> Rows:
@@ -104,70 +108,19 @@ def rows_of(doctype: str) -> Rows:
     meta = frappe.get_meta(doctype)
     if meta.issingle:
         raise ToolError(f"{doctype} is one record of settings. Read it with get_document.")
-    return Rows(doctype, (*_list_conditions(doctype), *_form_conditions(meta)), _has_hook(doctype))
+    return Rows(doctype, (*list_conditions(doctype), *form_conditions(meta)), _has_hook(doctype))
 
 
 def form_opens(doc: Any) -> bool:
     try:
-        return bool(doc.has_permission("read"))
-    except frappe.PermissionError:
+        with without_messages():
+            return bool(doc.has_permission("read"))
+    except frappe.InReadOnlyMode:
+        # A hook that writes would close every record, which would read as "there are none".
+        raise
+    except (frappe.PermissionError, frappe.ValidationError):
         # Some hooks refuse by raising, with a message that names the record.
         return False
-
-
-class _ListQuery(DatabaseQuery):
-    def get_permission_query_conditions(self) -> str:
-        """Frappe adds no brackets, so an OR in a hook would lift User Permissions that the form applies."""
-        conditions = super().get_permission_query_conditions()
-        return f"({conditions})" if conditions else ""
-
-
-def _list_conditions(doctype: str) -> list[str]:
-    query = _ListQuery(doctype)
-    query.tables = [sql.table_name(doctype)]
-    matching = query.build_match_conditions()
-    # For a user who has only shares, Frappe leaves the condition in `conditions` and does not return it.
-    return [condition for condition in (*query.conditions, matching) if condition]
-
-
-def _form_conditions(meta: Any) -> list[str]:
-    """What the form checks and the list does not."""
-    table = sql.table_name(meta.name)
-    rights = get_role_permissions(meta)
-    if not rights.get("read"):
-        conditions = ["false"]
-    elif "read" in rights.get("if_owner", {}):
-        conditions = [f"{table}.owner = {sql.literal(frappe.session.user)}"]
-    else:
-        conditions = _child_row_conditions(meta)
-    if not conditions:
-        return []
-    shared = sql.is_in(f"{table}.name", frappe.share.get_shared(meta.name))
-    return [sql.any_of([sql.all_of(conditions), shared])]
-
-
-def _child_row_conditions(meta: Any) -> list[str]:
-    """One child row that links outside the user's User Permissions closes the whole document."""
-    permissions = get_user_permissions(frappe.session.user)
-    if not permissions:
-        return []
-    strict = frappe.get_system_settings("apply_strict_user_permissions")
-    conditions = []
-    for table in meta.get_table_fields():
-        child = frappe.get_meta(table.options)
-        outside = []
-        for df in child.get_link_fields():
-            allowed = get_allowed_docs_for_doctype(permissions.get(df.options, []), meta.name)
-            if allowed and not (df.ignore_user_permissions or df.is_virtual or child.is_virtual):
-                value = f"coalesce(c.{sql.identifier(df.fieldname)}, '')"
-                outside.append("not " + sql.is_in(value, allowed if strict else [*allowed, ""]))
-        if outside:
-            conditions.append(
-                f"not exists (select 1 from {sql.table_name(child.name)} c"
-                f" where c.parent = {sql.table_name(meta.name)}.name and c.parenttype = {sql.literal(meta.name)}"
-                f" and c.parentfield = {sql.literal(table.fieldname)} and {sql.any_of(outside)})"
-            )
-    return conditions
 
 
 def _has_hook(doctype: str) -> bool:

@@ -1,0 +1,68 @@
+"""The SQL conditions that a record must meet to be listed, and for its form to open."""
+
+from typing import Any
+
+import frappe
+from frappe.model.db_query import DatabaseQuery
+from frappe.permissions import get_allowed_docs_for_doctype, get_role_permissions, get_user_permissions
+
+from erpnext_chatbot.erp import sql
+
+
+class _ListQuery(DatabaseQuery):
+    def get_permission_query_conditions(self) -> str:
+        """Frappe adds no brackets, so an OR in a hook would lift User Permissions that the form applies."""
+        conditions = super().get_permission_query_conditions()
+        return f"({conditions})" if conditions else ""
+
+
+def list_conditions(doctype: str) -> list[str]:
+    # The form lets an if-owner rule lift User Permissions, so there the list's own reading stands.
+    query = (DatabaseQuery if _reads_only_own(doctype) else _ListQuery)(doctype)
+    query.tables = [sql.table_name(doctype)]
+    matching = query.build_match_conditions()
+    # For a user who has only shares, Frappe leaves the condition in `conditions` and does not return it.
+    return [condition for condition in (*query.conditions, matching) if condition]
+
+
+def _reads_only_own(doctype: str) -> bool:
+    return "read" in get_role_permissions(doctype).get("if_owner", {})
+
+
+def form_conditions(meta: Any) -> list[str]:
+    """What the form checks and the list does not."""
+    table = sql.table_name(meta.name)
+    if not get_role_permissions(meta).get("read"):
+        conditions = ["false"]
+    elif _reads_only_own(meta.name):
+        conditions = [f"{table}.owner = {sql.literal(frappe.session.user)}"]
+    else:
+        conditions = _child_row_conditions(meta)
+    if not conditions:
+        return []
+    shared = sql.is_in(f"{table}.name", frappe.share.get_shared(meta.name))
+    return [sql.any_of([sql.all_of(conditions), shared])]
+
+
+def _child_row_conditions(meta: Any) -> list[str]:
+    """One child row that links outside the user's User Permissions closes the whole document."""
+    permissions = get_user_permissions(frappe.session.user)
+    if not permissions:
+        return []
+    strict = frappe.get_system_settings("apply_strict_user_permissions")
+    conditions = []
+    for table in meta.get_table_fields():
+        child = frappe.get_meta(table.options)
+        outside = []
+        for df in child.get_link_fields():
+            allowed = get_allowed_docs_for_doctype(permissions.get(df.options, []), meta.name)
+            if allowed and not (df.ignore_user_permissions or df.is_virtual or child.is_virtual):
+                value = f"coalesce(c.{sql.identifier(df.fieldname)}, '')"
+                outside.append("not " + sql.is_in(value, allowed if strict else [*allowed, ""]))
+        if outside:
+            conditions.append(
+                f"not exists (select 1 from {sql.table_name(child.name)} c"
+                f" where c.parent = {sql.table_name(meta.name)}.name and c.parenttype = {sql.literal(meta.name)}"
+                f" and c.parentfield = {sql.literal(table.fieldname)} and {sql.any_of(outside)})"
+            )
+    return conditions
