@@ -1,20 +1,20 @@
 """Keeping the records that have, or have no, related records or child rows."""
 
+import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import catalog, sql
+from erpnext_chatbot.erp import access, catalog, sql
 from erpnext_chatbot.erp.query import defaults
-from erpnext_chatbot.erp.query.request import Related
+from erpnext_chatbot.erp.query.child_rows import through_parent
+from erpnext_chatbot.erp.query.request import Query, Related
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.selection import Clause, Selection, has_row
 from erpnext_chatbot.exceptions import ToolError
 
 
 def add_related(selection: Selection, related: Related) -> None:
-    fields = selection.root.fields
-    tables = [df for df in fields.tables if related.doctype in (df.fieldname, df.options)]
-    if tables or related.doctype in fields.hidden:
-        table = selection.scope.enter(selection.root.ref(tables[0].fieldname if tables else related.doctype))
+    if fieldname := _own_table(selection.root.fields, related.doctype):
+        table = selection.scope.enter(selection.root.ref(fieldname))
         compiled = selection.compile(related.filters, table)
         test = has_row(table, [clause.sql for clause, _words in compiled])
         what, conditions = _(table.doctype), [words for _clause, words in compiled]
@@ -27,9 +27,40 @@ def add_related(selection: Selection, related: Related) -> None:
     selection.clauses.append(Clause(test if related.has else f"not {test}", frozenset([selection.root])))
 
 
+def _own_table(fields: access.Fields, name: str) -> str | None:
+    """Return the fieldname of the child table that is named, by that or by its DocType."""
+    wanted, tables = frappe.scrub(name), fields.meta.get_table_fields()
+    named = [df.fieldname for df in tables if wanted == frappe.scrub(df.options)]
+    if any(wanted == df.fieldname for df in tables):
+        # Job Card has a table `employee`, and Employee is still the DocType.
+        named = [wanted] if name == wanted or not frappe.db.exists("DocType", name) else named
+    if len(named) > 1:
+        raise ToolError(f"{fields.meta.name} has several tables of {name}. Use one of: {', '.join(named)}.")
+    return named[0] if named else None
+
+
+def _through_parent(related: Related, child: str, linked: str) -> Related:
+    links = [df.fieldname for df in frappe.get_meta(child).get_link_fields() if df.options == linked]
+    likely = (
+        [related.link_field] if related.link_field else [n for n in links if n in _usual(linked)] or links
+    )
+    moved = through_parent(Query(doctype=child, fields=likely[:1], filters=related.filters), child)
+    if len(likely) != 1:
+        raise ToolError(f"Give link_field: the field of {child} that links to {linked}.")
+    return Related(doctype=moved.doctype, link_field=moved.fields[0], filters=moved.filters)
+
+
+def _usual(doctype: str) -> tuple[str, ...]:
+    return frappe.scrub(doctype), "item_code"
+
+
 def _linking(selection: Selection, related: Related) -> Selection:
     root = selection.root
-    other = Selection(catalog.doctype_named(related.doctype), selection.company, selection.scope.aliases)
+    doctype = catalog.doctype_named(related.doctype)
+    if frappe.get_meta(doctype).istable:
+        related = _through_parent(related, doctype, root.doctype)
+        doctype = related.doctype
+    other = Selection(doctype, selection.company, selection.scope.aliases)
     other.keeps_documents_without_lines = False
     other.as_entered = selection.as_entered
     link = other.output(related.link_field or _only_link(other, root.doctype))
@@ -62,7 +93,7 @@ def _only_link(other: Selection, doctype: str) -> str:
         for node in (other.scope.enter(Ref(root, table)) for table in root.fields.tables)
         for df in node.fields.values
     ]
-    usual = (doctype.lower().replace(" ", "_"), "item_code")
+    usual = _usual(doctype)
     direct = [
         [
             ref

@@ -38,7 +38,7 @@ def run_query(query: Query) -> Table:
         defaults.explain_empty(selection)
     _note_what_is_counted(selection, bool(query.aggregates or result.totals))
     source = Source("query", doctype, selection.company, selection.words, selection.notes, selection.narrowed)
-    source.doctypes = selection.root.doctypes()
+    source.doctypes = selection.doctypes()
     matched = result.matched if result.matched > len(result.rows) else None
     return Table(result.columns, result.rows, source, result.totals, matched)
 

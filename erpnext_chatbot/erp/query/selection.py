@@ -59,6 +59,11 @@ class Selection:
             other.narrowed for other in self.related
         )
 
+    def doctypes(self) -> list[str]:
+        """Every DocType whose permissions the result rests on."""
+        read = [*self.root.doctypes(), *(name for other in self.related for name in other.doctypes())]
+        return list(dict.fromkeys(read))
+
     def output(self, path: str) -> Ref:
         """Resolve a field that is shown, grouped, aggregated or sorted on."""
         ref = self.scope.resolve(path)
