@@ -21,12 +21,16 @@ def names(doctype, **arguments):
 
 
 def outcome(tool, arguments):
-    """All that a tool gives back, as text."""
+    """All that a tool gives back, as text, with the messages that a web request would add."""
+    frappe.clear_messages()
     try:
         output = registry.run(tool, arguments)
     except ToolError as error:
-        return repr(error)
-    return repr(asdict(output) if isinstance(output, Table) else output)
+        output = error
+    messages = [each["message"] for each in frappe.get_message_log()]
+    return repr(
+        (asdict(output) if isinstance(output, Table) else output, messages, frappe.flags.error_message)
+    )
 
 
 class GateCase(unittest.TestCase):

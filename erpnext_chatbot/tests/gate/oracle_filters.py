@@ -103,7 +103,9 @@ def _span(fieldtype, text):
 
 def _within(op, spans):
     if op in ORDERS:
-        return lambda value: value is not None and all(ORDERS[op](value, end) for end in spans[0])
+        # After March is after all of it; from March on takes in any day of it.
+        ends = all if op in (">", "<") else any
+        return lambda value: value is not None and ends(ORDERS[op](value, end) for end in spans[0])
     if op == "between":
         spans = [(spans[0][0], spans[-1][1])]
     return lambda value: value is not None and any(low <= value <= high for low, high in spans)

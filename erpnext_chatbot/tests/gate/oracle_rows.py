@@ -94,7 +94,10 @@ class Rows:
         if not named and ("company" in self.asked or not self.view.shows(self.doctype, "company")):
             return
         field = self.field("company")
-        usual = next(iter(permitted)) if len(permitted) == 1 else frappe.db.get_default("company")
+        # Frappe gives no default to a user whose User Permissions name only another company.
+        usual = next(iter(permitted)) if len(permitted) == 1 else frappe.defaults.get_user_default("Company")
+        if permitted and not named and usual not in permitted:
+            raise Refused("ToolError")
         if named or permitted:
             self.tests.append((None, lambda row: field.value(row) in (named or usual, None)))
 

@@ -3,6 +3,7 @@
 from datetime import date, datetime, time
 from decimal import Decimal
 
+from erpnext_chatbot.tests.gate.arguments import CHILD_DOCTYPES
 from erpnext_chatbot.tests.gate.doctypes import CHARGE, FIELDS, LINE, ORDER, PARTY, REGION, VISIT
 from erpnext_chatbot.tests.gate.oracle_filters import ORDERS
 from erpnext_chatbot.tests.gate.records import COMPANIES
@@ -65,7 +66,6 @@ _RELATED = {
     INVOICE: [("items", None), ("taxes", None), (INVOICE, "return_against")],
     "Customer": [(INVOICE, "customer")],
 }
-_CHILD_DOCTYPES = {"lines": LINE, "items": "Sales Invoice Item"}
 
 
 class Queries:
@@ -94,7 +94,7 @@ class Queries:
             query["company"] = self.pick((*["all"] * 8, *COMPANIES))
         if self.chance(0.2):
             query["as_entered"] = True
-        if lines in _CHILD_DOCTYPES and "related" not in query and self.chance(0.5):
+        if lines in CHILD_DOCTYPES and "related" not in query and self.chance(0.5):
             query["rows_of"] = lines
             for aggregate in query.get("aggregates", []):
                 aggregate.setdefault("field", f"{lines}.name")
@@ -159,7 +159,8 @@ class Queries:
         other, link = self.pick(_RELATED[doctype])
         related = {"doctype": other, "has": self.chance(0.6)}
         if link:
-            return related | {"link_field": link, "filters": self._filters(self._fields(other))[:2]}
+            related |= {"link_field": link, "filters": self._filters(self._fields(other))[:2]}
+            return related | ({"rows_of": "lines"} if link.startswith("lines.") and self.chance(0.5) else {})
         filters = self._filters([each for each in self._fields(doctype) if each.table == other])
         for item in filters:
             for key in item.keys() & {"field", "other_field"}:
@@ -239,25 +240,3 @@ class Queries:
 
 def _kind(field):
     return "text" if field.is_text else "number" if field.type in NUMBERS else field.type[:4]
-
-
-def arguments_of(query):
-    """With `rows_of`, ask the same of the child DocType, from which the document is `parent`."""
-    if not (table := query.get("rows_of")):
-        return query
-    aliases = [aggregate["alias"] for aggregate in query.get("aggregates", [])]
-
-    def moved(path):
-        if path.split()[0] in aliases:
-            return path
-        return path.removeprefix(f"{table}.") if path.startswith(f"{table}.") else f"parent.{path}"
-
-    arguments = {key: value for key, value in query.items() if key != "rows_of"}
-    for key in arguments.keys() & {"fields", "group_by", "order_by"}:
-        arguments[key] = [moved(path) for path in query[key]]
-    for key in arguments.keys() & {"filters", "aggregates"}:
-        arguments[key] = [
-            item | {name: moved(item[name]) for name in item.keys() & {"field", "other_field"}}
-            for item in query[key]
-        ]
-    return arguments | {"doctype": _CHILD_DOCTYPES[table]}

@@ -28,5 +28,14 @@ def opens_or_raises(doc):
     return True
 
 
+def opens_or_throws(doc):
+    if doc.points == 2:
+        frappe.throw(f"{doc.name} ({doc.label}) is closed")
+
+
+def opens_after_writing(doc):
+    frappe.db.set_value(doc.doctype, doc.name, "label", "seen")
+
+
 def listed_slowly(user, doctype):
     return f"sleep(20 + `tab{doctype}`.points) = 0"

@@ -8,6 +8,7 @@ from frappe.utils.background_jobs import get_queue
 
 from erpnext_chatbot.api import chat
 from erpnext_chatbot.conversation import job, rows, sessions
+from erpnext_chatbot.conversation.tool_calls import BROKEN
 from erpnext_chatbot.tests.gate import rules, small_books
 from erpnext_chatbot.tests.gate.case import GateCase, outcome
 from erpnext_chatbot.tests.gate.doctypes import CHARGE, LINE, ORDER, PARTY, REGION, VISIT
@@ -26,7 +27,13 @@ WAYS = {
     "user permission": {"restrictions": [restriction(REGION, "North")]},
     "if owner": {"rules": [rule(doctype, if_owner=1) for doctype in _HIDDEN]},
     "permission query": {"list_hooks": dict.fromkeys(_HIDDEN, rules.listed_with_points)},
-    "has_permission": {"form_hooks": dict.fromkeys(_HIDDEN, rules.opens_with_points)},
+    "has_permission": {
+        "form_hooks": {
+            ORDER: rules.opens_with_points,
+            PARTY: rules.opens_or_throws,
+            VISIT: rules.opens_with_points,
+        }
+    },
 }
 
 
@@ -44,6 +51,9 @@ def hide(text, number, day, copies):
     # A record that the user reads may name one that they do not.
     insert(PARTY, "Birch", credit=number, joined=day, title=text, **secret)
     insert(ORDER, "B", party="Birch", region="North", label="plain", owner=USER, **ORDERED)
+    insert(VISIT, "W", about_type=PARTY, about="Birch", owner=USER)
+    # It fits some searches far better than Acme does.
+    insert(PARTY, f"Acme {text}", **secret)
     for copy in range(copies):
         name = f"{text} {copy}"
         insert(PARTY, name, credit=number, joined=day, referrer="Acme", **secret)
@@ -64,7 +74,7 @@ def probes():
         yield "describe", {"doctype": ORDER, "table": table}
         yield "query", {"doctype": ORDER, "group_by": [f"{table}.label"]}
         yield "query", {"doctype": ORDER, "related": [{"doctype": table, "has": False}]}
-    for text in ("kanary", "Acme", "Birch"):
+    for text in ("kanary", "Acme kanary", "Acme", "Birch"):
         yield "find", {"doctype": PARTY, "text": text}
         yield "get_document", {"doctype": PARTY, "name": text}
     for name in ("A", "B", "kanary 0"):
@@ -86,6 +96,10 @@ def probes():
         yield "query", {"doctype": ORDER, "filters": [[field, ">", "5000"]]}
         yield "query", {"doctype": ORDER, "fields": ["name"], "order_by": [f"{field} desc"], "limit": 1}
         yield "query", {"doctype": ORDER, "aggregates": [{"fn": "max", "field": field}, {"fn": "count"}]}
+    for field in ("about", f"about[{PARTY}].label"):
+        yield "query", {"doctype": VISIT, "filters": [[field, "=", "kanary"]]}
+        yield "query", {"doctype": VISIT, "group_by": [field]}
+    yield "query", {"doctype": PARTY, "related": [{"doctype": LINE}]}
     for field in ("posting_date", "due_date", "party.joined"):
         yield "query", {"doctype": ORDER, "group_by": [f"{field}:year"]}
     yield "query", {"doctype": ORDER, "filters": [{"field": "fee", "op": "<", "other_field": "party.credit"}]}
@@ -145,26 +159,33 @@ class TestCanaries(GateCase):
                 self.assertTrue(all("the user may see" in text for text in while_hidden), while_hidden)
 
     def test_no_canary_reaches_the_provider_or_the_stored_chat(self):
-        reader(roles=[ROLE, "Chatbot User"], properties=_FIELDS, **WAYS["user permission"])
         hide("Canary", 7777777, "1977-07-07", copies=1)
-        calls = [Call(*probe) for probe in probes()][::4]
+        for at, (way, more) in enumerate(WAYS.items()):
+            reader(roles=[ROLE, "Chatbot User"], properties=_FIELDS, **more)
+            # One turn cannot make so many calls, so each way takes its share.
+            calls = [Call(*probe) for probe in probes()][at :: len(WAYS)]
+            for place, text in self._chat(calls).items():
+                with self.subTest(way=way, place=place):
+                    self.assertRegex(text, "Acme|Birch")
+                    self.assertNotIn(BROKEN, text)
+                    # Random IDs and times can hold four given digits.
+                    self.assertNotRegex(text, r"(?i)canary|7,?777,?777|1977-")
+
+    def _chat(self, calls):
         session = chat.create_session()["session_id"]
         self.addCleanup(self._erase, session)
         with Loopback(Calls(*calls), Say("That is all.")) as server:
             self.configure(chatbot_providers=[server.provider()])
             seq = chat.send_message(session, "Tell me about every order.")["seq"]
             job.answer(session, seq)
-            sent = str([request.body for request in server.requests])
+            sent = [request.body for request in server.requests]
             self.assertEqual(len(server.requests[-1].tool_results), len(calls))
         frappe.db.commit()
         shown = chat.get_new_messages(session, 0)
         self.assertEqual(shown["messages"][-1]["text"], "That is all.")
         own = frappe.get_all("DocType", {"module": "AI Chatbot", "issingle": 0}, pluck="name")
-        stored = str([frappe.get_all(doctype, {"owner": USER}, ["*"]) for doctype in own])
-        for text in (sent, str(shown), stored):
-            self.assertIn("Acme", text)
-            # Random IDs and times can hold four given digits.
-            self.assertNotRegex(text, r"(?i)canary|7,?777,?777|1977-")
+        stored = [frappe.get_all(doctype, {"owner": USER}, ["*"]) for doctype in own]
+        return {"provider": str(sent), "page": str(shown), "database": str(stored)}
 
     def _erase(self, session):
         frappe.set_user("Administrator")

@@ -5,16 +5,19 @@ CHATBOT_PROPERTY_CASES sets how many cases run, and CHATBOT_PROPERTY_SEED which.
 
 import json
 import os
+import traceback
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import frappe
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tests.gate import oracle, random_rights, records, rights
+from erpnext_chatbot.tests.gate.arguments import arguments_of
 from erpnext_chatbot.tests.gate.case import GateCase
 from erpnext_chatbot.tests.gate.doctypes import ORDER, PARTY, REGION, VISIT
-from erpnext_chatbot.tests.gate.random_queries import INVOICE, Queries, arguments_of
+from erpnext_chatbot.tests.gate.random_queries import INVOICE, Queries
 from erpnext_chatbot.tests.gate.view import Stored, View
 from erpnext_chatbot.tools import registry
 
@@ -48,7 +51,11 @@ def difference(query, expected):
     try:
         table = registry.run("query", arguments_of(query))
     except ToolError as error:
-        return None if type(error).__name__ in expected.refusals else f"{error!r}, not {expected.refusals}"
+        if type(error).__name__ in expected.refusals:
+            return None
+        return f"{error!r}, not {expected.refusals or 'an answer'}"
+    except Exception:  # noqa: BLE001
+        return traceback.format_exc(limit=-3)
     if expected.refusals:
         return f"an answer, not {expected.refusals}"
     if expected.narrowed and not table.source.narrowed:
@@ -108,15 +115,21 @@ def kinds_of(query, expected):
     return kinds + ["several units"] * (len({unit for _at, unit in expected.totals} - {None}) > 1)
 
 
+def report(number, found, query, granted):
+    own = replace(granted, rules=[row for row in granted.rules if row["role"] != rights.OTHER_ROLE])
+    return f"Case {number}: {found}\n{json.dumps(arguments_of(query))}\n{own}"
+
+
 class TestProperty(GateCase):
     def test_every_answer_equals_the_oracles(self):
         mix, differences = Counter(), []
         for number, (granted, query, expected) in enumerate(cases(SEED, range(CASES))):
             mix.update(kinds_of(query, expected))
             if found := difference(query, expected):
-                differences.append(f"Case {number}: {found}\n{json.dumps(arguments_of(query))}\n{granted}")
+                differences.append(report(number, found, query, granted))
         print(f"\n{CASES} cases of seed {SEED}: {dict(mix.most_common())}")
-        self.assertFalse(len(differences), "\n\n".join(differences[:3]))
+        if differences:
+            self.fail("\n\n".join([f"{len(differences)} of {CASES} cases differ.", *differences]))
         self.assertGreater(mix["answered"], CASES * 0.5)
         self.assertGreater(mix["narrowed"], CASES * 0.2)
         for kind in (
