@@ -30,6 +30,11 @@ def align(
     if years and all(values.get(name) in spans for name in years) and (has_years or not has_dates):
         first, last = spans[values[years[0]]][0], spans[values[years[-1]]][1]
         for name, day in ((start, first), (end, last)):
+            if name in given and not first <= values[name][:10] <= last:
+                raise ToolError(
+                    f"{name} {values[name]} does not fit the fiscal year, {first} to {last}."
+                    " Give only the dates."
+                )
             if name not in given and (has_years or not values.get(name)):
                 values[name] = day
     elif has_dates:

@@ -1,7 +1,9 @@
 """What a standard report does not say of itself. Tests tie each entry to the ledger."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from frappe import _lt
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,18 @@ class Override:
     # The money columns that add up, and the filters under which they no longer do.
     sums: str = ""
     sums_unless: tuple[str, ...] = ()
-    # A filter whose value names a column. Rows that leave that column blank are groups.
+    # A filter whose value names a column. Rows that fill that column belong to the one above that does not.
     grouped_by: str | None = None
+    # What it calls its total rows, besides Total.
+    total_labels: tuple[str, ...] = ()
+    # Columns that are wrong, or that draw on records beyond the filters.
+    left_out: tuple[str, ...] = ()
+    # By DocType, the only columns that draw on it. A user who may not read it gets the others.
+    drawn_from: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # What its figures take in that a reader would not expect.
+    caveat: Any = None
+    # A closed DocType that it is filed under or takes a switch from.
+    shows_nothing_of: str | None = None
     # Whether its company filter confines all it shows, so that a user of one company may run it.
     keeps_to_company: bool = False
     # Filters that take it beyond that company.
@@ -31,6 +43,7 @@ class Override:
 
 
 _VIEW = ("selected_view",)
+_OPENING = _lt("Any opening invoices in the period are included, though they are not sales or purchases.")
 _AGEING = Override(
     # Without it, an invoice paid in instalments ages from its last due date.
     defaults={"based_on_payment_terms": 1},
@@ -44,10 +57,22 @@ _REGISTER = Override(
     mixed_currency=("outstanding_amount",),
     sums=r".*",
     sums_unless=("include_payments",),
+    caveat=_OPENING,
     keeps_to_company=True,
 )
-_ITEM_REGISTER = Override(money="rate", sums=r"(.*_)?amount|total.*", keeps_to_company=True)
-_ORDERS = Override(sums=r"(.*_)?amount", keeps_to_company=True)
+_ITEM_REGISTER = Override(
+    money="rate",
+    sums=r"(.*_)?amount|total.*",
+    # A share of all companies' invoices, whatever their currencies.
+    left_out=("percent_gt",),
+    caveat=_OPENING,
+    keeps_to_company=True,
+)
+_ORDERS = Override(
+    sums=r"(.*_)?amount",
+    caveat=_lt("Closed orders are included and orders on hold are not. Amounts are before order discounts."),
+    keeps_to_company=True,
+)
 _ANALYTICS = Override(
     money=r".*",
     money_if={"value_quantity": "Value"},
@@ -65,29 +90,36 @@ OVERRIDES = {
     "Accounts Receivable": _AGEING,
     "Accounts Receivable Summary": _AGEING,
     "Balance Sheet": Override(fixed=_VIEW, keeps_to_company=True),
-    "Cash Flow": Override(fixed=_VIEW, keeps_to_company=True),
+    "Cash Flow": Override(
+        fixed=_VIEW, total_labels=("Opening", "Closing (Opening + Total)"), keeps_to_company=True
+    ),
     "Customer Ledger Summary": _PARTY_LEDGER,
+    "Database Storage Usage By Tables": Override(shows_nothing_of="Error Log"),
     "Delivery Note Trends": _TRENDS,
+    "Exponential Smoothing Forecasting": Override(total_labels=("Total Quantity",)),
     "Financial Ratios": Override(fixed=("period_start_date", "period_end_date")),
     "FIFO Queue vs Qty After Transaction Comparison": Override(required=("item_code",)),
     "General Ledger": _IN_ONE_COMPANY,
     "Gross and Net Profit Report": Override(defaults={"accumulated_values": 0}, fixed=_VIEW),
+    "Incorrect Serial No Valuation": Override(total_labels=("Balance",)),
     "Item-wise Purchase Register": _ITEM_REGISTER,
     "Item-wise Sales Register": _ITEM_REGISTER,
+    "Payment Ledger": Override(total_labels=("Outstanding:",)),
+    "Production Analytics": Override(total_labels=("All Work Orders",)),
     # Accumulated, a quarter's column holds the year to date.
     "Profit and Loss Statement": Override(
         defaults={"accumulated_values": 0}, fixed=_VIEW, keeps_to_company=True
     ),
     "Purchase Analytics": _ANALYTICS,
-    "Purchase Invoice Trends": _TRENDS,
+    "Purchase Invoice Trends": replace(_TRENDS, caveat=_OPENING),
     "Purchase Order Analysis": _ORDERS,
     "Purchase Order Trends": _TRENDS,
     "Purchase Receipt Trends": _TRENDS,
     "Purchase Register": _REGISTER,
     "Quotation Trends": _TRENDS,
     "Sales Analytics": _ANALYTICS,
-    "Sales Invoice Trends": _TRENDS,
-    "Sales Order Analysis": _ORDERS,
+    "Sales Invoice Trends": replace(_TRENDS, caveat=_OPENING),
+    "Sales Order Analysis": replace(_ORDERS, drawn_from={"Sales Invoice": ("billed_qty", "qty_to_bill")}),
     "Sales Order Trends": _TRENDS,
     "Sales Pipeline Analytics": Override(required=("from_date", "to_date")),
     "Sales Register": _REGISTER,
@@ -97,4 +129,5 @@ OVERRIDES = {
     "Supplier Ledger Summary": _PARTY_LEDGER,
     "Trial Balance": _IN_ONE_COMPANY,
     "Trial Balance for Party": _IN_ONE_COMPANY,
+    "YouTube Interactions": Override(shows_nothing_of="Video Settings"),
 }

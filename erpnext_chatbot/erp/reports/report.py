@@ -2,12 +2,15 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import frappe
 from frappe import _
 from frappe.desk.query_report import get_reference_report
 
+from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp.reports.alternatives import advice
 from erpnext_chatbot.erp.reports.overrides import OVERRIDES, Override
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -34,12 +37,18 @@ class Report:
     def override(self) -> Override:
         return OVERRIDES.get(self.doc.name, Override()) if self.is_erpnexts else Override()
 
+    @cached_property
+    def withheld(self) -> dict[str, tuple[str, ...]]:
+        """The columns that this user does not get, by the DocType that they may not read."""
+        drawn_from = self.override.drawn_from
+        return {doctype: columns for doctype, columns in drawn_from.items() if not access.can_read(doctype)}
+
 
 def open_report(name: str) -> Report:
     own = frappe.get_doc("Report", name)
     doc = get_reference_report(own)
     if not (own.is_permitted() and doc.is_permitted() and frappe.has_permission(doc.ref_doctype, "report")):
-        raise NoAccess(f"The user may not open the report {name}. Try measure or query.")
+        raise NoAccess(f"The user may not open the report {name}. {advice(doc)}")
     if own.disabled or doc.disabled:
         raise ToolError(_("Report {0} is disabled").format(name))
     is_saved = own.report_type in ("Custom Report", "Report Builder")

@@ -9,6 +9,7 @@ from frappe.permissions import get_user_permissions
 from erpnext_chatbot.erp import access, sql
 from erpnext_chatbot.erp.access.secrets import is_denied_doctype
 from erpnext_chatbot.erp.reports import restrictions
+from erpnext_chatbot.erp.reports.alternatives import advice
 from erpnext_chatbot.erp.reports.choice import Choice
 from erpnext_chatbot.erp.reports.execute import Output
 from erpnext_chatbot.erp.reports.report import Report
@@ -27,6 +28,8 @@ def check_before(report: Report) -> None:
     meta = frappe.get_meta(report.doc.ref_doctype)
     if report.is_builder:
         return access.require_read(meta.name)
+    if meta.name == report.override.shows_nothing_of:
+        return None
     _check_open(report, meta)
     if not meta.istable and restrictions.hides_rows(meta):
         by_company = "Company" in restrictions.user_permissions_on(meta)
@@ -45,8 +48,8 @@ def check_filters(report: Report, choice: Choice) -> None:
             others = [
                 each for each in spec.choices if frappe.db.exists("DocType", each) and access.can_read(each)
             ]
-            advice = f" Set {name} to one of: {', '.join(others)}." if others else ""
-            raise NoAccess(f"The user has no permission to read {value}.{advice}")
+            instead = f"Set {name} to one of: {', '.join(others)}." if others else advice(report.doc)
+            raise NoAccess(f"The user has no permission to read {value}. {instead}")
 
 
 def check_reads(report: Report, choice: Choice, reads: Reads, output: Output | None) -> bool:
@@ -54,9 +57,10 @@ def check_reads(report: Report, choice: Choice, reads: Reads, output: Output | N
     if reads.unguarded:
         raise _refusal(report, "reads tables that are closed to the chatbot")
     read = _existing(reads.words)
-    parents = {report.doc.ref_doctype}
+    parents = {report.doc.ref_doctype} - {report.override.shows_nothing_of}
     for meta in read:
-        parents |= _check_fields(report, meta, reads)
+        if meta.name != report.override.shows_nothing_of:
+            parents |= _check_fields(report, meta, reads)
     linked = _existing(_linked(output)) if output else []
     _check_links(report, linked, parents)
 
@@ -88,6 +92,7 @@ def _check_fields(report: Report, meta: Any, reads: Reads) -> set[str]:
     _check_open(report, meta)
     words = reads.words[meta.name.lower()]
     owners = _owners(meta.name, reads) if meta.istable else [(meta.name, "")]
+    owners = [owner for owner in owners if owner[0] not in report.withheld]
     for name, table in owners:
         parent = frappe.get_meta(name)
         _check_open(report, parent)
@@ -156,4 +161,4 @@ def _some_rows(report: Report, doctype: str) -> NoAccess:
 
 
 def _refusal(report: Report, reason: str) -> NoAccess:
-    return NoAccess(f"{report.name} {reason}. Use measure or query, which answer within the user's rights.")
+    return NoAccess(f"{report.name} {reason}. {advice(report.doc)}")

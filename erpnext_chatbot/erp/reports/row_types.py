@@ -1,6 +1,8 @@
 """Telling a report's detail rows from its groups and totals, which repeat their amounts."""
 
 import re
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, Literal
 
 import frappe
@@ -15,26 +17,28 @@ _TOTAL_WORDS = ("Total", "Totals", "Grand Total", "Subtotal", "Sub Total")
 _TAG = re.compile(r"</?(b|strong)>")
 
 
-def classify(output: Output, grouped_by: str | None) -> list[RowType]:
-    """`grouped_by` is a column that only the rows under a group fill."""
+def classify(output: Output, total_labels: tuple[str, ...]) -> list[RowType]:
     rows = output.rows
-    keys = [column["fieldname"] for column in output.columns]
-    labels = [
-        c for c in output.columns if "currency" not in c["fieldname"] and c.get("options") != "Currency"
-    ]
-    words = {*_TOTAL_WORDS, *map(_, _TOTAL_WORDS)}
-    types: list[RowType] = []
-    for position, row in enumerate(rows):
-        is_last = position == len(rows) - 1
-        if _is_blank(row, keys):
-            types.append("blank")
-        elif not is_last and level(rows[position + 1]) > level(row):
-            types.append("group")
-        elif not level(row) and _is_total(row, labels, words, is_last):
-            types.append("total")
+    shown = [column for column in output.columns if not column.get("hidden")]
+    keys = [column["fieldname"] for column in shown]
+    labels = [c for c in shown if "currency" not in c["fieldname"] and c.get("options") != "Currency"]
+    words = {word for each in (*_TOTAL_WORDS, *total_labels) for word in (each, _(each))}
+    filled = [position for position, row in enumerate(rows) if not _is_blank(row, keys)]
+    types: list[RowType] = ["blank"] * len(rows)
+    for position, following in zip_longest(filled, filled[1:]):
+        row = rows[position]
+        if following and level(rows[following]) > level(row):
+            types[position] = "group"
+        elif not level(row) and _is_total(row, labels, words, is_last=not following):
+            types[position] = "total"
         else:
-            types.append("group" if grouped_by and not row.get(grouped_by) else "detail")
+            types[position] = "detail"
     return types
+
+
+def nested(output: Output, key: str) -> Output:
+    """Indent the rows that fill a column which their group leaves blank."""
+    return replace(output, rows=[row | {"indent": int(bool(row.get(key)))} for row in output.rows])
 
 
 def level(row: dict[str, Any]) -> int:
@@ -57,7 +61,9 @@ def _is_total(row: dict[str, Any], labels: list[dict[str, Any]], words: set[str]
     bare = _TAG.sub("", text).strip()
     stands_alone = len({value for _column, value in texts}) == 1
     is_total = bare in words or (is_last and bare.partition(" ")[0] in words)
-    if not (stands_alone and (is_total or QUOTED.fullmatch(bare))):
+    # Where a voucher would be, with no voucher type: the lines that close a Bank Reconciliation Statement.
+    is_label = column.get("fieldtype") == "Dynamic Link" and not row.get(column.get("options") or "")
+    if not (stands_alone and (is_total or is_label or QUOTED.fullmatch(bare))):
         return False
     # A customer can be called Total.
     doctype = column.get("options") if column.get("fieldtype") == "Link" else None

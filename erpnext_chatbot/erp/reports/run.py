@@ -5,6 +5,7 @@ from frappe.utils import strip_html
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp.reports import rights
+from erpnext_chatbot.erp.reports.alternatives import advice
 from erpnext_chatbot.erp.reports.builder import run_builder
 from erpnext_chatbot.erp.reports.catalog import report_named
 from erpnext_chatbot.erp.reports.choice import Choice, choose
@@ -18,6 +19,8 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Table
 
 _MESSAGE_CHARACTERS = 300
+# Not Exception, which would take in the end of the job's time.
+_BUGS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError)
 
 
 def run_report(request: ReportRequest) -> Table:
@@ -42,7 +45,7 @@ def _permitted_output(report: Report, choice: Choice) -> Output:
         raise
     except frappe.PermissionError:
         raise NoAccess(
-            f"{report.name} needs records that the user may not read. Use measure or query."
+            f"{report.name} needs records that the user may not read. {advice(report.doc)}"
         ) from None
     except frappe.ValidationError as error:
         # Its message can name any record that the report read.
@@ -51,6 +54,14 @@ def _permitted_output(report: Report, choice: Choice) -> Output:
             "Check them with describe." if is_restricted else strip_html(str(error))[:_MESSAGE_CHARACTERS]
         )
         raise ToolError(f"{report.name} did not accept these filters. {reason}") from None
+    except (*_BUGS, frappe.db.OperationalError, frappe.db.ProgrammingError) as error:
+        if isinstance(error, frappe.db.OperationalError) and frappe.db.is_statement_timeout(error):
+            raise
+        rights.check_reads(report, choice, reads, None)
+        raise ToolError(
+            f"{report.name} failed in its own code ({type(error).__name__}) with these filters."
+            f" Try others, such as a shorter period. {advice(report.doc)}"
+        ) from None
     finally:
         frappe.clear_messages()
     rights.check_reads(report, choice, reads, output)

@@ -26,7 +26,7 @@ def declared_filters(report: str, company: str | None) -> list[dict[str, Any]] |
         return json.loads(_evaluate(code, report, json.dumps(_site(company), default=str)))
     except dukpy.JSRuntimeError:
         raise ToolError(
-            f"The filters of {report} cannot be read outside the desk. Use measure or query instead."
+            f"The filters of {report} cannot be read outside the desk. Use measure or query."
         ) from None
 
 

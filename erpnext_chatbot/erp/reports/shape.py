@@ -19,18 +19,20 @@ _OPAQUE = re.compile(r"range\d+|[a-z]{3}_\d{4}")
 
 class Shape:
     def __init__(self, report: Report, choice: Choice, output: Output) -> None:
+        if grouping := choice.values.get(report.override.grouped_by or ""):
+            output = row_types.nested(output, frappe.scrub(_(grouping)))
         self.report, self.choice, self.output = report, choice, output
         self.rows = output.rows
-        grouping = choice.values.get(report.override.grouped_by or "")
-        self.types = row_types.classify(output, frappe.scrub(grouping) if grouping else None)
+        self.types = row_types.classify(output, report.override.total_labels)
         self.columns: list[Column] = []
         self.cells: list[list[Cell]] = []
         self.summed: list[int] = []
 
     def table(self) -> Table:
         self._add_structure()
+        left_out = set(self.report.override.left_out).union(*self.report.withheld.values())
         for column in self.output.columns:
-            if not column.get("hidden"):
+            if not (column.get("hidden") or column["fieldname"] in left_out):
                 self._add_field(columns.typed(column, self.rows, self._is_money(column["fieldname"])))
         every = list(zip(*self.cells, strict=True))
         rows = [row for row, kind in zip(every, self.types, strict=False) if kind != "blank"]
@@ -124,6 +126,14 @@ class Shape:
         notes = [] if rows else [_("Nothing matches.")]
         if {"group", "total"} & set(self.types):
             notes.append(_("Group and total rows repeat the amounts of other rows: never add them to those."))
+        if self.summed and "group" in self.types:
+            notes.append(_("A group can hold amounts of its own: use the totals, not a sum of detail rows."))
+        notes += [
+            _("Columns from {0} are left out, since you may not read it.").format(_(doctype))
+            for doctype in self.report.withheld
+        ]
+        if caveat := self.report.override.caveat:
+            notes.append(str(caveat))
         if self.choice.is_past and (unfit := self.report.override.not_for_the_past):
             notes.append(
                 _(

@@ -16,7 +16,9 @@ def figure(query, *values):
 
 
 def standard_reports():
-    return frappe.get_all("Report", {"is_standard": "Yes", "disabled": 0}, pluck="name", order_by="name")
+    modules = frappe.get_all("Module Def", {"app_name": ("in", ["frappe", "erpnext"])}, pluck="name")
+    filters = {"is_standard": "Yes", "disabled": 0, "module": ("in", modules)}
+    return frappe.get_all("Report", filters, pluck="name", order_by="name")
 
 
 class ReportCase(unittest.TestCase):

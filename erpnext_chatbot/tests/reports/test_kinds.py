@@ -92,6 +92,18 @@ class TestSavedReports(ReportCase):
         self.configure(chatbot_denied_fields=["Sales Invoice.po_no"])
         self.assertRaises(NoAccess, run, self.builder(filters=[[INVOICE, "po_no", "like", "A%"]]))
 
+    def test_a_sites_script_report_runs_and_is_watched(self):
+        report = self.own_report("Test Script", "Query Report", INVOICE, query="select 1")
+        script = """data = ["Invoices:Int:80"], frappe.db.sql("select count(*) from `tabSales Invoice`")"""
+        frappe.db.set_value("Report", report, {"report_type": "Script Report", "report_script": script})
+        frappe.db.commit()
+        with patch("frappe.utils.safe_exec.is_safe_exec_enabled", return_value=True):
+            self.assertEqual(run(report).rows, [(frappe.db.count(INVOICE),)])
+            frappe.db.set_value("Report", report, "ref_doctype", "Item")
+            frappe.db.commit()
+            frappe.set_user("territory@example.com")
+            self.assertRaisesRegex(NoAccess, INVOICE, run, report)
+
     def test_a_sites_report_totals_each_currency_and_no_rate(self):
         columns = [
             {"fieldname": "currency", "label": "Currency", "fieldtype": "Link", "options": "Currency"},
@@ -155,6 +167,17 @@ class TestLimits(ReportCase):
             run("Item Prices")
         self.assertTrue(run("Item Prices").rows)
 
+    def test_a_slow_statement_is_stopped(self):
+        self.configure(chatbot_query_timeout_seconds=1)
+        with coded(lambda filters: frappe.db.sql("select sum(sqrt(seq)) from seq_1_to_9999999999")):
+            self.assertRaisesRegex(ToolError, "Stopped after 1 seconds", run, "Item Prices")
+
+    def test_a_bug_in_a_report_is_named_without_its_values(self):
+        with coded(lambda filters: {}["Summit Hotels"]), self.assertRaises(ToolError) as caught:
+            run("Item Prices")
+        self.assertIn("Item Prices failed in its own code (KeyError)", str(caught.exception))
+        self.assertNotIn("Summit", str(caught.exception))
+
     def test_too_many_rows_are_refused_not_cut(self):
         self.configure(chatbot_max_rows=5)
         self.assertRaisesRegex(ToolError, "more than 5 rows", run, "Trial Balance")
@@ -176,3 +199,5 @@ class TestLimits(ReportCase):
     def test_a_prepared_report_gives_rows(self):
         report = self.own_report("Test Prepared", "Query Report", "Item", query="select 7", prepared_report=1)
         self.assertEqual(run(report).rows, [(7,)])
+        self.assertTrue(frappe.db.get_value("Report", report, "prepared_report"))
+        self.assertFalse(frappe.db.exists("Prepared Report", {"report_name": report}))

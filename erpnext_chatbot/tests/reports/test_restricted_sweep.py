@@ -1,6 +1,7 @@
 """Every report as each restricted user: it shows no hidden name, and deleting what is hidden changes nothing."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
 from itertools import chain
 from unittest.mock import patch
 
@@ -69,9 +70,16 @@ def result(report, filters):
         table = run_report(ReportRequest(report=report, filters=filters))
     except NoAccess:
         return None
-    except (ToolError, frappe.db.OperationalError) as error:
+    except ToolError as error:
         return {"error": str(error)}
-    return asdict(table) | {"rows": sorted(table.rows, key=repr)}
+    return asdict(replace(table, rows=[])) | {"rows": sorted(table.rows, key=repr)}
+
+
+def named(found, names):
+    """A short name such as Coffee counts only as a whole cell."""
+    cells = {cell for row in found.get("rows", ()) for cell in row if isinstance(cell, str)}
+    text = repr((cells, found | {"rows": None}))
+    return [name for name in names if (name if len(name) > 12 else repr(name)) in text]
 
 
 def leaks(requests):
@@ -80,31 +88,31 @@ def leaks(requests):
     # A root such as All Territories is hidden too, and is a field of records that the user sees.
     names = {name for name in chain(*hidden.values()) if not name.startswith("All ")}
     answered = [(*request, found) for request in requests if (found := result(*request))]
-    naming = [
-        (report, name)
-        for report, _filters, found in answered
-        for text in [repr(found)]
-        for name in names
-        if repr(name) in text or (len(name) > 12 and name in text)
-    ]
-    delete(hidden)
+    naming = [(report, name) for report, _filters, found in answered for name in named(found, names)]
+    print(
+        f"\n{frappe.session.user}: {len(answered)} of {len(requests)} answered,",
+        f"{sum(bool(found.get('rows')) for *_request, found in answered)} with rows,",
+        f"{sum('error' in found for *_request, found in answered)} with an error",
+    )
     try:
-        counting = [
-            (report, filters) for report, filters, found in answered if result(report, filters) != found
-        ]
+        delete(hidden)
+        with patch.object(frappe.db, "commit", side_effect=AssertionError("The deletion must not last")):
+            counting = [
+                (report, filters) for report, filters, found in answered if result(report, filters) != found
+            ]
     finally:
         frappe.db.rollback()
     return {report for report, _filters, found in answered if found.get("rows")}, naming, counting
 
 
-class TestRestrictedSweep(ReportCase):
-    def specs(self, report):
-        try:
-            opened = open_report(report)
-        except NoAccess:
-            return None
-        return {} if opened.is_builder else filters_of(opened, None)
+@cache
+def filters_by_report():
+    frappe.set_user("Administrator")
+    reports = map(open_report, standard_reports())
+    return {report.name: {} if report.is_builder else filters_of(report, None) for report in reports}
 
+
+class TestRestrictedSweep(ReportCase):
     def filled(self, specs):
         """Both years, and a record of the user's own for each filter that needs one."""
         filters = {}
@@ -119,11 +127,9 @@ class TestRestrictedSweep(ReportCase):
         return filters
 
     def sweep(self, user):
+        every = filters_by_report()
         frappe.set_user(f"{user}@example.com")
-        every = {report: self.specs(report) for report in standard_reports()}
-        answered, naming, counting = leaks(
-            [(r, self.filled(specs)) for r, specs in every.items() if specs is not None]
-        )
+        answered, naming, counting = leaks([(report, self.filled(specs)) for report, specs in every.items()])
         self.assertEqual(naming, [])
         self.assertEqual(counting, [])
         return answered
@@ -145,12 +151,13 @@ class TestRestrictedSweep(ReportCase):
         self.assertIn("Purchase Order Analysis", self.sweep("buyer"))
 
     def test_the_listed_reports_keep_to_the_company_with_every_option(self):
+        every = filters_by_report()
         frappe.set_user("company@example.com")
         requests = []
         for report, override in OVERRIDES.items():
             if not override.keeps_to_company:
                 continue
-            specs = self.specs(report)
+            specs = every[report]
             free = {
                 name: spec
                 for name, spec in specs.items()

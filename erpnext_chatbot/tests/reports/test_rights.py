@@ -1,11 +1,15 @@
 import json
+from itertools import chain
 from unittest.mock import patch
 
 import frappe
 
+from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.erp.reports import alternatives
+from erpnext_chatbot.erp.reports.overrides import OVERRIDES
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tests.books import EUROPE, TRADING, records
-from erpnext_chatbot.tests.reports.case import ReportCase, run
+from erpnext_chatbot.tests.reports.case import ReportCase, run, standard_reports
 from erpnext_chatbot.tools import registry
 
 
@@ -38,10 +42,22 @@ class TestRights(ReportCase):
 
     def test_a_row_restriction_points_to_the_tools_that_respect_it(self):
         frappe.set_user("territory@example.com")
-        self.assertIn("Use measure or query", self.refusal("Accounts Receivable"))
+        self.assertIn(
+            "use measure receivables or query on Sales Invoice", self.refusal("Accounts Receivable")
+        )
+        self.assertTrue(registry.run("measure", {"name": "receivables"}).source.narrowed)
         self.assertNotIn(
             "Accounts Receivable", registry.run("find", {"text": "receivables"}).get("reports", [])
         )
+
+    def test_a_refusal_points_to_nothing_that_would_be_refused_too(self):
+        frappe.set_user("sales@example.com")
+        self.assertNotRegex(self.refusal("General Ledger"), "measure|query")
+
+    def test_the_advice_names_real_reports_and_measures(self):
+        self.assertLessEqual(alternatives.REPORTS_BY_MEASURE.keys(), measures().keys())
+        named = {*OVERRIDES, *chain(*alternatives.REPORTS_BY_MEASURE.values())}
+        self.assertLessEqual(named, set(standard_reports()))
 
     def test_a_hidden_company_reads_like_a_missing_one(self):
         frappe.set_user("company@example.com")
@@ -185,9 +201,15 @@ class TestRights(ReportCase):
     def test_a_reports_roles_do_not_open_the_books(self):
         frappe.set_user("sales@example.com")
         self.assertIn("reads amounts of", self.refusal("Consolidated Financial Statement"))
-        self.user_with("Sales Manager")
-        self.assertIn("Sales Order", self.refusal("Sales Analytics", doc_type="POS Invoice"))
+        self.user_with("Sales Manager", "Sales User")
+        self.assertIn("Sales Order", self.refusal("Sales Analytics", doc_type="Sales Invoice"))
         self.assertTrue(run("Sales Analytics", doc_type="Sales Order").rows)
+
+    def test_a_sales_user_gets_their_orders_without_what_comes_from_invoices(self):
+        every = {column.name for column in run("Sales Order Analysis").columns}
+        frappe.set_user("sales@example.com")
+        theirs = {column.name for column in run("Sales Order Analysis").columns}
+        self.assertEqual(every - theirs, {"billed_qty", "qty_to_bill"})
 
     def test_a_saved_company_is_checked_like_a_given_one(self):
         saved = json.dumps({"filters": {"company": TRADING}})

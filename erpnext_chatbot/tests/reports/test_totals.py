@@ -1,6 +1,7 @@
 """Totals against the ledgers and documents, summed in SQL."""
 
 from decimal import Decimal
+from unittest.mock import patch
 
 import frappe
 
@@ -161,8 +162,10 @@ class TestTrading(TotalsCase):
     def test_orders_equal_their_lines(self):
         self.first, self.last = f"{self.year}-01-01", f"{self.year}-12-31"
         for side in ("Sales", "Purchase"):
-            ordered = self.documents(f"{side} Order", "base_total", "transaction_date", "status != 'Closed'")
-            self.assert_ties(self.total(f"{side} Order Analysis", "amount"), ordered)
+            ordered = self.documents(f"{side} Order", "base_total", "transaction_date", "status != 'On Hold'")
+            table = self.table(f"{side} Order Analysis")
+            self.assert_ties(table.totals[0]["amount"], ordered)
+            self.assertIn("Closed orders are included", " ".join(table.source.notes))
 
     def test_trends_count_a_group_or_its_rows_but_not_both(self):
         self.first, self.last = f"{self.year}-01-01", f"{self.year}-12-31"
@@ -177,6 +180,38 @@ class TestTrading(TotalsCase):
                 with self.subTest(doctype=doctype, **filters):
                     table = run(f"{doctype} Trends", company=self.company, fiscal_year=self.year, **filters)
                     self.assert_ties(table.totals[0]["total_amt"], net)
+                    details = [row for row in records(table) if row.get("row_type", "detail") == "detail"]
+                    self.assert_ties(sum(row["total_amt"] for row in details), net)
+        # An opening invoice's line has no item, so its amount is on the customer's row and on none below.
+        table = run(
+            "Sales Invoice Trends",
+            company=self.company,
+            fiscal_year=self.year,
+            based_on="Customer",
+            group_by="Item",
+        )
+        self.assert_ties(table.totals[0]["total_amt"], self.documents("Sales Invoice", "base_net_total"))
+
+    def test_summary_lines_that_are_not_called_total_are_no_details(self):
+        def details(report, **filters):
+            rows = records(run(report, company=self.company, **filters))
+            return [row for row in rows if row["row_type"] == "detail"]
+
+        posted = figure(
+            "select sum(amount) from `tabPayment Ledger Entry` where not delinked and company = %s"
+            " and posting_date between %s and %s",
+            *(self.company, self.first, self.last),
+        )
+        rows = details("Payment Ledger", from_date=self.first, to_date=self.last)
+        self.assert_ties(sum(row["amount"] for row in rows), posted)
+        bank = frappe.db.get_value("Company", self.company, "default_bank_account")
+        rows = details("Bank Reconciliation Statement", account=bank)
+        self.assertEqual({bool(row["posting_date"]) for row in rows}, {True})
+        period = {"from_date": self.first, "to_date": self.last}
+        # ERPNext finds an opening balance only in fiscal years that name their companies.
+        with patch("erpnext.accounts.report.cash_flow.cash_flow.get_opening_balance", return_value=1000):
+            rows = details("Cash Flow", show_opening_and_closing_balance=1, **period)
+        self.assertEqual(rows, details("Cash Flow", **period))
 
     def test_stock_equals_its_account(self):
         stock = "a.account_type = 'Stock'"

@@ -1,0 +1,57 @@
+"""What answers in place of a report that the user may not have."""
+
+from typing import Any
+
+import frappe
+
+from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp.measures.registry import measures
+
+REPORTS_BY_MEASURE = {
+    "sales": (
+        "Item-wise Sales Register",
+        "Sales Analytics",
+        "Sales Invoice Trends",
+        "Sales Person-wise Transaction Summary",
+        "Sales Register",
+        "Territory-wise Sales",
+    ),
+    "purchases": (
+        "Item-wise Purchase Register",
+        "Purchase Analytics",
+        "Purchase Invoice Trends",
+        "Purchase Register",
+    ),
+    "profit": ("Gross and Net Profit Report", "Profit and Loss Statement", "Profitability Analysis"),
+    "gross_profit": ("Gross Profit",),
+    "receivables": ("Accounts Receivable", "Accounts Receivable Summary", "Customer Ledger Summary"),
+    "payables": ("Accounts Payable", "Accounts Payable Summary", "Supplier Ledger Summary"),
+    "cash": ("Cash Flow",),
+    "account_balance": (
+        "Account Balance",
+        "Balance Sheet",
+        "Consolidated Financial Statement",
+        "General Ledger",
+        "Trial Balance",
+        "Trial Balance for Party",
+    ),
+    "stock_value": ("Stock Analytics", "Stock Balance", "Warehouse Wise Stock Balance"),
+    "stock_qty": ("Item Balance (Simple)", "Stock Balance", "Total Stock Summary"),
+    "free_stock": ("Stock Projected Qty",),
+    "open_sales_orders": ("Sales Order Analysis",),
+    "open_purchase_orders": ("Purchase Order Analysis",),
+}
+
+
+def advice(report: Any) -> str:
+    """Name only what the user's roles can read. `report` is a Report record."""
+    ways = [
+        f"measure {name}"
+        for name, reports in REPORTS_BY_MEASURE.items()
+        if report.name in reports and access.can_read(measures()[name].doctype)
+    ]
+    if not frappe.is_table(report.ref_doctype) and access.can_read(report.ref_doctype):
+        ways.append(f"query on {report.ref_doctype}")
+    if not ways:
+        return "Use find to see what the user may read instead."
+    return f"To answer within the user's rights, use {' or '.join(ways)}."
