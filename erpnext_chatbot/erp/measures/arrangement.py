@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import groupby, islice
 from typing import Any
 
 from erpnext_chatbot.erp.measures.ageing import age_ranges
-from erpnext_chatbot.erp.measures.facts import AGE, Facts
+from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.layouts import Keys, Layout
+from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.request import MeasureRequest
 from erpnext_chatbot.erp.query.outputs import BUCKETS, with_unit
 from erpnext_chatbot.erp.titles import with_titles
@@ -34,7 +36,11 @@ class Arrangement:
         if not amounts and not self.keys and not source.narrowed:
             amounts = {(): [Decimal(0)] * len(self.layout.headings)}
         ordered = sorted(amounts.items(), key=lambda row: self._place(*row))
-        rows = [(*keys, *self.layout.cells(values)) for keys, values in ordered[: self.request.limit]]
+        rows = [
+            (*keys, *self.layout.cells(values))
+            for _currency, ranked in groupby(ordered, lambda row: self._currency(row[0]))
+            for keys, values in islice(ranked, self.request.limit)
+        ]
         is_split = any(key.name != self.facts.unit.name for key in self.keys)
         matched = len(ordered) if len(ordered) > len(rows) else None
         table = Table(
@@ -63,7 +69,14 @@ class Arrangement:
             for column, cell in zip(self.keys, keys, strict=True)
             if column.name in (AGE, "as_of", *BUCKETS) and not self.request.limit
         ]
-        return *natural, -size, str(keys)
+        return self._currency(keys), *natural, -size, str(keys)
+
+    def _currency(self, keys: Keys) -> str:
+        """Amounts in different currencies cannot be ranked against each other."""
+        unit = self.facts.unit
+        if unit.fixed or not unit.is_currency:
+            return ""
+        return str(keys[[key.name for key in self.keys].index(unit.name)])
 
     def _totals(self) -> list[dict[str, Cell]]:
         unit = self.facts.unit

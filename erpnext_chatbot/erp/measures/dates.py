@@ -22,6 +22,8 @@ class Span:
     # A balance has a first day only if the request gave one. It says where a series or comparison starts.
     first: date | None
     last: date
+    # For a compared period that is grouped by time: how far its days move to meet the other's.
+    shift: str | None = None
 
     def words(self, measure: Measure) -> str:
         if measure.kind == "flow":
@@ -66,6 +68,14 @@ def span_to_compare(measure: Measure, span: Span, text: str, calendar: Calendar)
     return _months_earlier(
         span, (span.last.year - span.first.year) * 12 + span.last.month - span.first.month + 1
     )
+
+
+def distance(earlier: Span, span: Span) -> str:
+    """The SQL interval that moves each day of a compared period to its place in this one."""
+    assert earlier.first and span.first
+    if earlier.first.day != span.first.day:
+        return f"interval {(span.first - earlier.first).days} day"
+    return f"interval {(span.first.year - earlier.first.year) * 12 + span.first.month - earlier.first.month} month"
 
 
 def period_ends(span: Span, bucket: str, calendar: Calendar) -> tuple[date, list[date]]:

@@ -211,6 +211,7 @@ MEASURES = (
         "Stock Ledger Entry",
         (Term(quantity_moved),),
         kind="balance",
+        nearest="free_stock",
         dimensions=_STOCK,
         unit="stock_uom",
     ),

@@ -8,7 +8,8 @@ from frappe import _
 
 from erpnext_chatbot.erp import access, sql
 from erpnext_chatbot.erp.measures.dates import Span
-from erpnext_chatbot.erp.measures.measure import Formula, Measure, OpenItems
+from erpnext_chatbot.erp.measures.measure import AGE, Formula, Measure, OpenItems
+from erpnext_chatbot.erp.measures.mistakes import no_dimension
 from erpnext_chatbot.erp.query import defaults, outputs, units
 from erpnext_chatbot.erp.query.comparisons import Operand
 from erpnext_chatbot.erp.query.outputs import Output
@@ -18,7 +19,6 @@ from erpnext_chatbot.erp.query.selection import Clause, Selection, links_are_vis
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.text import fold
 
-AGE = "age"
 _ALIASES = {
     "item_code": "item",
     "vendor": "supplier",
@@ -35,6 +35,15 @@ class _WithFallback(Ref):
     @property
     def sql(self) -> str:
         return f"coalesce(nullif({super().sql}, ''), {self.fallback.sql})"
+
+
+@dataclass(frozen=True, eq=False)
+class _Shifted(Ref):
+    interval: str
+
+    @property
+    def sql(self) -> str:
+        return f"({super().sql} + {self.interval})"
 
 
 def dimension_name(text: str) -> str:
@@ -57,7 +66,7 @@ class Facts:
         # The fraction of each amount that goes to the row's sales person, when they are asked about.
         self.share: str | None = None
 
-        self.keys = [self._key(name) for name in groups]
+        self.keys = [self._key(name, span) for name in groups]
         for comparison in sorted(filters, key=lambda each: dimension_name(each.field) != "company"):
             self._filter(comparison)
         self._define(span)
@@ -110,9 +119,11 @@ class Facts:
     def _require(self, test: str) -> None:
         self.selection.clauses.append(Clause(test, frozenset()))
 
-    def _key(self, name: str) -> Output:
+    def _key(self, name: str, span: Span) -> Output:
         if name in outputs.BUCKETS:
             day = self.selection.output(self.measure.date_field or "")
+            if span.shift:
+                day = _Shifted(day.node, day.df, span.shift)
             key = outputs.bucket_output(day, name, self.selection.calendar)
             return replace(key, column=replace(key.column, name=name, label=_(frappe.unscrub(name))))
         ref = self._dimension(name)
@@ -153,19 +164,17 @@ class Facts:
     def _other_field(self, path: str) -> Ref:
         """Any readable field will do, such as an accounting dimension, if it keeps each amount whole."""
         measure, selection = self.measure, self.selection
-        choices = [*measure.dimensions, *([AGE] if measure.open_items else []), *outputs.BUCKETS, "company"]
-        unknown = ToolError(f"{measure.name} has no dimension {path!r}. Use one of: {', '.join(choices)}.")
         if measure.open_items or path == "docstatus":
-            raise unknown
+            raise no_dimension(measure, path)
         try:
             ref = selection.output(path)
         except NoAccess:
             raise
         except ToolError:
-            raise unknown from None
+            raise no_dimension(measure, path) from None
         table = ref.node.child_table
         if table and table.via and table.via.path != measure.lines:
-            raise unknown
+            raise no_dimension(measure, path)
         return ref
 
     def _shared_out(self, path: str, percent: str) -> Ref:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, Protocol
 
+# The dimension that open items have besides their own.
+AGE = "age"
+
 
 class Reading(Protocol):
     """What a formula written as a function can use."""
@@ -65,3 +68,5 @@ class Measure:
     # Used when a request neither groups nor filters.
     default_group: str | None = None
     open_items: OpenItems | None = None
+    # A measure to suggest to a user who may not read this one.
+    nearest: str | None = None

@@ -8,11 +8,12 @@ from frappe import _
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import periods
-from erpnext_chatbot.erp.measures import dates, layouts
+from erpnext_chatbot.erp.measures import dates, layouts, mistakes
 from erpnext_chatbot.erp.measures.amounts import Amounts, amounts_of
 from erpnext_chatbot.erp.measures.arrangement import Arrangement
 from erpnext_chatbot.erp.measures.dates import Span
-from erpnext_chatbot.erp.measures.facts import AGE, Facts, dimension_name
+from erpnext_chatbot.erp.measures.facts import Facts, dimension_name
+from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.registry import measure_named
 from erpnext_chatbot.erp.measures.request import MeasureRequest
 from erpnext_chatbot.erp.query import defaults
@@ -29,6 +30,7 @@ class _Run:
     def __init__(self, request: MeasureRequest) -> None:
         self.request = request
         self.measure = measure = measure_named(request.name)
+        mistakes.check_readable(measure)
         self.company = defaults.named_company(request.company)
         self.calendar = periods.calendar_of(self.company)
         self.span = dates.span_of(measure, request, self.calendar)
@@ -38,9 +40,11 @@ class _Run:
         if measure.default_group and not request.filters and not set(groups) - set(BUCKETS):
             groups.append(measure.default_group)
         buckets = [name for name in groups if name in BUCKETS]
-        if buckets and (len(buckets) > 1 or request.compare_with or measure.kind == "current"):
+        if len(buckets) > 1 or (buckets and measure.kind == "current"):
+            raise ToolError("Group by one period at most, and by none for a figure of today only.")
+        if buckets and request.compare_with and measure.kind == "balance":
             raise ToolError(
-                "Group by one period at most, and not with compare_with or a figure of today only."
+                "A balance grouped by a period already shows each change. Leave out compare_with."
             )
         self.series_by = buckets[0] if buckets and measure.kind == "balance" else None
         self.by_age = AGE in groups and bool(measure.open_items)
@@ -58,6 +62,11 @@ class _Run:
             leading.insert(0, Column("as_of", _("As Of"), "date"))
         elif self.request.compare_with:
             other = dates.span_to_compare(measure, self.span, self.request.compare_with, self.calendar)
+            if set(self.groups) & set(BUCKETS):
+                other = replace(other, shift=dates.distance(other, self.span))
+                selection.note(_("Each period is compared with the one as far into the other range."))
+            if measure.kind == "flow" and other.last <= self.calendar.today < self.span.last:
+                selection.note(_("A part of one period is compared with the whole of another."))
             layout = layouts.compared(
                 measure, amounts, self._read(other)[1], (words[0], other.words(measure))
             )
@@ -69,6 +78,10 @@ class _Run:
             defaults.explain_empty(selection)
         if measure.kind == "flow" and self.span.last > self.calendar.today:
             selection.note(_("The period has not ended yet."))
+        elif self.span.last > self.calendar.today:
+            selection.note(_("The date is still to come: only what is posted so far counts."))
+        if self.request.limit and facts.unit.is_currency and not facts.unit.fixed:
+            selection.note(_("Each currency is ranked on its own."))
         notes = [str(measure.definition), *selection.notes]
         source = Source(
             "measure", measure.name, selection.company, words + selection.words, notes, selection.narrowed

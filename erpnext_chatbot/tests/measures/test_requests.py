@@ -1,6 +1,6 @@
 """What holds for every measure: groups add up, comparisons split exactly, and the gate applies."""
 
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from unittest.mock import patch
 
@@ -88,8 +88,41 @@ class TestEveryMeasure(MeasureCase):
         lowest = measure("sales", *case, group_by="customer", limit=1, lowest_first=True)
         self.assertEqual(records(lowest)[0]["sales"], every[0])
 
+    def test_a_top_n_of_all_companies_ranks_each_currency_on_its_own(self):
+        table = measure("sales", "all", *self.periods[0], group_by="customer", limit=1)
+        self.assertEqual(
+            {row["company_currency"]: row["sales"] for row in records(table)},
+            {CURRENCIES[c]: max(split("sales", "customer", c, *self.periods[0]).values()) for c in COMPANIES},
+        )
+
 
 class TestComparing(MeasureCase):
+    def test_each_month_meets_its_counterpart_in_the_other_period(self):
+        year = self.last_year
+        months = split("sales", "month", TRADING, *self.periods[0])
+        table = call(
+            "measure", name="sales", period=f"{year}-Q3", compare_with=f"{year}-Q1", group_by="month"
+        )
+        self.assertEqual(
+            [(row["month"], row["sales"], row["compared"]) for row in records(table)],
+            [(f"{year}-0{n}", months[f"{year}-0{n}"], months[f"{year}-0{n - 6}"]) for n in (7, 8, 9)],
+        )
+        days = {"from_date": f"{year}-03-11", "to_date": f"{year}-03-31", "compare_with": "previous period"}
+        rows = records(call("measure", name="sales", group_by="day", **days))
+        self.assertTrue(all(date(year, 3, 11) <= row["day"] <= date(year, 3, 31) for row in rows))
+        before = total("sales", TRADING, date(year, 2, 18), date(year, 3, 10))
+        self.assertTrue(before)
+        self.assertEqual(sum(row["compared"] for row in rows), before)
+
+    def test_an_unfinished_period_against_a_whole_one_is_said_to_be(self):
+        def notes(last):
+            return " ".join(
+                measure("sales", TRADING, self.today, last, compare_with="last year").source.notes
+            )
+
+        self.assertIn("the whole of another", notes(self.today + timedelta(days=5)))
+        self.assertNotIn("the whole of another", notes(self.today))
+
     def test_the_parts_of_a_change_add_up_exactly(self):
         year = self.last_year
         third, second = (date(year, 7, 1), date(year, 9, 30)), (date(year, 4, 1), date(year, 6, 30))
@@ -125,7 +158,9 @@ class TestMistakes(MeasureCase):
             ({"name": "turnover"}, "sales, purchases"),
             ({"name": "sales", "group_by": "supplier"}, "customer, party"),
             ({"name": "sales", "group_by": "taxes.account_head"}, "has no dimension"),
-            ({"name": "stock_value", "group_by": "age"}, "has no dimension"),
+            ({"name": "stock_value", "group_by": "age"}, "Stock Ageing"),
+            ({"name": "profit", "group_by": "customer"}, "sales, gross_profit"),
+            ({"name": "cash", "group_by": "month", "compare_with": "last year"}, "Leave out compare_with"),
             (
                 {"name": "sales", "filters": [{"field": "customer", "value": "Sumit Hotels"}]},
                 "'Summit Hotels'",
@@ -142,6 +177,11 @@ class TestPermissions(MeasureCase):
     def test_no_access_is_a_refusal_and_not_zero(self):
         for name in ("sales", "profit", "receivables", "cash", "stock_value", "gross_profit"):
             self.assertIn("no permission", self.refused("measure", NoAccess, user="sales", name=name))
+
+    def test_a_sales_user_is_pointed_to_the_stock_figure_that_they_may_have(self):
+        self.assertIn("free_stock", self.refused("measure", NoAccess, user="sales", name="stock_qty"))
+        self.assertTrue(call("measure", "sales", name="free_stock").rows)
+        self.assertNotIn("free_stock", self.refused("measure", NoAccess, user="admin", name="stock_qty"))
 
     def test_another_company_is_refused(self):
         message = self.refused("measure", user="company", name="profit", company=TRADING)

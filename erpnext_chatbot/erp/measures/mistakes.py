@@ -1,0 +1,31 @@
+"""Errors that name the measure or report which can answer instead."""
+
+from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp.measures.measure import AGE, Measure
+from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.erp.query.outputs import BUCKETS
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+
+
+def no_dimension(measure: Measure, name: str) -> ToolError:
+    choices = [*measure.dimensions, *([AGE] if measure.open_items else []), *BUCKETS, "company"]
+    text = f"{measure.name} has no dimension {name!r}. Use one of: {', '.join(choices)}."
+    if name == AGE and measure.doctype in ("Stock Ledger Entry", "Bin"):
+        return ToolError(f"{text} The report Stock Ageing gives the age of stock.")
+    others = [
+        each.name
+        for each in measures().values()
+        if name in each.dimensions and each.kind == measure.kind and access.can_read(each.doctype)
+    ]
+    return ToolError(f"{text} These measures have it: {', '.join(others)}." if others else text)
+
+
+def check_readable(measure: Measure) -> None:
+    """A Sales User may not read the stock ledger, yet sees today's stock in every order form."""
+    try:
+        access.require_read(measure.doctype)
+    except NoAccess as refusal:
+        nearest = measures().get(measure.nearest or "")
+        if nearest and access.can_read(nearest.doctype):
+            raise NoAccess(f"{refusal} They may have {nearest.name}: {nearest.definition}") from None
+        raise
