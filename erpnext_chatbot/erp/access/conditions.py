@@ -3,6 +3,7 @@
 from typing import Any
 
 import frappe
+from frappe.database.database import IFNULL_PATTERN
 from frappe.model.db_query import DatabaseQuery
 from frappe.permissions import get_allowed_docs_for_doctype, get_role_permissions, get_user_permissions
 
@@ -40,8 +41,9 @@ def form_conditions(meta: Any) -> list[str]:
         conditions = _child_row_conditions(meta)
     if not conditions:
         return []
-    shared = sql.is_in(f"{table}.name", frappe.share.get_shared(meta.name))
-    return [sql.any_of([sql.all_of(conditions), shared])]
+    # Frappe rewrites `ifnull(` even inside a name, so the form never finds such a record's share.
+    shared = [name for name in frappe.share.get_shared(meta.name) if not IFNULL_PATTERN.search(name)]
+    return [sql.any_of([sql.all_of(conditions), sql.is_in(f"{table}.name", shared)])]
 
 
 def _child_row_conditions(meta: Any) -> list[str]:

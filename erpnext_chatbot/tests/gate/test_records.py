@@ -6,7 +6,7 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tests.gate import rules
 from erpnext_chatbot.tests.gate.case import names, query
 from erpnext_chatbot.tests.gate.doctypes import LINE, ORDER, PARTY, REGION, VISIT
-from erpnext_chatbot.tests.gate.records import insert_row
+from erpnext_chatbot.tests.gate.records import insert, insert_row
 from erpnext_chatbot.tests.gate.rights import OTHER_ROLE, ROLE, USER, restriction, rule, share
 from erpnext_chatbot.tests.gate.rule_case import COUNT, NORTH, RuleCase, describe, document, total
 from erpnext_chatbot.tests.gate.small_books import reader
@@ -96,6 +96,15 @@ class TestRecords(RuleCase):
     def test_shares_open_their_records_alone_to_a_user_with_no_role(self):
         reader(roles=[], shares=[share(ORDER, "B"), share(ORDER, "C", user=None), share(ORDER, "A", read=0)])
         self.assertEqual(names(ORDER), ["B", "C"])
+
+    def test_a_share_that_the_form_does_not_find_opens_nothing(self):
+        odd = "ifnull(a, b)"
+        insert(PARTY, odd)
+        owner = [rule(PARTY, if_owner=1), rule(PARTY, read=0, select=1)]
+        reader(owner, shares=[share(PARTY, odd), share(PARTY, "Birch")])
+        self.assertIn(odd, frappe.get_list(PARTY, pluck="name"))
+        self.assertFalse(frappe.has_permission(PARTY, doc=odd))
+        self.assertEqual(names(PARTY), ["Acme", "Birch"])
 
     def test_no_access_is_never_zero_or_empty(self):
         reader([rule(ORDER, OTHER_ROLE)])
