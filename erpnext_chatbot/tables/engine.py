@@ -18,15 +18,6 @@ from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.sandbox import Limits, SqlError, out_of_memory
 from erpnext_chatbot.tables.table import Cell, Column, ColumnType, plain
 
-_SQL_TYPES = {
-    "text": "VARCHAR",
-    "integer": "BIGINT",
-    "decimal": "DECIMAL(38,9)",
-    "money": "DECIMAL(38,9)",
-    "date": "DATE",
-    "datetime": "TIMESTAMP",
-    "time": "TIME",
-}
 _SETTINGS: dict[str, Any] = {
     "threads": 2,
     "temp_directory": "",
@@ -73,8 +64,6 @@ def _confine(limits: Limits) -> None:
 def _run(job: dict[str, Any], limits: Limits) -> None:
     database = duckdb.connect(config={**_SETTINGS, "memory_limit": f"{limits.memory_mb * 0.6:.0f}MiB"})
     database.execute("set enable_progress_bar = false")
-    for name, path in job["inputs"].items():
-        _load(database, name, saved.load(Path(path)))
     for statement in (*job["setup"], *_LOCKS):
         database.execute(statement)
     sql = job["sql"].encode(errors="replace").decode()
@@ -83,27 +72,6 @@ def _run(job: dict[str, Any], limits: Limits) -> None:
     columns, readers = _outputs(database.description)
     rows = _rows(database, readers, limits.rows)
     saved.save(saved.Stream(columns, rows), Path(job["output"]), limits.output_bytes)
-
-
-def _load(database: Any, name: str, table: saved.SavedTable) -> None:
-    stored = ", ".join(
-        f"c{at}: '{'BIGINT' if column.type == 'integer' else 'VARCHAR'}[]'"
-        for at, column in enumerate(table.columns)
-    )
-    cells = ", ".join(
-        f"unnest(c{at})::{_SQL_TYPES[column.type]} as {_quoted(column.name)}"
-        for at, column in enumerate(table.columns)
-    )
-    longest = max([2**20, *(size for _, size in table.blocks)])
-    path = str(table.path).replace("'", "''")
-    database.execute(
-        f"create table {_quoted(name)} as select {cells} from read_json('{path}', columns = {{{stored}}},"
-        f" format = 'newline_delimited', hive_partitioning = false, maximum_object_size = {longest + 1})"
-    )
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _require_one_select(database: Any, sql: str) -> None:

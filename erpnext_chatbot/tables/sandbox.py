@@ -10,10 +10,11 @@ from tempfile import TemporaryDirectory
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables.loading import Part
 from erpnext_chatbot.tables.saved import SavedTable, Stream
 from erpnext_chatbot.tables.table import Table
 
-Input = Table | SavedTable | Stream
+Input = Table | SavedTable | Stream | Part
 # It gets none of the worker's variables. Each malloc arena would count 64 MB against the memory cap.
 _ENVIRONMENT = {
     "PYTHONPATH": str(Path(__file__).parents[2]),
@@ -46,18 +47,12 @@ def run_select(
     limits = limits or Limits()
     with TemporaryDirectory(prefix="chatbot-") as name:
         folder = Path(name)
-        paths = {
-            table: str(_on_disk(given, folder / f"{at}.jsonl").path.absolute())
+        loads = [
+            _on_disk(given, folder / f"{at}.jsonl").load_as(table)
             for at, (table, given) in enumerate(inputs.items())
-        }
+        ]
         output = folder / "output.jsonl"
-        job = {
-            "sql": sql,
-            "inputs": paths,
-            "setup": [*setup],
-            "limits": asdict(limits),
-            "output": str(output),
-        }
+        job = {"sql": sql, "setup": [*loads, *setup], "limits": asdict(limits), "output": str(output)}
         _run(json.dumps(job), folder, limits)
         return saved.load(output).table()
 
@@ -69,8 +64,11 @@ def out_of_memory(limits: Limits) -> ToolError:
     )
 
 
-def _on_disk(given: Input, path: Path) -> SavedTable:
-    return given if isinstance(given, SavedTable) else saved.save(given, path)
+def _on_disk(given: Input, path: Path) -> Part:
+    if isinstance(given, Part):
+        return given
+    table = given if isinstance(given, SavedTable) else saved.save(given, path)
+    return Part(table, table.columns)
 
 
 def _run(job: str, folder: Path, limits: Limits) -> None:

@@ -71,12 +71,12 @@ class TestExport(ResultCase):
 
     def test_every_source_needs_export_permission_at_the_time(self):
         self.allow_export("Customer")
-        self.save(NOTE, [("a",)], ["Customer", "Item"])
+        self.save(NOTE, [("a",)], ["Customer", "Sales Order"])
         self.save(NOTE, [("a",)], ["Customer"])
         self.save(NOTE, [("a",)], [])
         reply = self.export("r1")
         self.assertEqual(self.refusal(reply), (403, "ExportNotAllowed"))
-        self.assertIn("permission on Item.", reply.json["_server_messages"])
+        self.assertIn("permission on Sales Order.", reply.json["_server_messages"])
         self.assertEqual(self.export("r2").status_code, 200)
         self.assertEqual(self.refusal(self.export("r3")), (403, "ExportNotAllowed"))
         self.forbid_export("Customer")
@@ -90,7 +90,7 @@ class TestExport(ResultCase):
 
     def test_a_search_needs_the_permission_of_what_it_searched(self):
         self.allow_export("Customer")
-        for doctype in ("Customer", "Item"):
+        for doctype in ("Customer", "Sales Order"):
             searched = self.save(NOTE, [("tea",)], [doctype])
             self.tool("search_result", result=searched, text="tea")
         self.assertEqual([self.export(handle).status_code for handle in ("r2", "r4")], [200, 403])
