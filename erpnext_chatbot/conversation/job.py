@@ -5,7 +5,17 @@ from frappe.utils import get_fullname, get_system_timezone, now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.turn import Answer, Asker, Provider, ToolSpec, Turn, TurnCancelled, TurnFailed
-from erpnext_chatbot.conversation import access, dispatch, faults, history, messages, rows, sessions, turns
+from erpnext_chatbot.conversation import (
+    access,
+    dispatch,
+    faults,
+    history,
+    messages,
+    rows,
+    sessions,
+    sql_blocks,
+    turns,
+)
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.erp import asker
@@ -37,9 +47,9 @@ def _attempt(host: SiteHost) -> str | None:
     """Close the turn, or describe the bug that prevented it."""
     try:
         if host.is_allowed():
-            reply = _ask_agent(host)
+            message = sql_blocks.answer(host) or host.message(_ask_agent(host))
             if host.is_allowed():
-                turns.finish(host.session_id, host.seq, host.message(reply))
+                turns.finish(host.session_id, host.seq, message)
     except TurnCancelled:
         turns.end(host.session_id, host.seq, "cancelled")
     except TurnFailed as error:

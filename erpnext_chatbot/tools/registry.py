@@ -12,13 +12,14 @@ from erpnext_chatbot.tools import (
     measure,
     query,
     run_report,
+    run_sql,
     search_result,
 )
 from erpnext_chatbot.tools.tool import Output, Results
 
 TOOLS = {
     module.TOOL.name: module.TOOL
-    for module in (find, describe, query, get_document, measure, run_report, analyze, search_result)
+    for module in (find, describe, query, get_document, measure, run_report, analyze, search_result, run_sql)
 }
 
 

@@ -1,0 +1,108 @@
+"""Reading a selection's rows into a file for the sandbox."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import frappe
+from frappe import _
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp.sql_blocks.selection import Selection, table_of
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables.sql import collation
+from erpnext_chatbot.tables.table import Column
+
+# Ledgers keep a cancelled entry as submitted, and mark it with one of these.
+_CANCELLED_MARKS = ("is_cancelled", "delinked")
+_MOST_BYTES = 512 * 2**20
+_DRAFT, _SUBMITTED, _CANCELLED = 0, 1, 2
+
+
+@dataclass
+class Reading:
+    folder: Path
+    # The characters outside ASCII in all that was read.
+    characters: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+    def save(self, selection: Selection) -> saved.SavedTable:
+        scan, most = selection.scan, settings.max_rows()
+        wanted = most + 1 if scan.limit is None else scan.limit
+        if wanted > most and sql.fetch(f"select 1 {selection.rows} limit 1 offset {most}"):
+            raise ToolError(
+                f"The SQL needs more than {most:,} rows of {scan.table.doctype}."
+                " Compare its columns with values in WHERE, or ask for the total in words."
+            )
+        columns = [replace(each.column, name=f"f{at}") for at, each in enumerate(scan.used.values())]
+        selected = [
+            sql.exactly(selection.column(name))
+            if each.column.type in cells.DECIMALS
+            else selection.column(name)
+            for name, each in scan.used.items()
+        ]
+        order = ", ".join(
+            f"{selection.column(name)} {'desc' if down else 'asc'}" for name, down in scan.order
+        )
+        query = f"select {', '.join([*selected, _state(selection)])} {selection.rows}"
+        query += f" order by {order}" * bool(order) + f" limit {min(wanted, most)}"
+        states: Counter[int] = Counter()
+        stream = saved.Stream([*columns, Column("state", "", "integer")], self._rows(query, columns, states))
+        table = saved.save(stream, self.folder / f"{scan.name}.jsonl", _MOST_BYTES)
+        self._note(scan.table.doctype, states)
+        return table
+
+    def weights(self) -> collation.Weights:
+        """What each character weighs in the collation that Frappe gives its tables."""
+        codes = [ord(char) for char in collation.alphabet(self.characters)]
+        weighed = sql.fetch(
+            "select code, hex(weight_string(convert(char(code using utf32) using utf8mb4)"
+            f" collate utf8mb4_unicode_ci)) from json_table('{codes}', '$[*]' columns (code int path '$')) codes"
+        )
+        return {
+            chr(code): tuple(int(digits[at : at + 4], 16) for at in range(0, len(digits), 4))
+            for code, digits in weighed
+        }
+
+    def _rows(self, query: str, columns: list[Column], states: Counter[int]) -> Iterator[list[Any]]:
+        texts = [at for at, column in enumerate(columns) if column.type == "text"]
+        readers = [
+            (at, cells.reader("Time" if column.type == "time" else "Float"))
+            for at, column in enumerate(columns)
+            if column.type in (*cells.DECIMALS, "time")
+        ]
+        for row in sql.stream(query):
+            for at in texts:
+                if row[at] and not row[at].isascii():
+                    self.characters.update(row[at])
+            for at, read in readers:
+                row[at] = read(row[at])
+            states[row[-1]] += 1
+            yield row
+
+    def _note(self, doctype: str, states: Counter[int]) -> None:
+        if states[_DRAFT] and states[_CANCELLED]:
+            note = _("Drafts and cancelled documents are among the rows read from {0}.")
+        elif states[_DRAFT]:
+            note = _("Drafts are among the rows read from {0}.")
+        elif states[_CANCELLED]:
+            note = _("Cancelled documents are among the rows read from {0}.")
+        else:
+            return
+        self.notes.append(f"{note.format(_(doctype))} {_('They count unless the SQL leaves them out.')}")
+
+
+def _state(selection: Selection) -> str:
+    table = table_of(selection.scan)
+    for mark in _CANCELLED_MARKS:
+        if mark in table.fields:
+            return f"if({selection.column(mark)}, {_CANCELLED}, {_SUBMITTED})"
+    submittable = [doctype for doctype in selection.doctypes if frappe.get_meta(doctype).is_submittable]
+    if not submittable or "docstatus" not in table.fields:
+        return str(_SUBMITTED)
+    is_submittable = sql.is_in(selection.column("parenttype"), submittable) if table.parents else "true"
+    return f"if({is_submittable}, {selection.column('docstatus')}, {_SUBMITTED})"

@@ -1,0 +1,103 @@
+"""From the text of a SELECT to its result."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from frappe import _
+from frappe.utils import now_datetime
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp.sql_blocks.currencies import CurrencyFinder
+from erpnext_chatbot.erp.sql_blocks.reading import Reading
+from erpnext_chatbot.erp.sql_blocks.selection import selection_of
+from erpnext_chatbot.erp.sql_blocks.site_tables import SiteTables
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.sandbox import Limits, SqlError, run_select
+from erpnext_chatbot.tables.sql import collation
+from erpnext_chatbot.tables.sql.plan import Heading, Plan, Scan
+from erpnext_chatbot.tables.table import Column, Source, Table
+
+Finders = dict[Scan, CurrencyFinder]
+
+
+def run_sql(text: str) -> Table:
+    # sqlglot takes a quarter of a second to import, which only a turn with SQL should pay.
+    from erpnext_chatbot.tables.sql.translate import translate
+
+    plan = translate(text, SiteTables(), now_datetime())
+    selections = [selection_of(scan) for scan in plan.scans]
+    limits = Limits(settings.query_timeout_seconds(), settings.analysis_memory_mb(), settings.max_rows())
+    with TemporaryDirectory(prefix="chatbot-") as folder:
+        reading = Reading(Path(folder), set(plan.sql))
+        inputs = {selection.scan.name: reading.save(selection) for selection in selections}
+        try:
+            table = run_select(plan.sql, inputs, setup=collation.macros(reading.weights()), limits=limits)
+        except SqlError as error:
+            # The lines after the first quote the translation, which the user has never seen.
+            raise ToolError(f"The SQL could not be run. {str(error).splitlines()[0]}") from None
+
+    finders = {selection.scan: CurrencyFinder(selection) for selection in selections}
+    table.columns = _columns(plan, table.columns, finders)
+    table.source = Source(
+        "sql",
+        ", ".join(dict.fromkeys(scan.table.doctype for scan in plan.scans)) or "SQL",
+        notes=list(dict.fromkeys([*reading.notes, *_currency_notes(finders)])),
+        narrowed=any(selection.is_narrowed for selection in selections),
+        doctypes=sorted({doctype for selection in selections for doctype in selection.doctypes}),
+    )
+    return table
+
+
+def _columns(plan: Plan, computed: list[Column], finders: Finders) -> list[Column]:
+    names: list[str] = []
+    for heading in plan.headings:
+        name, copy = heading.name or "column", 1
+        while name.lower() in map(str.lower, names):
+            copy += 1
+            name = f"{heading.name}_{copy}"
+        names.append(name)
+    named = list(zip(names, plan.headings, strict=True))
+    return [
+        _column(Column(name, heading.name, column.type), heading, named, finders)
+        for (name, heading), column in zip(named, computed, strict=True)
+    ]
+
+
+def _column(column: Column, heading: Heading, named: list[tuple[str, Heading]], finders: Finders) -> Column:
+    if not (origin := heading.origin):
+        return column
+    stored = origin.field.column
+    if origin.is_plain:
+        column = replace(column, label=column.label if heading.is_alias else stored.label, link=stored.link)
+    if stored.type != "money" or column.type != "decimal":
+        return column
+    column = replace(column, type="money")
+    if not (currencies := finders[origin.scan].of(stored.name)):
+        return column
+    if len(currencies.codes) == 1:
+        return replace(column, unit=currencies.codes[0])
+    holders = [
+        name
+        for name, other in named
+        if other.origin
+        and (other.origin.scan, other.origin.field.name, other.origin.is_plain)
+        == (origin.scan, currencies.holder, True)
+        and other.origin.field.column.link == "Currency"
+    ]
+    is_kept_apart = stored.name not in origin.scan.summed or currencies.holder in origin.scan.grouped
+    return replace(column, unit_column=holders[0]) if holders and is_kept_apart else column
+
+
+def _currency_notes(finders: Finders) -> list[str]:
+    grouped = {name for scan in finders for name in scan.grouped}
+    notes = []
+    for scan, finder in finders.items():
+        for name in sorted(scan.summed):
+            currencies = finder.of(name)
+            if currencies and len(currencies.codes) > 1 and currencies.holder not in grouped:
+                note = _(
+                    "{0} is in several currencies ({1}), which may be added together. Group by {2} to keep them apart."
+                )
+                notes.append(note.format(name, ", ".join(currencies.codes), currencies.holder))
+    return notes

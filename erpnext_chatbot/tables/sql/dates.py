@@ -1,0 +1,192 @@
+"""MariaDB's date and time functions."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, datetime
+
+from dateutil.relativedelta import relativedelta
+
+from erpnext_chatbot.tables.sql.refusals import Unsupported
+from erpnext_chatbot.tables.sql.values import NULL, Value, cast, day, literal, once, quoted, text, whole
+
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_SUNDAY = "({0}::date - dayofweek({0})::int)"
+_WEEKS = {
+    0: "strftime({0}, '%U')::bigint",
+    1: "case when isoyear({0}) < year({0}) then 0 when isoyear({0}) > year({0}) then 53 else week({0}) end",
+    2: f"strftime({_SUNDAY}, '%U')::bigint",
+    3: "week({0})",
+}
+_PARTS = {
+    **{name: f"{name}({{0}})" for name in ("year", "quarter", "month", "day", "dayofyear")},
+    **{name: f"{name}({{0}}::timestamp)" for name in ("hour", "minute", "second")},
+    "dayofmonth": "day({0})",
+    "dayofweek": "dayofweek({0}) + 1",
+    "weekday": "isodow({0}) - 1",
+    "week": _WEEKS[0],
+    "weekofyear": _WEEKS[3],
+    "year_month": "year({0}) * 100 + month({0})",
+    "to_days": "{0}::date - date '0001-01-01' + 366",
+}
+# MariaDB's letters, as strftime spells them.
+_FORMATS = {letter: f"%{letter}" for letter in "abdfHIjmpSUwYy%"} | {
+    **{"c": "%-m", "e": "%-d", "h": "%I", "i": "%M", "k": "%-H", "l": "%-I", "M": "%B", "s": "%S"},
+    **{"r": "%I:%M:%S %p", "T": "%H:%M:%S", "v": "%V", "W": "%A", "x": "%G"},
+}
+
+
+def part_of(name: str, value: Value) -> Value:
+    if name not in _PARTS:
+        raise Unsupported(f"The unit {name.upper()}")
+    is_clock = value.kind == "time" and name in ("hour", "minute", "second")
+    value = _on_some_day(value) if is_clock else day(value)
+    result = Value(f"{once(_PARTS[name], value)}::bigint", "integer")
+    if name in ("year", "month"):
+        if isinstance(value.constant, date):
+            return literal(getattr(value.constant, name))
+        if not value.part:
+            return replace(result, stored=value.stored, part=name)
+    return result
+
+
+def date_of(value: Value) -> Value:
+    value = day(value)
+    if value.kind == "date":
+        return value
+    if isinstance(value.constant, datetime):
+        return literal(value.constant.date())
+    return Value(cast(value, "date"), "date", stored=value.stored, part="date")
+
+
+def shifted(value: Value, amount: Value, unit: str, sign: int) -> Value:
+    size = _MONTHS.get(unit) or _SECONDS.get(unit)
+    if not size:
+        raise Unsupported(f"INTERVAL {unit.upper()}")
+    is_day = unit in _MONTHS or size >= _SECONDS["day"]
+    if amount.kind != "integer" and (unit == "second" or amount.kind == "text"):
+        raise Unsupported(f"An INTERVAL of {unit}s that is not a whole number")
+    start = day(value)
+    if isinstance(start.constant, date) and isinstance(amount.constant, int):
+        count = sign * size * amount.constant
+        try:
+            step = relativedelta(months=count) if unit in _MONTHS else relativedelta(seconds=count)
+            moved = start.constant + step
+        except (OverflowError, ValueError):
+            return NULL
+        if not is_day and not isinstance(moved, datetime):
+            moved = datetime(moved.year, moved.month, moved.day)
+        return literal(moved, start.scale)
+    steps = f"({whole(amount)} * {sign * size})"
+    step_sql = f"to_months({steps}::int)" if unit in _MONTHS else f"to_microseconds({steps} * 1000000)"
+    moment = Value(f"({cast(start, 'datetime')} + {step_sql})", "datetime", start.scale)
+    if is_day and start.kind == "date":
+        return date_of(moment)
+    if is_day and value.kind == "text" and value.constant is None:
+        # MariaDB answers text with text, which has a time only if the input had one.
+        template = "case when length({0}) > 10 then {1}::varchar else {1}::date::varchar end"
+        return Value(once(template, value, moment), "text")
+    return moment
+
+
+def difference(unit: str, start: Value, end: Value) -> Value:
+    sides = [cast(day(side), "datetime") for side in (start, end)]
+    if unit in _SECONDS:
+        return Value(
+            f"((epoch_us({sides[1]}) - epoch_us({sides[0]})) // {_SECONDS[unit] * 10**6})", "integer"
+        )
+    if unit not in _MONTHS:
+        raise Unsupported(f"TIMESTAMPDIFF in {unit.upper()}")
+    # A month is whole once its day and time come round again, however short it is.
+    first, second = (f"strftime({{{at}}}, '%d%H%M%S%f')" for at in (0, 1))
+    months = (
+        f"date_diff('month', {{0}}, {{1}}) - ({{0}} < {{1}} and {second} < {first})::int"
+        f" + ({{0}} > {{1}} and {second} > {first})::int"
+    )
+    return Value(f"({once(months, *sides)} // {_MONTHS[unit]})", "integer")
+
+
+def _formatted(value: Value, pattern: Value) -> Value:
+    if not isinstance(pattern.constant, str) or not pattern.constant:
+        raise Unsupported("A date format that is not written out")
+
+    def converted(found: re.Match[str]) -> str:
+        if found[1] not in _FORMATS:
+            raise Unsupported(f"{found[0]} in a date format")
+        return _FORMATS[found[1]]
+
+    spelled = re.sub("%(.?)", converted, pattern.constant, flags=re.DOTALL)
+    return Value(f"strftime({cast(day(value), 'datetime')}, {quoted(spelled)})", "text")
+
+
+def _time_formatted(value: Value, pattern: Value) -> Value:
+    if re.search("%[^fHhIiklprSsT]", str(pattern.constant)):
+        raise Unsupported("A date's part in TIME_FORMAT")
+    return _formatted(_on_some_day(_time_of(value)), pattern)
+
+
+def _parsed(value: Value, pattern: Value) -> Value:
+    written = str(pattern.constant)
+    if sorted(re.findall("%.", written)) != ["%Y", "%d", "%m"] or not isinstance(value.constant, str):
+        raise Unsupported("STR_TO_DATE on anything but a written date with %d, %m and %Y")
+    try:
+        return literal(datetime.strptime(value.constant, written).date())
+    except (ValueError, re.error):
+        raise Unsupported(f"STR_TO_DATE on {value.constant[:40]!r}, which does not fit its format,") from None
+
+
+def _week(value: Value, mode: Value | None = None) -> Value:
+    return Value(once(_WEEKS[_mode(mode)], day(value)), "integer")
+
+
+def _year_week(value: Value, mode: Value | None = None) -> Value:
+    template = "yearweek({0})" if _mode(mode) % 2 else f"year({_SUNDAY}) * 100 + {_WEEKS[2]}"
+    return Value(once(template, day(value)), "integer")
+
+
+def _mode(mode: Value | None) -> int:
+    chosen = mode.constant if mode else 0
+    if not isinstance(chosen, int) or chosen not in _WEEKS:
+        raise Unsupported("A week mode other than 0, 1, 2 or 3")
+    return chosen
+
+
+def _time_of(value: Value) -> Value:
+    if value.kind == "time":
+        return value
+    return Value(f"{cast(day(value), 'datetime')}::time", "time", value.scale)
+
+
+def _on_some_day(value: Value) -> Value:
+    return Value(f"(date '2000-01-01' + {value})", "datetime", value.scale)
+
+
+def timestamp(value: Value, clock: Value | None = None) -> Value:
+    value = day(value)
+    if not clock:
+        return Value(cast(value, "datetime"), "datetime", value.scale)
+    if value.kind != "date" or clock.kind not in ("time", "text"):
+        raise Unsupported("TIMESTAMP on anything but a date and a time")
+    return Value(f"({value} + {text(clock)}::time)", "datetime", clock.scale)
+
+
+def _part(name: str) -> Callable[[Value], Value]:
+    return lambda value: part_of(name, value)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{name.upper(): _part(name) for name in _PARTS if name != "year_month"},
+    "DATE": date_of,
+    "DATE_FORMAT": _formatted,
+    "DATEDIFF": lambda end, start: Value(f"({date_of(end)} - {date_of(start)})", "integer"),
+    "DAYNAME": lambda value: Value(f"dayname({day(value)})", "text"),
+    "LAST_DAY": lambda value: Value(f"last_day({day(value)})", "date"),
+    "MONTHNAME": lambda value: Value(f"monthname({day(value)})", "text"),
+    "STR_TO_DATE": _parsed,
+    "TIME": _time_of,
+    "TIME_FORMAT": _time_formatted,
+    "TIMESTAMP": timestamp,
+    "WEEK": _week,
+    "YEARWEEK": _year_week,
+}

@@ -1,0 +1,221 @@
+"""Translating one expression. A kind of node that has no entry here is refused."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sqlglot import exp
+
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.sql import aggregates, casts, comparisons, dates, functions, operators, texts
+from erpnext_chatbot.tables.sql.arithmetic import negate
+from erpnext_chatbot.tables.sql.refusals import Unsupported, only, spelled
+from erpnext_chatbot.tables.sql.scope import Relation, Scope
+from erpnext_chatbot.tables.sql.values import NULL, Value, literal, numeral, text, truth
+
+_SIGNS: dict[type, str] = {
+    exp.EQ: "=",
+    exp.NEQ: "<>",
+    exp.LT: "<",
+    exp.LTE: "<=",
+    exp.GT: ">",
+    exp.GTE: ">=",
+    exp.NullSafeEQ: "<=>",
+}
+_CONDITIONS = (*_SIGNS, exp.Is, exp.In, exp.Like, exp.Between, exp.RegexpLike, exp.Escape, exp.Not)
+
+
+def value_of(node: exp.Expression | None, scope: Scope) -> Value:
+    if node is None:
+        raise ToolError("The SQL has a syntax error: a value is missing.")
+    if aggregates.is_aggregate(node):
+        return aggregates.aggregate(node, scope, value_of)
+    if type(node) not in _NODES:
+        raise Unsupported(spelled(node))
+    translate, parts = _NODES[type(node)]
+    only(node, *parts.split())
+    value = translate(node, scope)
+    return comparisons.negated(value) if node.args.get("negate") else value
+
+
+def _sides(node: exp.Expression, scope: Scope, *keys: str) -> list[Value]:
+    sides = [node.args[key] for key in keys or ("this", "expression")]
+    # sqlglot and MariaDB would put the brackets in different places.
+    if any(isinstance(side, _CONDITIONS) for side in sides):
+        raise Unsupported(f"{spelled(node)} without brackets")
+    return [value_of(side, scope) for side in sides]
+
+
+def _literal(node: exp.Expression, _scope: Scope) -> Value:
+    if node.is_string:
+        return literal(node.name)
+    try:
+        return numeral(node.name) or Value(f"'{float(node.name)}'::double", "double")
+    except ValueError:
+        raise ToolError(f"{node.name[:40]} is not a number.") from None
+
+
+def _column(node: exp.Column, scope: Scope) -> Value:
+    if not isinstance(node.this, exp.Identifier):
+        raise Unsupported(f"{spelled(node)} in this place")
+    return scope.column(node.name, node.table)
+
+
+def _compared(node: exp.Expression, scope: Scope) -> Value:
+    left, right = _sides(node, scope)
+    return comparisons.compare(left, _SIGNS[type(node)], right)
+
+
+def _between(node: exp.Expression, scope: Scope) -> Value:
+    value, low, high = comparisons.comparable(*_sides(node, scope, "this", "low", "high"))
+    return comparisons.both([comparisons.compare(value, ">=", low), comparisons.compare(value, "<=", high)])
+
+
+def _is(node: exp.Expression, scope: Scope) -> Value:
+    (value,) = _sides(node, scope, "this")
+    if isinstance(node.expression, exp.Null):
+        return comparisons.is_null(value)
+    if not isinstance(node.expression, exp.Boolean):
+        raise Unsupported(spelled(node))
+    return Value(f"({truth(value)} is {'true' if node.expression.this else 'false'})", "truth")
+
+
+def _in(node: exp.Expression, scope: Scope) -> Value:
+    (value,) = _sides(node, scope, "this")
+    if not node.args.get("query"):
+        if not node.expressions:
+            raise ToolError("IN needs at least one value.")
+        return comparisons.among(value, [value_of(each, scope) for each in node.expressions])
+    relation, alias = _one_column(node.args["query"], scope), scope.statement.alias()
+    key, other = comparisons.keys(comparisons.comparable(value, relation.seen_as(alias)[0].value))
+    return Value(f"({key} in (select {other} from ({relation.sql}) {alias}))", "truth")
+
+
+def _like(node: exp.Expression, scope: Scope, escape: str = "\\") -> Value:
+    value, pattern = _sides(node, scope)
+    return comparisons.like(value, pattern, escape)
+
+
+def _escaped(node: exp.Expression, scope: Scope) -> Value:
+    like, escape = node.this, node.expression.name
+    if not isinstance(like, exp.Like) or len(escape) != 1 or escape not in "\\!#$&/=@^|~":
+        raise Unsupported(spelled(node))
+    found = _like(like, scope, escape)
+    return comparisons.negated(found) if like.args.get("negate") else found
+
+
+def _regexp(node: exp.Expression, scope: Scope) -> Value:
+    value, pattern = map(text, _sides(node, scope))
+    # These know every script in MariaDB, and only ASCII in DuckDB.
+    if pattern.constant is None or any(
+        mark in str(pattern.constant).lower() for mark in ("\\w", "\\b", "[:")
+    ):
+        raise Unsupported("REGEXP with \\w, \\b, a [:class:] or a pattern that is not written out")
+    return Value(f"regexp_matches({value}, {pattern}, 'i')", "truth")
+
+
+def _connected(node: Any, scope: Scope) -> Value:
+    conditions = [value_of(each, scope) for each in node.flatten(unnest=False)]
+    return comparisons.both(conditions) if isinstance(node, exp.And) else comparisons.either(conditions)
+
+
+def _case(node: exp.Expression, scope: Scope) -> Value:
+    branches, otherwise = node.args["ifs"], node.args.get("default")
+    conditions = [value_of(branch.this, scope) for branch in branches]
+    if node.this:
+        subject = value_of(node.this, scope)
+        conditions = [comparisons.compare(subject, "=", each) for each in conditions]
+    results = [value_of(branch.args["true"], scope) for branch in branches]
+    return functions.case(conditions, results, value_of(otherwise, scope) if otherwise else NULL)
+
+
+def _one_column(node: exp.Expression, scope: Scope) -> Relation:
+    relation = scope.statement.query(node, scope)
+    if len(relation.outputs) != 1:
+        raise ToolError("A subquery that stands for a value must have one column.")
+    return relation
+
+
+def _subquery(node: exp.Expression, scope: Scope) -> Value:
+    relation = _one_column(node, scope)
+    return relation.outputs[0].value.at(f"({relation.sql})")
+
+
+def _call(node: exp.Expression, scope: Scope) -> Value:
+    name, given = aggregates.name_of(node), node.expressions
+    if name in functions.SCALARS:
+        return functions.call(name, [value_of(each, scope) for each in given])
+    if name in functions.TODAY | functions.NOW and not given:
+        return literal(scope.statement.now.date() if name in functions.TODAY else scope.statement.now)
+    if name in functions.SHIFTS and len(given) == 2:
+        return operators.shifted(value_of(given[0], scope), given[1], functions.SHIFTS[name], scope, value_of)
+    if name == "TIMESTAMPDIFF" and len(given) == 3:
+        return dates.difference(given[0].name.lower(), value_of(given[1], scope), value_of(given[2], scope))
+    if name in functions.NAMES:
+        raise ToolError(f"{spelled(node)} lacks OVER, or has the wrong number of arguments.")
+    raise Unsupported(f"The function {name[:60]}")
+
+
+def _trim(node: exp.Expression, scope: Scope) -> Value:
+    character = value_of(node.expression, scope).constant if node.expression else " "
+    if not isinstance(character, str) or len(character) != 1:
+        raise Unsupported("TRIM of anything but one written character")
+    return texts.trimmed(
+        value_of(node.this, scope), str(node.args.get("position") or "BOTH").upper(), character
+    )
+
+
+def _substring(node: exp.Expression, scope: Scope) -> Value:
+    given = [node.this, node.args.get("start"), *filter(None, [node.args.get("length")])]
+    return texts.substring(*(value_of(each, scope) for each in given))
+
+
+_NODES: dict[type, tuple[Callable[[Any, Scope], Value], str]] = {
+    **dict.fromkeys(_SIGNS, (_compared, "this expression")),
+    **dict.fromkeys(
+        operators.NODES,
+        (lambda node, scope: operators.chain(node, scope, value_of), "this expression safe typed"),
+    ),
+    exp.And: (_connected, "this expression"),
+    exp.Anonymous: (_call, "this expressions"),
+    exp.Between: (_between, "this low high"),
+    exp.Boolean: (lambda node, _: literal(int(node.this)), "this"),
+    exp.Case: (_case, "this ifs default"),
+    exp.Cast: (lambda node, scope: casts.cast_to(value_of(node.this, scope), node.to), "this to"),
+    exp.Column: (_column, "this table"),
+    exp.Concat: (
+        lambda node, scope: functions.call("CONCAT", [value_of(each, scope) for each in node.expressions]),
+        "expressions safe coalesce",
+    ),
+    exp.CurrentDate: (lambda _, scope: literal(scope.statement.now.date()), ""),
+    exp.CurrentTimestamp: (lambda _, scope: literal(scope.statement.now), ""),
+    exp.Escape: (_escaped, "this expression"),
+    exp.Exists: (
+        lambda node, scope: Value(f"(exists ({scope.statement.query(node.this, scope).sql}))", "truth"),
+        "this",
+    ),
+    exp.Extract: (
+        lambda node, scope: dates.part_of(node.name.lower(), value_of(node.expression, scope)),
+        "this expression",
+    ),
+    exp.In: (_in, "this expressions query"),
+    exp.Is: (_is, "this expression negate"),
+    exp.Like: (_like, "this expression negate"),
+    exp.Literal: (_literal, "this is_string"),
+    exp.Neg: (lambda node, scope: negate(value_of(node.this, scope)), "this"),
+    exp.Not: (lambda node, scope: comparisons.negated(value_of(node.this, scope)), "this"),
+    exp.Null: (lambda _node, _scope: NULL, ""),
+    exp.Or: (_connected, "this expression"),
+    exp.Paren: (lambda node, scope: value_of(node.this, scope), "this"),
+    exp.RegexpLike: (_regexp, "this expression"),
+    exp.StrPosition: (
+        lambda node, scope: texts.position(*_sides(node, scope, "substr", "this")),
+        "this substr",
+    ),
+    exp.Subquery: (_subquery, "this"),
+    exp.Substring: (_substring, "this start length"),
+    exp.Trim: (_trim, "this expression position"),
+    exp.Window: (
+        lambda node, scope: aggregates.window(node, scope, value_of),
+        "this partition_by order spec over alias",
+    ),
+}

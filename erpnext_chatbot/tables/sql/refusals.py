@@ -1,0 +1,39 @@
+"""Saying what is not run, and why."""
+
+from sqlglot import exp
+
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+
+# Put before a function's name, so that sqlglot leaves the call as it was written.
+CALL_MARK = "CALL__"
+
+
+class Unsupported(ToolError):
+    def __init__(self, what: str, advice: str = "") -> None:
+        super().__init__(
+            f"{what} is not supported, since the result could differ from MariaDB's. {advice}".strip()
+        )
+
+
+class NotOneSelect(NoAccess):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Only one SELECT can run here, and it can only read. {what} is refused.")
+
+
+def spelled(node: exp.Expression, width: int = 80) -> str:
+    text = node.sql("mysql", comments=False, normalize_functions=False).replace(CALL_MARK, "")
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def only(node: exp.Expression, *known: str) -> None:
+    """Refuse a node with any other part, so that nothing is ever ignored."""
+    for key, part in node.args.items():
+        if part and key.rstrip("_") not in known:
+            first = part[0] if isinstance(part, list) else part
+            detail = spelled(first).strip() if isinstance(first, exp.Expression) else ""
+            raise Unsupported(f"{key.rstrip('_').upper()} in {detail or spelled(node)}")
+
+
+def part(node: exp.Expression, key: str) -> exp.Expression | None:
+    """Since version 28, sqlglot ends a key that is a Python keyword with an underscore."""
+    return node.args.get(key) or node.args.get(f"{key}_")

@@ -1,0 +1,155 @@
+"""What the names in one SELECT stand for."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from rapidfuzz import fuzz, process
+from sqlglot import exp
+
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables.sql.plan import Catalog, Field, Origin, Scan
+from erpnext_chatbot.tables.sql.values import Value, cast
+
+_LOADED_PLACES = 9
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    value: Value
+    is_alias: bool = False
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A whole query, whose columns are c0, c1 and so on."""
+
+    sql: str
+    outputs: list[Output]
+
+    def seen_as(self, alias: str) -> list[Output]:
+        return [replace(each, value=each.value.at(f"{alias}.c{at}")) for at, each in enumerate(self.outputs)]
+
+
+@dataclass
+class Statement:
+    catalog: Catalog
+    now: datetime
+    # Expressions hold queries, and queries hold expressions.
+    query: Callable[[exp.Expression, "Scope"], Relation]
+    scans: list[Scan] = field(default_factory=list)
+    aliases: int = 0
+    # The fields read by the expressions translated so far, in order.
+    reads: list[Origin] = field(default_factory=list)
+
+    def alias(self) -> str:
+        self.aliases += 1
+        return f"q{self.aliases}"
+
+
+@dataclass
+class Source:
+    """One entry of FROM: a table of the site, or the outputs of another query."""
+
+    qualifiers: set[str]
+    sql: str
+    scan: Scan | None = None
+    outputs: list[Output] = field(default_factory=list)
+    # Columns that USING has merged with those of another source.
+    merged: set[str] = field(default_factory=set)
+
+    def names(self) -> list[str]:
+        return [*self.scan.table.fields] if self.scan else [output.name for output in self.outputs]
+
+    def find(self, name: str) -> Output | None:
+        if not self.scan:
+            return next((output for output in self.outputs if output.name.lower() == name.lower()), None)
+        found = self.scan.table.fields.get(name.lower())
+        return Output(found.name, _stored(self.scan, found)) if found else None
+
+    def has(self, name: str) -> bool:
+        return name.lower() in map(str.lower, self.names())
+
+
+@dataclass
+class Groups:
+    """The columns of the step that groups. Everything after it sees only these."""
+
+    alias: str
+    columns: dict[str, str] = field(default_factory=dict)
+
+    def collect(self, aggregate: str) -> str:
+        return f"{self.alias}.{self.columns.setdefault(aggregate, f'a{len(self.columns)}')}"
+
+    def carry(self, value: Value) -> Value:
+        """MariaDB gives a column that is not aggregated from one of the group's rows."""
+        return value.at(self.collect(f"first({value})"))
+
+
+@dataclass(frozen=True)
+class Scope:
+    statement: Statement
+    outer: "Scope | None" = None
+    ctes: dict[str, Relation] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    groups: Groups | None = None
+    # The select list, where a clause may name its entries. Those in `preferred` hide a table's column.
+    selected: Mapping[str, Callable[["Scope"], Value]] = field(default_factory=dict)
+    preferred: frozenset[str] = frozenset()
+    windows: dict[str, Any] = field(default_factory=dict)
+
+    def by_row(self) -> "Scope":
+        return replace(self, groups=None, preferred=frozenset())
+
+    def qualified(self, qualifier: str) -> list[Source]:
+        return [source for source in self.sources if qualifier.lower() in source.qualifiers]
+
+    def column(self, name: str, qualifier: str = "") -> Value:
+        scope: Scope | None = self
+        while scope:
+            if value := scope._own(name, qualifier):
+                return value
+            scope = scope.outer
+        raise self._unknown(name, qualifier)
+
+    def _own(self, name: str, qualifier: str) -> Value | None:
+        key = name.lower()
+        sources = self.qualified(qualifier) if qualifier else [s for s in self.sources if key not in s.merged]
+        holders = [source for source in sources if source.has(name)]
+        if not qualifier and key in self.selected and (key in self.preferred or len(holders) != 1):
+            return self.selected[key](self)
+        if len(holders) > 1:
+            raise ToolError(f"The column {name} is in several tables. Put a table or alias before it.")
+        if holders and (found := holders[0].find(name)):
+            if found.value.origin:
+                self.statement.reads.append(found.value.origin)
+            return self.groups.carry(found.value) if self.groups else found.value
+        for table in (source.scan.table for source in sources if source.scan):
+            if key in table.hidden:
+                raise NoAccess(f"The user may not read the field {key} of {table.doctype}.")
+        return None
+
+    def _unknown(self, name: str, qualifier: str) -> ToolError:
+        sources = self.qualified(qualifier) if qualifier else self.sources
+        if not sources and self.outer:
+            return self.outer._unknown(name, qualifier)
+        if not sources:
+            return ToolError(f"No table in FROM has {'.'.join(filter(None, (qualifier, name)))[:80]}.")
+        tables = " or ".join(dict.fromkeys(s.scan.table.doctype if s.scan else "a subquery" for s in sources))
+        nearest = _nearest(name, (each for source in sources for each in source.names()))
+        return ToolError(f"There is no column {name[:80]} in {tables}. Nearest: {nearest}.")
+
+
+def _stored(scan: Scan, stored: Field) -> Value:
+    origin, sql, kind = Origin(scan, stored), scan.use(stored), stored.column.type
+    if kind == "decimal" or kind == "money":
+        sql = cast(Value(sql, "decimal", held=_LOADED_PLACES), "decimal", stored.scale)
+        return Value(sql, "decimal", stored.scale, stored.scale, origin=origin, stored=origin)
+    return Value(sql, kind, stored.scale, origin=origin, stored=origin)
+
+
+def _nearest(name: str, choices: Iterable[str]) -> str:
+    ranked = process.extract(name.lower(), sorted(set(choices)), scorer=fuzz.WRatio, limit=6)
+    return ", ".join(match[0] for match in ranked)

@@ -1,0 +1,127 @@
+"""One SELECT, as steps: the rows, their groups, the select list, and then DISTINCT, order and limit."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlglot import exp
+
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.sql import endings, joins
+from erpnext_chatbot.tables.sql.aggregates import is_aggregate, ordering
+from erpnext_chatbot.tables.sql.collation import same
+from erpnext_chatbot.tables.sql.expressions import value_of
+from erpnext_chatbot.tables.sql.refusals import Unsupported, only, spelled
+from erpnext_chatbot.tables.sql.scope import Groups, Output, Relation, Scope
+from erpnext_chatbot.tables.sql.values import Value, shown, truth
+
+_CLAUSES = ("expressions", "with", "distinct", "from", "joins", "where", "group", "having", "windows")
+
+
+@dataclass(frozen=True)
+class _Item:
+    name: str
+    is_alias: bool
+    # An expression, or a column that a star stands for.
+    content: exp.Expression | Value
+
+    def value(self, scope: Scope) -> Value:
+        if isinstance(self.content, Value):
+            return scope.groups.carry(self.content) if scope.groups else self.content
+        return value_of(self.content, replace(scope, selected={}))
+
+
+def select(node: exp.Expression, scope: Scope) -> Relation:
+    only(node, *_CLAUSES, "order", "limit", "offset")
+    if distinct := node.args.get("distinct"):
+        only(distinct)
+    rows, is_all_tested = joins.rows_of(node, scope)
+    items = [item for entry in node.expressions for item in _items(entry, scope)]
+    if not items:
+        raise ToolError("The SQL has a syntax error: SELECT names no columns.")
+    named = {item.name.lower(): item.value for item in reversed(items)}
+    scope = replace(
+        scope, selected=named, windows={w.name.lower(): w for w in node.args.get("windows") or []}
+    )
+    keys = _group_keys(node, items, scope)
+    if keys or any(map(is_aggregate, _own_nodes(node))):
+        scope = replace(scope, groups=Groups(scope.statement.alias()))
+
+    outputs = [Output(item.name, shown(item.value(scope)), item.is_alias) for item in items]
+    order = [
+        (endings.selected(entry, outputs) or value_of(entry, scope), is_descending)
+        for entry, is_descending in ordering(node.args.get("order"))
+    ]
+    having = _having(node, scope)
+    if groups := scope.groups:
+        # MariaDB sorts by the groups unless told otherwise.
+        order = order or [(groups.carry(key), False) for key in keys]
+        groups.collect("count(*)")
+        columns = ", ".join(f"{sql} as {name}" for sql, name in groups.columns.items())
+        by = f" group by {', '.join(map(same, keys))}" if keys else ""
+        rows = f"from (select {columns} {rows}{by}) {groups.alias}"
+    elif having:
+        rows += f" {'and' if node.args.get('where') else 'where'} {having}"
+    elif is_all_tested and not distinct:
+        _read_only_the_first(node, scope, order)
+    if groups and having:
+        rows += f" where {having}"
+    return endings.finished(node, rows, outputs, order, bool(distinct), scope.statement.alias())
+
+
+def _items(entry: exp.Expression, scope: Scope) -> list[_Item]:
+    if isinstance(entry, exp.Alias):
+        return [_Item(entry.alias, True, entry.this)]
+    star = entry.this if isinstance(entry, exp.Column) else entry
+    if not isinstance(star, exp.Star):
+        is_named = isinstance(entry, exp.Column) or entry.is_string
+        return [_Item(entry.name if is_named else spelled(entry, 200), False, entry)]
+    only(star)
+    sources = scope.sources if star is entry else scope.qualified(entry.text("table"))
+    if not sources:
+        raise ToolError(f"{spelled(entry)} stands for no table in FROM.")
+    if star is entry and any(source.merged for source in sources):
+        raise Unsupported("* with USING", "Name the columns, or join with ON.")
+    found = [source.find(name) for source in sources for name in source.names()]
+    return [_Item(output.name, output.is_alias, output.value) for output in found if output]
+
+
+def _own_nodes(node: exp.Expression) -> list[Any]:
+    """Every node of the SELECT that is not in a query inside it."""
+    return list(node.walk(prune=lambda each: each is not node and isinstance(each, exp.Query)))
+
+
+def _group_keys(node: exp.Expression, items: list[_Item], scope: Scope) -> list[Value]:
+    if not (group := node.args.get("group")):
+        return []
+    only(group, "expressions")
+    already_read = len(scope.statement.reads)
+    keys = []
+    for entry in group.expressions:
+        at = endings.position(entry, len(items))
+        keys.append(shown(value_of(entry, scope) if at is None else items[at].value(scope)))
+    for origin in scope.statement.reads[already_read:]:
+        origin.scan.grouped.add(origin.field.name)
+    return keys
+
+
+def _having(node: exp.Expression, scope: Scope) -> Value | None:
+    if not (having := node.args.get("having")):
+        return None
+    group = node.args.get("group")
+    grouped = (
+        {entry.name.lower() for entry in group.expressions if isinstance(entry, exp.Column)}
+        if group
+        else set()
+    )
+    return truth(value_of(having.this, replace(scope, preferred=frozenset(scope.selected.keys() - grouped))))
+
+
+def _read_only_the_first(node: exp.Expression, scope: Scope, order: list[tuple[Value, bool]]) -> None:
+    """For the first rows of one table, the site's database can do the sorting."""
+    count, skipped = endings.limits(node)
+    scan = scope.sources[0].scan if len(scope.sources) == 1 else None
+    if count is None or not scan or scope.outer or any(isinstance(n, exp.Window) for n in _own_nodes(node)):
+        return
+    fields = [(value.stored.field.name, down) for value, down in order if value.stored and not value.part]
+    if len(fields) == len(order):
+        scan.limit, scan.order = count + skipped, fields
