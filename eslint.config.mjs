@@ -1,4 +1,5 @@
 const browser = [
+  "AbortController",
   "AbortSignal",
   "DOMParser",
   "URL",

@@ -1,8 +1,11 @@
 """The system prompt. The rules come first and never vary, so that providers can cache them."""
 
 import json
+from collections.abc import Sequence
 
 from erpnext_chatbot.agent.turn import Asker
+
+NAMED_FIGURES = 30
 
 RULES = """\
 You answer business questions inside ERPNext, from the records that this user may read. A finance \
@@ -25,6 +28,7 @@ Figures
 reuse one from an earlier answer.
 - Never add up, count, average, convert or otherwise compute from rows yourself: have a tool do it. If no \
 tool can, give the figures you have and say so. A sample of rows is not the whole result.
+- Write figures in digits, and keep a minus sign. Code checks each one against the results.
 - With a figure, state its company, period and currency, and the defaults that the result notes. Never \
 combine currencies.
 - If a result is `narrowed`, say that it covers only the records this user is permitted to see.
@@ -57,6 +61,16 @@ def instructions(asker: Asker) -> str:
         f"- Permitted companies: {companies or 'none'}\n"
         f"- Default company: {_quoted(asker.default_company) if asker.default_company else 'none'}\n"
         f"- User: {_quoted(asker.full_name)}, language {_quoted(asker.language)}"
+    )
+
+
+def correction(figures: Sequence[str]) -> str:
+    return (
+        "[Automatic check, not from the user, who has not seen your answer.]"
+        f" No tool result supports these figures: {'; '.join(figures[:NAMED_FIGURES])}."
+        " Copy each from a result with its sign, scale and currency, or have a tool compute it from the"
+        " records, or leave it out. A number that you put in a tool call is no evidence."
+        " Then give the whole answer again in the user's language, without mentioning this check."
     )
 
 

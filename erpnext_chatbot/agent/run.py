@@ -3,15 +3,27 @@
 import gc
 import importlib
 from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from agents import Agent, MaxTurnsExceeded, RunConfig, Runner, TResponseInputItem, set_tracing_disabled
+from agents import (
+    Agent,
+    MaxTurnsExceeded,
+    RunConfig,
+    Runner,
+    RunResult,
+    TResponseInputItem,
+    set_tracing_disabled,
+)
 
 from erpnext_chatbot.agent import loop
 from erpnext_chatbot.agent.failover import Failover
 from erpnext_chatbot.agent.failure import Failure
+from erpnext_chatbot.agent.figures.check import check
+from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.gateway import Request, attempt
-from erpnext_chatbot.agent.prompt import instructions
+from erpnext_chatbot.agent.prompt import correction, instructions
 from erpnext_chatbot.agent.toolbox import Toolbox
 from erpnext_chatbot.agent.transcript import Transcript
 from erpnext_chatbot.agent.turn import Answer, Host, ModelCall, Provider, Turn, TurnCancelled, TurnFailed
@@ -21,8 +33,9 @@ T = TypeVar("T")
 
 MAX_MODEL_CALLS = 15
 
-# The libraries import these during their first request.
+# Otherwise imported during the first request.
 _FIRST_CALL_MODULES = (
+    "erpnext_chatbot.agent.figures.literals",
     "litellm._service_logger",
     "litellm.litellm_core_utils.llm_request_utils",
     "litellm.litellm_core_utils.logging_callback_manager",
@@ -70,7 +83,8 @@ def preload() -> None:
 
 
 async def _answer(turn: Turn, watch: Watch) -> Answer:
-    toolbox = Toolbox(turn.tools, watch)
+    evidence = _evidence(turn)
+    toolbox = Toolbox(turn.tools, watch, evidence)
     model = Failover(turn.providers, Transcript({spec.name for spec in turn.tools}), watch)
     agent = Agent(
         name="ERPNext Chatbot",
@@ -83,10 +97,34 @@ async def _answer(turn: Turn, watch: Watch) -> Answer:
         {"role": past.role, "content": past.text} for past in turn.history if past.text.strip()
     ]
     items.append({"role": "user", "content": turn.question})
-    result = await Runner.run(
-        agent, items, max_turns=MAX_MODEL_CALLS, run_config=RunConfig(tracing_disabled=True)
-    )
-    return Answer(result.final_output.strip(), model.last_replied)
+
+    async def answer_to(items: list[TResponseInputItem]) -> tuple[Answer, RunResult]:
+        result = await Runner.run(
+            agent, items, max_turns=MAX_MODEL_CALLS, run_config=RunConfig(tracing_disabled=True)
+        )
+        checked = check(result.final_output.strip(), evidence)
+        return Answer(checked.text, model.last_replied, checked.figures, checked.unverified), result
+
+    answer, result = await answer_to(items)
+    if answer.unverified:
+        again: TResponseInputItem = {"role": "user", "content": correction(answer.unverified)}
+        # A marked answer is worth more than none.
+        with suppress(TurnFailed, MaxTurnsExceeded):
+            answer, _ = await answer_to([*result.to_input_list(), again])
+    return replace(answer, made_up=frozenset(evidence.made_up))
+
+
+def _evidence(turn: Turn) -> Evidence:
+    evidence = Evidence()
+    for name in (turn.asker.full_name, *turn.asker.companies):
+        evidence.add_name(name)
+    for past in turn.history:
+        if past.role == "user":
+            evidence.add_question(past.text)
+        elif past.checked:
+            evidence.add_answer(past.checked)
+    evidence.add_question(turn.question)
+    return evidence
 
 
 def _cleanly(coroutine: Coroutine[Any, Any, T]) -> T:

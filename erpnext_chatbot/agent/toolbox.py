@@ -7,6 +7,7 @@ from typing import Any
 
 from agents import FunctionTool, RunContextWrapper, Tool, ToolsToFinalOutputResult
 
+from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.turn import ToolSpec
 from erpnext_chatbot.agent.watch import Watch
 
@@ -17,7 +18,8 @@ UNKNOWN_TOOL = "unknown_tool"
 class Toolbox:
     """Tools are `async` so that the SDK runs them in the turn's own thread, one after another."""
 
-    def __init__(self, specs: Sequence[ToolSpec], watch: Watch) -> None:
+    def __init__(self, specs: Sequence[ToolSpec], watch: Watch, evidence: Evidence) -> None:
+        self._evidence = evidence
         self._specs = specs
         self._watch = watch
         self._error: Exception | None = None
@@ -44,7 +46,9 @@ class Toolbox:
     async def _call(self, name: str, context: object, arguments: str) -> str:
         if self._error is None:
             try:
-                return self._watch.call_tool(name, arguments)
+                output = self._watch.call_tool(name, arguments)
+                self._evidence.add_call(arguments, output)
+                return output
             except Exception as error:  # noqa: BLE001 - the SDK would wrap it, and run the step's other calls
                 self._error = error
         return ""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, Protocol
 
+from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -32,6 +34,8 @@ class Asker:
 class PastMessage:
     role: Literal["user", "assistant"]
     text: str
+    # What the figure check made of an answer.
+    checked: CheckedAnswer | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,11 @@ class Turn:
 class Answer:
     text: str
     provider: str
+    figures: Sequence[Finding] = ()
+    # The figures that nothing supports, as written.
+    unverified: Sequence[str] = ()
+    # The handles of results whose numbers the model supplied itself.
+    made_up: frozenset[str] = frozenset()
 
 
 Reason = Literal[

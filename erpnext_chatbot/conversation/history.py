@@ -6,6 +6,7 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding, Origin
 from erpnext_chatbot.agent.turn import PastMessage
 from erpnext_chatbot.conversation import rows, texts
 
@@ -18,10 +19,23 @@ def before(session_id: str, seq: int) -> list[PastMessage]:
     found = frappe.get_all(
         rows.MESSAGE,
         [["session", "=", session_id], ["seq", ">=", first], ["seq", "<", seq]],
-        ["role", "text", "status", "tool_calls"],
+        ["role", "text", "status", "tool_calls", "figures"],
         order_by="seq asc",
     )
-    return [PastMessage(row.role, _text(row)) for row in found]
+    return [PastMessage(row.role, _text(row), _checked(row)) for row in found]
+
+
+def _checked(row: Any) -> CheckedAnswer | None:
+    if not row.figures:
+        return None
+    made_up = frozenset(call["result"] for call in json.loads(row.tool_calls) if call.get("made_up"))
+    return CheckedAnswer(row.text, tuple(map(_finding, json.loads(row.figures))), made_up)
+
+
+def _finding(stored: dict[str, Any]) -> Finding:
+    if origin := stored["origin"]:
+        origin = Origin(**origin | {"row": tuple(origin["row"])})
+    return Finding(stored["text"], stored["block"], stored["start"], origin)
 
 
 def _text(row: Any) -> str:

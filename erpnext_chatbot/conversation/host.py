@@ -1,9 +1,11 @@
 """The site's side of one running turn."""
 
+from dataclasses import asdict
 from typing import Any
 
 import frappe
 
+from erpnext_chatbot.agent.figures.origin import Finding
 from erpnext_chatbot.agent.turn import Answer, ModelCall
 from erpnext_chatbot.conversation import access, audit, rows, sessions, texts, tool_calls, turns
 from erpnext_chatbot.conversation.messages import Message
@@ -57,7 +59,16 @@ class SiteHost:
 
     def message(self, reply: Answer) -> Message:
         return Message(
-            "assistant", reply.text, provider=reply.provider, results=self.results, tool_calls=self.tool_calls
+            "assistant",
+            reply.text,
+            provider=reply.provider,
+            results=self.results,
+            unverified=list(reply.unverified),
+            figures=[self._labelled(figure) for figure in reply.figures],
+            tool_calls=[
+                call | {"made_up": True} if call["result"] in reply.made_up else call
+                for call in self.tool_calls
+            ],
         )
 
     def is_cancelled(self) -> bool:
@@ -72,6 +83,15 @@ class SiteHost:
             return True
         turns.end(self.session_id, self.seq, "not_allowed")
         return False
+
+    def _labelled(self, figure: Finding) -> dict[str, Any]:
+        """The model sees column names, and the user their labels."""
+        stored = asdict(figure)
+        if origin := figure.origin:
+            results = [result for result in self.results if result["id"] == origin.result]
+            labels = {column["name"]: column["label"] for result in results for column in result["columns"]}
+            stored["origin"]["label"] = labels.get(origin.column, origin.label)
+        return stored
 
     def _update(self, **values: Any) -> bool:
         with sessions.locked(self.session_id) as session:

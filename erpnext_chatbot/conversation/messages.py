@@ -6,17 +6,9 @@ from typing import Any, Literal
 
 import frappe
 from frappe.utils import now_datetime
-from markdown_it import MarkdownIt
 
-from erpnext_chatbot.conversation import rows
+from erpnext_chatbot.conversation import rendering, rows
 from erpnext_chatbot.conversation.sessions import Session
-
-# A link or an image in a model's text could carry data to another host.
-MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False, "breaks": True})
-    .enable(["table", "strikethrough"])
-    .disable(["image", "link", "autolink", "reference"])
-)
 
 
 @dataclass
@@ -29,6 +21,8 @@ class Message:
     unverified: list[Any] = field(default_factory=list)
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     request_hash: str | None = None
+    # None when the text did not go through the figure check.
+    figures: list[dict[str, Any]] | None = None
 
 
 def append(session: Session, message: Message) -> int:
@@ -54,18 +48,21 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
     if seq >= session.last_seq:
         return []
     found = frappe.db.sql(
-        """select seq, role, text, status, provider, unverified, results, creation as created
+        """select seq, role, text, status, provider, unverified, figures, results, creation as created
         from `tabChat Session Message` where session = %s and seq > %s and seq <= %s order by seq""",
         (session.name, seq, session.last_seq),
         as_dict=True,
     )
-    return [
-        {
-            **row,
-            "html": MARKDOWN.render(row.text) if row.role == "assistant" else None,
-            "unverified": json.loads(row.unverified),
-            "results": json.loads(row.results),
-            "created": str(row.created),
-        }
-        for row in found
-    ]
+    return [_for_page(row) for row in found]
+
+
+def _for_page(row: Any) -> dict[str, Any]:
+    figures = json.loads(row.figures or "[]")
+    return {
+        **row,
+        "html": rendering.html(row.text, figures) if row.role == "assistant" else None,
+        "unverified": json.loads(row.unverified),
+        "figures": figures,
+        "results": json.loads(row.results),
+        "created": str(row.created),
+    }

@@ -8,7 +8,7 @@ from turns import ADD, ASKER, Site, ask, failure, the_sum
 from erpnext_chatbot.agent.prompt import instructions
 from erpnext_chatbot.agent.run import MAX_MODEL_CALLS
 from erpnext_chatbot.agent.transcript import MAX_SAME_CALLS, MAX_TOOL_CALLS
-from erpnext_chatbot.agent.turn import Answer, PastMessage, ToolSpec
+from erpnext_chatbot.agent.turn import PastMessage, ToolSpec
 from erpnext_chatbot.tests.loopback import Call, Calls, Say
 from erpnext_chatbot.tests.loopback.steps import INPUT_TOKENS, OUTPUT_TOKENS
 
@@ -21,7 +21,8 @@ def add(*numbers):
 def test_an_answer_is_built_from_a_tool_result_and_each_call_is_recorded(serve, wire):
     provider = serve(add(19, 23), Say(the_sum)).provider(wire)
     site = Site()
-    assert ask(provider, site=site) == Answer("The total is 42.", provider["model"])
+    answer = ask(provider, site=site)
+    assert (answer.text, answer.provider, answer.unverified) == ("The total is 42.", provider["model"], [])
     assert [(call.model, call.input_tokens, call.output_tokens, call.error) for call in site.model_calls] == [
         (provider["model"], INPUT_TOKENS, OUTPUT_TOKENS, None)
     ] * 2

@@ -1,17 +1,18 @@
 import { el, notice } from "../dom.js";
 import { results } from "../result/result.js";
+import { figure_check } from "./figures.js";
 
 export function question(text) {
   return el("article", { class: "chatbot-question", dir: "auto", "aria-label": __("Your question") }, text);
 }
 
 export function answer(message, session_id) {
+  const text = body(message);
   return el(
     "article",
     { class: "chatbot-answer", "data-status": message.status, "aria-label": __("Answer") },
-    body(message),
-    message.unverified?.length > 0 &&
-      notice("warning", __("No result supports these figures: {0}", [message.unverified.join("; ")])),
+    text,
+    figure_check(text, message),
     results(message.results ?? [], session_id),
   );
 }

@@ -1,0 +1,1 @@
+"""The figure check. Cheap to import: it needs neither Frappe nor the SDK."""

@@ -1,0 +1,118 @@
+"""Everything that a figure may rest on in one turn."""
+
+import json
+import re
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from erpnext_chatbot.agent.figures import outputs, prose, written
+from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Origin
+from erpnext_chatbot.agent.figures.written import Figure
+from erpnext_chatbot.tables.text import fold
+
+_HANDLE = re.compile(r"\br\d+(?=\b|_)")
+_WORD_CHARS = 30
+# A smaller whole number in a record's text is part of a name, and would support any count.
+_LEAST_IN_TEXT = 1000
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.values: list[Origin] = []
+        self.made_up: set[str] = set()
+        # Each number in a name, with the word before or after it.
+        self._in_names: set[tuple[str, str]] = set()
+        self._sent: set[Decimal] = set()
+
+    def add_question(self, text: str) -> None:
+        self._add_written(text, Origin("typed", ""))
+
+    def add_name(self, name: str) -> None:
+        for figure in written.find(name):
+            if figure.bare or (figure.power and figure.currencies is None):
+                self._in_names |= _with_neighbours(name, figure)
+
+    def add_answer(self, answer: CheckedAnswer) -> None:
+        self.made_up |= answer.made_up
+        self.values += [replace(found.origin, earlier=True) for found in answer.figures if found.origin]
+        # Its other numbers were parts of names.
+        figures = {(found.block, found.start) for found in answer.figures}
+        for at, block in enumerate(prose.parse(answer.text)[1]):
+            for figure in written.find(text := block.text):
+                if (at, figure.start) not in figures and not (block.exempt or block.opens):
+                    self._in_names |= _with_neighbours(text, figure)
+
+    def add_call(self, arguments: str, output: str) -> None:
+        """Errors count for nothing: they quote the model's own arguments."""
+        sent, content = _object(arguments), _object(output)
+        if not content or "error" in content:
+            return
+        sent.pop("purpose", None)
+        for place, _ in outputs.leaves({"sent": list(sent.values())}):
+            if place.kind != "count":
+                self._sent.update(n for figure in written.find(place.value) for n in figure.readings)
+        made_up = self._is_made_up(sent)
+        if made_up:
+            self.made_up.add(str(content.get("result")))
+        for place, is_number in outputs.leaves(content):
+            if not is_number:
+                self._add_text(place, made_up)
+            elif not made_up:
+                self.values.append(place)
+
+    def is_in_a_name(self, text: str, figure: Figure) -> bool:
+        if figure.percent or figure.currencies is not None:
+            return False
+        return not self._in_names.isdisjoint(_with_neighbours(text, figure))
+
+    def _is_made_up(self, sent: dict[str, Any]) -> bool:
+        sql = sent.get("sql")
+        if self.made_up.intersection(_HANDLE.findall(f"{sql} {sent.get('result')}".lower())):
+            return True
+        if not isinstance(sql, str):
+            return False
+        # sqlglot is slow to import, and most turns run no SQL.
+        from erpnext_chatbot.agent.figures.literals import supplies_numbers
+
+        known = {abs(value.number) for value in self.values if value.kind != "filter"}
+        rates = [abs(value.number) / 100 for value in self.values if value.is_percent]
+        known.update(factor for rate in rates for factor in (rate, 1 + rate, 1 - rate))
+        return supplies_numbers(sql, known.__contains__)
+
+    def _add_text(self, place: Origin, made_up: bool) -> None:
+        if place.kind not in ("filter", "note"):
+            self.add_name(place.value)
+            place = replace(place, kind="text")
+        if not made_up:
+            self._add_written(place.value, place)
+
+    def _add_written(self, text: str, place: Origin) -> None:
+        for figure in written.find(text, None if place.kind == "typed" else written.decimal_mark_of(text)):
+            unit = "%" if figure.percent else None
+            if figure.currencies and len(figure.currencies) == 1:
+                [unit] = figure.currencies
+            for number in figure.readings[: None if place.kind == "typed" else 1]:
+                if place.kind in ("text", "note") and number in self._sent:
+                    continue
+                if place.kind == "text" and figure.bare and number < _LEAST_IN_TEXT:
+                    continue
+                value = format(-number if figure.sign == "-" else number, "f")
+                self.values.append(replace(place, value=value, unit=unit))
+
+
+def _object(text: str) -> dict[str, Any]:
+    try:
+        parsed = json.loads(text, parse_float=Decimal)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _with_neighbours(text: str, figure: Figure) -> set[tuple[str, str]]:
+    number = fold(text[figure.start : figure.end])
+    # Only a space or a hyphen joins: in "Summit: 12" the number is no part of the name.
+    before = re.search(r"(\w+)[ \-–]$", text[max(figure.start - _WORD_CHARS, 0) : figure.start])
+    after = re.match(r"(?: - |[ \-–])(\w+)|(\+)", text[figure.end : figure.end + _WORD_CHARS])
+    pairs = {(fold(before[1]), number)} if before else set()
+    return pairs | {(number, after[2] or fold(after[1]))} if after else pairs

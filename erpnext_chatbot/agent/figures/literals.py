@@ -1,0 +1,56 @@
+"""Whether the model wrote the numbers of an analysis itself, as literals in its SQL."""
+
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
+
+import sqlglot
+from sqlglot import exp
+
+# What sums, shares and periods are worked out with.
+_CONSTANTS = {0, 1, 2, 3, 4, 7, 12, 24, 30, 52, 60, 100, 360, 365, 1000, 10**5, 10**6, 10**7}
+# A literal under one of these picks or orders rows, and is no part of a value.
+_CHOOSING = (exp.Predicate, exp.Limit, exp.Offset, exp.Order, exp.Group, exp.WindowSpec, exp.Interval)
+_TEXT_AND_TYPES = (exp.DataType, exp.Substring, exp.Left, exp.Right, exp.SplitPart, exp.Ntile)
+_SETTINGS = ("decimals", "offset", "quantile")
+
+
+def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
+    """`is_known` says whether a number was shown or typed: those may be computed with."""
+    try:
+        tree = sqlglot.parse_one(sql, read="duckdb")
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return True
+    grounded = any(table.name for table in tree.find_all(exp.Table))
+    for literal in tree.find_all(exp.Literal):
+        number = _number(literal)
+        if number is None or _only_chooses(literal):
+            continue
+        if number in _CONSTANTS and not (number and _stands_alone(literal)):
+            continue
+        if not is_known(number):
+            return True
+        grounded = True
+    return not grounded
+
+
+def _number(literal: exp.Literal) -> Decimal | None:
+    try:
+        number = Decimal(literal.name).copy_abs()
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None
+
+
+def _only_chooses(literal: exp.Literal) -> bool:
+    is_quantile = isinstance(literal.parent, exp.PercentileCont | exp.PercentileDisc)
+    if literal.arg_key in _SETTINGS or is_quantile:
+        return True
+    return bool(literal.find_ancestor(*_CHOOSING, *_TEXT_AND_TYPES))
+
+
+def _stands_alone(literal: exp.Literal) -> bool:
+    """Whether no column takes part in the output that holds it."""
+    node: exp.Expression = literal
+    while node.parent and not isinstance(node.parent, exp.Select | exp.Values):
+        node = node.parent  # type: ignore[assignment]
+    return not node.find(exp.Column, exp.Count, exp.Window)

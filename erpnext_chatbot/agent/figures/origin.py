@@ -1,0 +1,76 @@
+"""What a figure can rest on, and what the check says of each figure."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed"]
+
+_PERCENT = re.compile(r"(?i)percent|pct|%|^per_")
+_RATIO = re.compile(r"(?i)share|ratio|rate|margin|growth|progress|probability|discount|portion|allowance")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """One value that the model was shown. Stored with the message as a dict."""
+
+    kind: Kind
+    # Exact, with its sign.
+    value: str
+    # The handle, when a saved result holds it.
+    result: str | None = None
+    # That result's kind and name.
+    source_kind: str | None = None
+    source: str | None = None
+    column: str | None = None
+    # The column's label on the page, which the site adds.
+    label: str | None = None
+    # The cells that name its row.
+    row: tuple[str, ...] = ()
+    # A currency code, a unit of measure or "%".
+    unit: str | None = None
+    # It comes through a checked figure of an earlier answer.
+    earlier: bool = False
+
+    @property
+    def number(self) -> Decimal:
+        return Decimal(self.value)
+
+    @property
+    def currency(self) -> str | None:
+        return self.unit if re.fullmatch("[A-Z]{3}", self.unit or "") else None
+
+    @property
+    def is_percent(self) -> bool:
+        return self.unit == "%" or (not self.unit and bool(_PERCENT.search(self.column or "")))
+
+    @property
+    def may_be_ratio(self) -> bool:
+        """The model names the columns of an analysis as it likes."""
+        if self.unit or self.kind not in ("cell", "total"):
+            return False
+        return self.source_kind == "analysis" or bool(_RATIO.search(self.column or ""))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One figure of an answer. With no origin it is unverified."""
+
+    text: str
+    # Which block of `prose.parse`, and where in its text.
+    block: int
+    start: int
+    origin: Origin | None
+
+
+@dataclass(frozen=True)
+class CheckedAnswer:
+    text: str
+    figures: tuple[Finding, ...] = ()
+    # The handles of results whose numbers the model supplied itself.
+    made_up: frozenset[str] = frozenset()
+
+    @property
+    def unverified(self) -> list[str]:
+        return list(dict.fromkeys(figure.text for figure in self.figures if not figure.origin))

@@ -1,0 +1,83 @@
+"""The numbers and the text in a tool's output, whatever its shape."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from erpnext_chatbot.agent.figures.origin import Kind, Origin
+
+NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)
+
+_SOURCE_KINDS = ("query", "document", "report", "measure", "analysis", "search", "sql", "doctype")
+# Layout, and what only repeats the request.
+_SKIPPED = {"result", "columns", "error", "found", "level", "row_type", "idx", "docstatus"}
+_KINDS: dict[str, Kind] = {
+    "row_count": "count",
+    "limited_from": "count",
+    "totals_of_all": "total",
+    "filters": "filter",
+    "notes": "note",
+    "next": "note",
+}
+_HEADING = re.compile(r"(.*) \((.+)\)")
+_ROW_NAMES = 3
+_NAME_CHARS = 140
+
+
+def leaves(output: dict[str, Any]) -> Iterator[tuple[Origin, bool]]:
+    """Each value with where it stands, and whether it is a number or text."""
+    kind = next((kind for kind in _SOURCE_KINDS if isinstance(output.get(kind), str)), None)
+    place = Origin("cell", "", output.get("result"), kind, output[kind] if kind else None)
+    return _walk(output, place, {})
+
+
+def _walk(node: Any, place: Origin, units: dict[str, str | None]) -> Iterator[tuple[Origin, bool]]:
+    if isinstance(node, dict):
+        yield from _fields(node, place, units)
+    elif isinstance(node, list):
+        # How many records `find` gave, or how many rows a child table has.
+        if place.kind == "cell" and place.column not in (None, "rows", "sample", "fields"):
+            yield replace(place, kind="count", value=str(len(node))), True
+        for item in node:
+            if isinstance(item, list) and len(item) == len(units):
+                item = dict(zip(units, item, strict=True))
+            yield from _walk(item, _in_row(item, place), units)
+    elif isinstance(node, int | Decimal) and not isinstance(node, bool):
+        yield replace(place, value=str(node)), True
+    elif isinstance(node, str):
+        yield replace(place, value=node), bool(NUMBER.fullmatch(node))
+
+
+def _fields(
+    node: dict[str, Any], place: Origin, units: dict[str, str | None]
+) -> Iterator[tuple[Origin, bool]]:
+    if isinstance(node.get("columns"), list):
+        units = dict(_split(str(heading)) for heading in node["columns"])
+        if isinstance(node.get("result"), str):
+            place = replace(place, result=node["result"])
+    for key, value in node.items():
+        name, unit = _split(key)
+        if name in _SKIPPED and not (name == "result" and name in units):
+            continue
+        kind = place.kind if name in units else _KINDS.get(name, place.kind)
+        # A summary of a column, such as its minimum, keeps the column's unit.
+        unit = unit or units.get(name, place.unit)
+        yield from _walk(value, replace(place, kind=kind, column=name, unit=unit), units)
+
+
+def _split(heading: str) -> tuple[str, str | None]:
+    match = _HEADING.fullmatch(heading)
+    return (match[1], match[2]) if match else (heading, None)
+
+
+def _in_row(row: Any, place: Origin) -> Origin:
+    if not isinstance(row, dict):
+        return place
+    names = dict.fromkeys(
+        cell[:_NAME_CHARS]
+        for key, cell in row.items()
+        if isinstance(cell, str) and cell and key not in _SKIPPED and not NUMBER.fullmatch(cell)
+    )
+    return replace(place, row=tuple(names)[:_ROW_NAMES])

@@ -1,0 +1,86 @@
+"""A Markdown answer as the blocks of text that its reader sees. Figures are found and marked in these."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+# A link or an image in a model's text could carry data to another host.
+MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True})
+    .enable(["table", "strikethrough"])
+    .disable(["image", "link", "autolink", "reference"])
+)
+
+# "42." alone on a line would become an empty list item.
+_LONE_NUMBER = re.compile(r"(?m)^(\d+)\.[ \t]*$")
+_PROGRAMS = {"sql", "python", "py", "javascript", "js", "bash", "sh", "shell", "jinja"}
+_RANK_HEADINGS = {"#", "no", "no.", "nr.", "n°", "№", "rank", "rang", "platz", "sr", "s.no", "排名", "序号"}
+_GROUPS = ("bullet_list_open", "ordered_list_open", "table_open")
+
+
+@dataclass
+class Block:
+    """A paragraph, heading, table cell or code block."""
+
+    pieces: list[Token]
+    # What a reader takes in with it: the line that opens its list, or its column's heading.
+    lead: str = ""
+    # For a table cell, the text of its whole row.
+    row: str | None = None
+    # The length of the list or table that it opens.
+    opens: int | None = None
+    # Program code, or a cell that numbers its row.
+    exempt: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(map(text_of, self.pieces))
+
+
+def text_of(piece: Token) -> str:
+    return "\n" if piece.type.endswith("break") else piece.content
+
+
+def parse(markdown: str) -> tuple[list[Token], list[Block]]:
+    tokens = MARKDOWN.parse(_LONE_NUMBER.sub(r"\1\\.", markdown))
+    blocks: list[Block] = []
+    headings: list[str] = []
+    cells: list[Block] = []
+    lead = ""
+    for at, token in enumerate(tokens):
+        if token.type in _GROUPS and token.level == 0:
+            lead = blocks[-1].text if blocks and tokens[at - 2].type == "inline" else ""
+            if lead:
+                blocks[-1].opens = _length(tokens, at)
+        elif token.type in ("fence", "code_block"):
+            blocks.append(Block([token], exempt=token.info.strip().lower() in _PROGRAMS))
+        elif token.type == "inline":
+            blocks.append(Block(token.children or [], lead if token.level > 1 else ""))
+            if tokens[at - 1].type in ("th_open", "td_open"):
+                cells.append(blocks[-1])
+        elif token.type == "tr_close":
+            if tokens[at - 1].type == "th_close":
+                headings = [cell.text for cell in cells]
+            else:
+                _join_row(cells, headings)
+            cells = []
+    return tokens, blocks
+
+
+def _join_row(cells: list[Block], headings: list[str]) -> None:
+    row = " | ".join(cell.text for cell in cells)
+    for cell, heading in zip(cells, headings, strict=False):
+        cell.row, cell.lead = row, f"{cell.lead} {heading} {cells[0].text}"
+    cells[0].exempt = headings[0].lower() in _RANK_HEADINGS and len(cells[0].text) <= 3
+
+
+def _length(tokens: list[Token], start: int) -> int:
+    count = 0
+    for token in tokens[start + 1 :]:
+        if token.level == 0:
+            break
+        count += (token.type, token.level) in (("list_item_open", 1), ("tr_open", 2))
+    return count - (tokens[start].type == "table_open")

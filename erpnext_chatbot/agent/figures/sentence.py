@@ -1,0 +1,72 @@
+"""The words around a figure, and the rows that they name."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from erpnext_chatbot.agent.figures.prose import Block
+from erpnext_chatbot.agent.figures.written import Figure
+from erpnext_chatbot.tables.text import fold
+
+_LONGEST = 400
+_END = re.compile(r"[.!?؟।] (?![a-z\d$€])|[。\n]")
+_CLAUSE_END = re.compile(r"[,;،] |[，；]| (?:and|but|while|than|against|versus|vs\.?) ")
+_SCRIPT_CHANGE = re.compile(r"(?<=[a-z\d])(?=[\u3040-\ud7ff])|(?<=[\u3040-\ud7ff])(?=[a-z\d])")
+_TELLING_LETTERS = 4
+
+
+@dataclass
+class Sentence:
+    before: str
+    after: str
+    lead: str
+    row: str | None
+
+    @classmethod
+    def around(cls, figure: Figure, block: Block) -> "Sentence":
+        before = block.text[max(figure.start - _LONGEST, 0) : figure.start]
+        after = block.text[figure.end : figure.end + _LONGEST]
+        return cls(_END.split(before)[-1], _END.split(after)[0], block.lead[-_LONGEST:], block.row)
+
+    @property
+    def in_table(self) -> bool:
+        return self.row is not None
+
+    def mentions(self, name: str) -> bool:
+        return _spoken(name) in self._whole
+
+    def is_about(self, name: str) -> bool:
+        """Whether the figure's own clause names it."""
+        return _spoken(name) in self._clause
+
+    def counts(self, name: str) -> bool:
+        """As in "6 overdue invoices"."""
+        return f" {fold(self.after)} ".startswith(_spoken(name))
+
+    def hints_at(self, name: str, rivals: list[str]) -> bool:
+        """As "marketing" does at Marketing Expenses, by a word that no rival name explains."""
+        taken = {word for rival in rivals for word in _spoken(rival).split()}
+        words = (word for word in set(_spoken(name).split()) - taken if len(word) >= _TELLING_LETTERS)
+        return any(f" {word} " in self._whole for word in words if word.isalpha())
+
+    @cached_property
+    def _whole(self) -> str:
+        text = " ".join((self.lead, self.row or "", self.before, self.after))
+        return _padded(text)
+
+    @cached_property
+    def _clause(self) -> str:
+        clause = f"{_CLAUSE_END.split(self.before)[-1]} {_CLAUSE_END.split(self.after)[0]}"
+        return _padded(self.row or clause)
+
+
+def _padded(text: str) -> str:
+    """Chinese and Japanese put no space around a Latin name."""
+    return f" {_SCRIPT_CHANGE.sub(' ', fold(text))} "
+
+
+@lru_cache(maxsize=4096)
+def _spoken(name: str) -> str:
+    """Without a company's suffix, and a quarter without its year. Only ASCII names need spaces around them."""
+    padded = _padded(re.sub(r" - [A-Z]{1,5}$|^\d{4}-(?=Q\d$)", "", name))
+    return padded if padded.isascii() else padded.strip()

@@ -1,0 +1,53 @@
+"""Whether a figure, with the words around it, says the sign that a value has."""
+
+import re
+
+from erpnext_chatbot.agent.figures import words
+from erpnext_chatbot.agent.figures.origin import Origin
+from erpnext_chatbot.agent.figures.written import Figure
+
+# Values whose sign is the news, each with the words that give it.
+_CHANGE = re.compile(r"(?i)change|growth|increase|delta")
+_PROFIT = re.compile(r"(?i)profit|margin|earnings")
+_MOVEMENT = re.compile(rf"(?i)(?P<down>{words.FALL}|{words.MINUS})|{words.RISE}")
+_OUTCOME = re.compile(rf"(?i)(?P<down>{words.LOSS}|{words.MINUS})|{words.PROFIT}")
+_NEGATIVE = re.compile(rf"(?i){words.LOSS}|{words.FALL}|{words.MINUS}|{words.CREDIT}")
+_CONTRARY = re.compile(rf"(?i)(?:{words.PROFIT}|{words.RISE}) (?:of |by )?$")
+_CLAUSE_BREAK = re.compile(r"[,;，]\D")
+# How far a word reaches to make an unsigned figure negative, against a positive value.
+_REACH = 40
+
+
+def agrees(figure: Figure, value: Origin, before: str, after: str) -> bool:
+    """`before` and `after` are the rest of the figure's sentence."""
+    number = value.number
+    if not number or (value.kind in ("typed", "text", "note") and not figure.sign):
+        return True
+    if figure.sign in ("+", "-"):
+        return (figure.sign == "-") == (number < 0)
+    cues = _cues_for(value)
+    if number > 0:
+        near = _CLAUSE_BREAK.split(before[-_REACH:])[-1]
+        return not (cues and _says_down(cues, near, after, anywhere=not cues.search(before)))
+    if figure.sign == "()":
+        return True
+    if cues:
+        return _says_down(cues, before, after, anywhere=True, distance=len(after))
+    return bool(_NEGATIVE.search(f"{before} {after}")) and not _CONTRARY.search(before)
+
+
+def _cues_for(value: Origin) -> re.Pattern[str] | None:
+    column = value.column or ""
+    if _CHANGE.search(column.replace("exchange", "")):
+        return _MOVEMENT
+    is_profit = _PROFIT.search(column) or (value.source_kind == "report" and _PROFIT.search(str(value.row)))
+    return _OUTCOME if is_profit else None
+
+
+def _says_down(cues: re.Pattern[str], before: str, after: str, anywhere: bool, distance: int = 12) -> bool:
+    """By the word straight after the figure, or else the last one before it, or else a later one."""
+    earlier = list(cues.finditer(before))
+    cue = cues.match(after.lstrip(" 的の")) or (earlier[-1] if earlier else None)
+    if not cue and anywhere and (later := cues.search(after)) and later.start() <= distance:
+        cue = later
+    return bool(cue and cue["down"])

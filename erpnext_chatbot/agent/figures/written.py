@@ -1,0 +1,155 @@
+"""The figures in a text, each with the values that it can be read as."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+from typing import Literal
+
+from erpnext_chatbot.agent.figures import spelling, words
+from erpnext_chatbot.agent.figures.non_figures import blanked
+from erpnext_chatbot.agent.figures.words import CURRENCY, LETTER, PERCENT, SCALE
+from erpnext_chatbot.tables.text import western_digits
+
+Hedge = Literal["about", "over", "under"]
+
+_YEARS = range(1990, 2051)
+_NEAR = 40
+_INVISIBLE = re.compile("[\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+_MARKS = str.maketrans("٫٬،’٪％−‑－\xa0\u202f\u2009", ".','%%---   ")
+_WORD_END = rf"(?![{LETTER}\u0621-\u064a])"
+_SIGN = r"(?:(?<![A-Za-z\d%\0\-–])[-–+])"
+_FIGURE = re.compile(
+    rf"(?P<sign>{_SIGN})?"
+    rf"(?:(?<![{LETTER}])(?P<before>{CURRENCY}) ?(?P<inner_sign>[-–+])?(?P<bracket>\()?|(?P<percent_first>%))?"
+    rf"(?P<digits>{spelling.NUMBER})(?(bracket)\)?)"
+    rf"(?: ?(?P<scale>(?i:{SCALE}))(?:{_WORD_END}|(?={CURRENCY})))?"
+    rf"(?: ?(?P<percent>(?i:{PERCENT}))(?:(?<=%)|{_WORD_END})"
+    rf"|(?(before)|(?:(?(scale)\.?(?: de)?) ?(?P<after>{CURRENCY})(?![{LETTER}\d]))?))"
+)
+_GLUED = re.compile(rf"(?!(?i:{words.UNIT})\b)[{LETTER}]")
+_RANGE = re.compile(r" ?[-–~] ?| (?:to|bis|à|a) ")
+_BETWEEN = re.compile(r"(?i)(?:between|zwischen|entre) $")
+_HEDGES: dict[Hedge, re.Pattern[str]] = {
+    "about": re.compile(rf"(?i){words.ABOUT} ?$"),
+    "over": re.compile(rf"(?i){words.OVER} ?$"),
+    "under": re.compile(rf"(?i){words.UNDER} ?$"),
+}
+_LINKED = re.compile(rf"(?i){words.LINKING} ?\($")
+# Perhaps after a currency sign that is not listed.
+_CLOSED = re.compile(r"[^\s\d]{0,5}\)")
+_ADDED_SCALES = (4, 5, 7, 8)
+
+
+@dataclass
+class Figure:
+    start: int
+    end: int
+    # Without sign. The exponent of each is the precision written.
+    readings: list[Decimal]
+    # "()" fits either sign, as brackets may hold an aside.
+    sign: Literal["", "+", "-", "()"] = ""
+    percent: bool = False
+    # None when it has no currency; empty when it could be any.
+    currencies: frozenset[str] | None = None
+    power: int = 0
+    hedge: Hedge | None = None
+    # Digits and nothing else.
+    bare: bool = False
+
+
+def find(text: str, decimal_mark: str | None = None) -> list[Figure]:
+    if not re.search(r"\d", text):
+        return []
+    plain = _plain(text)
+    matches = [match for match in _FIGURE.finditer(blanked(plain)) if _is_figure(match)]
+    figures = _joined([_figure(match, plain, decimal_mark) for match in matches], plain)
+    for first, second in pairwise(figures):
+        gap = plain[first.end : second.start]
+        if _RANGE.fullmatch(gap) or (len(gap) <= 5 and _BETWEEN.search(_before(plain, first.start))):
+            _share_units(first, second)
+    positions = [at for at, character in enumerate(text) if not _INVISIBLE.match(character)]
+    for figure in figures:
+        figure.start, figure.end = positions[figure.start], positions[figure.end - 1] + 1
+    return figures
+
+
+def decimal_mark_of(text: str) -> str | None:
+    return spelling.decimal_mark([match["digits"] for match in _FIGURE.finditer(blanked(_plain(text)))])
+
+
+def _plain(text: str) -> str:
+    return western_digits(_INVISIBLE.sub("", text)).translate(_MARKS)
+
+
+def _before(text: str, at: int) -> str:
+    return text[max(at - _NEAR, 0) : at]
+
+
+def _is_figure(match: re.Match[str]) -> bool:
+    digits = match["digits"]
+    if match[0] != digits:
+        return True
+    if digits.isdigit():
+        is_year = len(digits) == 4 and int(digits) in _YEARS
+        return not (is_year or _GLUED.match(match.string, match.end()))
+    # A version or a section number. Any other misspelt number is a figure that nothing can support.
+    return bool(spelling.readings(digits)) or not re.fullmatch(r"\d{1,2}(\.\d{1,2})+", digits)
+
+
+def _figure(match: re.Match[str], text: str, decimal_mark: str | None) -> Figure:
+    currency, scale = match["before"] or match["after"], match["scale"] or ""
+    power = words.SCALES.get(scale.lower(), 0)
+    numbers = spelling.readings(match["digits"], decimal_mark)
+    figure = Figure(*match.span(), [number.scaleb(power) for number in numbers], power=power)
+    if scale in words.SCALES_OR_UNITS and not currency:
+        figure.readings += numbers
+    # To an accountant, Cr after an amount in full is a credit.
+    if scale.lower() == "cr" and (in_full := [number for number in numbers if number >= 1000]):
+        figure.readings += in_full
+        figure.sign = "()"
+    figure.percent = bool(match["percent"] or match["percent_first"])
+    figure.currencies = words.CURRENCIES[currency] if currency else None
+    figure.bare = match[0].isdigit()
+    before, after = _before(text, figure.start), text[figure.end : figure.end + _NEAR]
+    figure.hedge = next((hedge for hedge, pattern in _HEDGES.items() if pattern.search(before)), None)
+    if sign := match["sign"] or match["inner_sign"]:
+        figure.sign = "+" if sign == "+" else "-"
+    elif match["bracket"] and ")" in match[0]:
+        figure.sign = "-"
+    elif before.endswith("(") and _CLOSED.match(after):
+        figure.sign = "-" if before == "(" or _LINKED.search(before) else "()"
+    return figure
+
+
+def _joined(figures: list[Figure], text: str) -> list[Figure]:
+    """1億2000万 and "1 crore 20 lakh" are one figure each."""
+    joined: list[Figure] = []
+    for figure in figures:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.power in _ADDED_SCALES
+            and text[last.end : figure.start] in ("", " ")
+            and last.readings
+            and figure.readings
+            and figure.readings[0].adjusted() < last.power
+            and not (figure.percent or figure.sign)
+        ):
+            last.readings = [last.readings[0] + figure.readings[0]]
+            last.end, last.power = figure.end, figure.power
+            last.currencies = last.currencies or figure.currencies
+        else:
+            joined.append(figure)
+    return joined
+
+
+def _share_units(first: Figure, second: Figure) -> None:
+    """In "10-20%" and "$1.2 to 1.5M", what is written once holds for both ends."""
+    if first.percent or first.power:
+        return
+    if second.power:
+        first.readings += [number.scaleb(second.power) for number in first.readings]
+    if first.currencies is None:
+        first.percent, first.currencies = second.percent, second.currencies
+    first.bare = first.bare and second.bare

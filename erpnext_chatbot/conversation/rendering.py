@@ -1,0 +1,42 @@
+"""An answer as HTML, with its figures marked. The only markup is Markdown's and the marks."""
+
+from collections import defaultdict
+from html import escape
+from typing import Any
+
+from markdown_it.token import Token
+
+from erpnext_chatbot.agent.figures import prose
+
+_WRAPPERS = {"text": "{}", "code_inline": "<code>{}</code>"}
+_CODE_BLOCK = "<pre><code>{}</code></pre>\n"
+
+
+def html(text: str, figures: list[dict[str, Any]]) -> str:
+    """`data-figure` is a position in `figures`. A figure that runs across emphasis has several marks."""
+    tokens, blocks = prose.parse(text)
+    by_block = defaultdict(list)
+    for index, figure in enumerate(figures):
+        by_block[figure["block"]].append((index, figure))
+    for at, block in enumerate(blocks):
+        start = 0
+        for piece in block.pieces if at in by_block else []:
+            length = len(prose.text_of(piece))
+            if piece.content:
+                _mark(piece, start, by_block[at])
+            start += length
+    return prose.MARKDOWN.renderer.render(tokens, prose.MARKDOWN.options, {})
+
+
+def _mark(piece: Token, offset: int, figures: list[tuple[int, dict[str, Any]]]) -> None:
+    text, done, parts = piece.content, 0, []
+    for index, figure in figures:
+        start = max(figure["start"] - offset, done)
+        end = min(figure["start"] + len(figure["text"]) - offset, len(text))
+        if start < end:
+            tag = "span" if figure["origin"] else "mark"
+            opening = f'<{tag} class="chatbot-figure" data-figure="{index}">'
+            parts += [escape(text[done:start]), opening, escape(text[start:end]), f"</{tag}>"]
+            done = end
+    piece.content = _WRAPPERS.get(piece.type, _CODE_BLOCK).format("".join(parts) + escape(text[done:]))
+    piece.type = "html_inline"

@@ -1,0 +1,44 @@
+import { formatter } from "../result/format.js";
+import { source_name } from "../result/source.js";
+
+/** Where a figure came from, as lines of plain text. The first is the headline. */
+export function origin_lines(origin) {
+  if (!origin) return [__("Not verified"), __("No result supports this figure.")];
+  if (origin.kind === "typed")
+    return [__("You typed this figure"), __("It does not come from your records.")];
+  return [
+    `${what(origin)}: ${exact_value(origin)}`,
+    origin.row.join(" · "),
+    origin.source && __("Source: {0}", [source(origin)]),
+    origin.earlier && __("Checked in an earlier answer, and not looked up again."),
+  ].filter(Boolean);
+}
+
+function what({ kind, column, label }) {
+  const name = label ?? __(frappe.unscrub(column ?? ""));
+  if (kind === "total") return __("{0}, all rows", [name]);
+  if (kind === "text") return __("Written in {0}", [name]);
+  if (kind === "note") return __("In the result's notes");
+  if (kind === "filter") return __("A limit chosen for the search");
+  if (kind !== "count") return name;
+  if (column === "limited_from") return __("Rows that match");
+  return column === "row_count" ? __("Number of rows") : __("Number of {0}", [name]);
+}
+
+function source({ source_kind, source }) {
+  if (source_kind === "analysis") return __("a calculation on other results");
+  return source_name({
+    kind: source_kind,
+    name: source_kind === "measure" ? frappe.unscrub(source) : source,
+  });
+}
+
+function exact_value({ value, unit }) {
+  const places = value.split(".")[1]?.length ?? 0;
+  if (/^[A-Z]{3}$/.test(unit ?? "") && places <= 2) {
+    return formatter({ name: "value", type: "money", unit }, [])({ value });
+  }
+  return [format_number(Number(value), null, Math.min(places, 9)), unit && __(unit)]
+    .filter(Boolean)
+    .join(" ");
+}
