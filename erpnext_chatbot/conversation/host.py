@@ -88,7 +88,8 @@ class SiteHost:
         """The model sees column names, and the user their labels."""
         stored = asdict(figure)
         if origin := figure.origin:
-            results = [result for result in self.results if result["id"] == origin.result]
+            tables = (table for result in self.results for table in (result, *result.get("children", [])))
+            results = [table for table in tables if table["id"] == origin.result]
             labels = {column["name"]: column["label"] for result in results for column in result["columns"]}
             stored["origin"]["label"] = labels.get(origin.column, origin.label)
         return stored

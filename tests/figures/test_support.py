@@ -50,6 +50,7 @@ def test_the_sign_must_be_said(column, value, marked):
         ("select '45285.31'::decimal(10, 2) as x from r1", "45285.31"),
         ("select 'USD 45,285.31' as x from r1", "USD 45,285.31"),
         ("select concat('45', '285.31') as x from r1", "45285.31"),
+        ("select 45285.31 x y z from", "45285.31"),
         ("select x from (values (45285.31)) t(x)", "45285.31"),
         ("with t as (select 45285.31 as x) select sum(x) from t", "45285.31"),
         ("select sum(sales) * 0.92 from r1", "45285.31"),
@@ -118,6 +119,24 @@ def test_an_origin_names_the_result_column_and_row():
         ("Tea",),
         "43.02",
     )
+
+
+def test_a_documents_fields_and_child_tables_are_read():
+    items = {"result": "r1_items", "columns": ["item", "amount (EUR)"], "row_count": 2}
+    items["rows"] = [["Tea", "410.5"], ["Cups", "99"]]
+    document = {
+        "result": "r1",
+        "document": "Sales Order",
+        "fields": {"total (EUR)": "509.5"},
+        "tables": [items],
+    }
+    checked = check("€509.50, with €410.50 of Tea, in 2 lines and not 1.", evidence_of(document))
+    assert [(figure.origin.result, figure.origin.column) for figure in checked.figures[:3]] == [
+        ("r1", "total"),
+        ("r1_items", "amount"),
+        ("r1_items", "row_count"),
+    ]
+    assert checked.unverified == ["1"]
 
 
 def test_what_the_user_typed_counts_after_the_results():

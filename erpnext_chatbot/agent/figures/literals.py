@@ -1,5 +1,6 @@
 """Whether the model wrote the numbers of an analysis itself, as literals in its SQL."""
 
+import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
@@ -19,7 +20,8 @@ def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
     try:
         tree = sqlglot.parse_one(sql, read="duckdb")
     except (sqlglot.errors.SqlglotError, RecursionError):
-        return True
+        numbers = map(Decimal, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", sql, re.ASCII))
+        return not all(number in _CONSTANTS or is_known(number) for number in numbers)
     grounded = any(table.name for table in tree.find_all(exp.Table))
     for literal in tree.find_all(exp.Literal):
         number = _number(literal)

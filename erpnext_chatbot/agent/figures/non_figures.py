@@ -34,6 +34,7 @@ _ANY_CASE = (
     rf"{_START}{_DAY}([-/.]){_DAY}\2(?:{_YEAR}|\d\d){_END}",
     rf"{_START}{_YEAR}[-/–](?:{_YEAR}|\d\d){_NO_AMOUNT}|{_START}{_MONTH_NUMBER}/{_YEAR}{_END}",
     rf"{_START}{_DAY}\.{_MONTH_NUMBER}\.(?= ?(?:[-–]|bis))",
+    rf"{_START}{_DAY}/{_DAY}{_TO}{_DAY}/{_DAY}(?![\d/])|\b(?:on|since|until) {_DAY}/{_DAY}(?![\d/])",
     rf"{_START}[0-2]?\d(?::[0-5]\d){{1,2}}{_END}|{_START}1?\d ?[ap]\.?m\b",
     rf"{_START}(?:{_DAY}\.?{_TO})?{_DAY}(?:\.? ?|-| de | of ){_MONTH}(?:-\d\d(?:\d\d)?{_END})?",
     rf"{_START}{_DAY} (?:de )?{SHORT_MONTH}\.? (?:de )?{_YEAR}",

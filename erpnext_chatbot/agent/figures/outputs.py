@@ -37,8 +37,8 @@ def _walk(node: Any, place: Origin, units: dict[str, str | None]) -> Iterator[tu
     if isinstance(node, dict):
         yield from _fields(node, place, units)
     elif isinstance(node, list):
-        # How many records `find` gave, or how many rows a child table has.
-        if place.kind == "cell" and place.column not in (None, "rows", "sample", "fields"):
+        # How many records `find` gave, say. A saved result states its own counts.
+        if place.kind == "cell" and not place.result and place.column != "fields":
             yield replace(place, kind="count", value=str(len(node))), True
         for item in node:
             if isinstance(item, list) and len(item) == len(units):
