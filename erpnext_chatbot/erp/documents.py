@@ -1,22 +1,26 @@
-"""One record, with only the fields that are filled in and that its form shows the user."""
+"""One record and its child tables, with only the fields that are filled in and that its form shows the user."""
 
+from dataclasses import replace
 from typing import Any
 
 import frappe
+from frappe import _
 
 from erpnext_chatbot.erp import access, catalog, cells, names, values
 from erpnext_chatbot.erp.access.rows import form_opens
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.tables.preview import shorten
+from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 
-_CHILD_ROWS = 20
 _LEFT_OUT = {"idx", "docstatus", "naming_series", "lft", "rgt", "old_parent", "item_wise_tax_detail"}
 _LEFT_OUT_OF_ROWS = {"name", "owner", "creation", "modified", "modified_by"}
 # These hold rendered copies of other fields.
 _RENDERED = {"other_charges_calculation", "in_words", "base_in_words"}
+_UNIT_FIELDS = {"qty": "uom", "stock_qty": "stock_uom"}
+
+Cells = dict[Column, list[Cell]]
 
 
-def read_document(doctype: str, name: str | None) -> dict[str, Any]:
+def read_document(doctype: str, name: str | None) -> Table:
     doctype = catalog.doctype_named(doctype)
     if frappe.get_meta(doctype).istable:
         raise ToolError(f"{doctype} is a child table. Read the document that holds the row, or use query.")
@@ -28,35 +32,70 @@ def read_document(doctype: str, name: str | None) -> dict[str, Any]:
     if not form_opens(doc):
         raise NoAccess(f"The user has no permission to read this {doctype}.")
 
-    content: dict[str, Any] = {"doctype": doctype}
+    head = {fieldname: doc.get(fieldname) for fieldname in fields.readable}
+    found: Cells = {Column("name", _("ID"), link=doctype): [doc.name]}
     if fields.meta.is_submittable and "docstatus" in fields.readable:
-        content["docstatus"] = values.DOCSTATUS[doc.docstatus]
-    content |= _filled_in(doc, fields, set())
-    for table in fields.tables:
-        if table.hidden or not (rows := doc.get(table.fieldname)):
+        found[Column("docstatus", _("Document Status"))] = [values.DOCSTATUS[doc.docstatus]]
+    shown = [df for df in fields.values if df.fieldname != "name"]
+    found |= _filled_in([doc], shown, head)
+    source = Source("document", doctype, filters=[f"{_(doctype)}: {doc.name}"], doctypes=[doctype])
+    table = _table(found, source)
+
+    for df in fields.tables:
+        if df.hidden or not (rows := doc.get(df.fieldname)):
             continue
-        row_fields = fields.child(table)
-        content[table.fieldname] = [
-            _filled_in(row, row_fields, _LEFT_OUT_OF_ROWS) for row in rows[:_CHILD_ROWS]
-        ]
-        if len(rows) > _CHILD_ROWS:
-            content[f"{table.fieldname}_cut"] = (
-                f"Only the first {_CHILD_ROWS} of {len(rows)} rows. Use query with {table.fieldname}.FIELD for all."
-            )
-    return content
+        shown = [each for each in fields.child(df).values if each.fieldname not in _LEFT_OUT_OF_ROWS]
+        # As in the form's grid, which is also what a model gets of a wide table.
+        shown.sort(key=lambda each: not each.in_list_view)
+        if found := _filled_in(rows, shown, head):
+            part = replace(source, kind="query", name=df.label or df.options, notes=[])
+            table.children[df.fieldname] = _table(found, part)
+    return table
 
 
-def _filled_in(doc: Any, fields: access.Fields, left_out: set[str]) -> dict[str, Any]:
-    skipped = left_out | _LEFT_OUT | _RENDERED
-    content = {}
-    for df in fields.values:
-        if df.hidden or df.fieldname in skipped:
+def _table(found: Cells, source: Source) -> Table:
+    return Table(list(found), list(zip(*found.values(), strict=True)), source)
+
+
+def _filled_in(records: list[Any], shown: list[Any], head: dict[str, Any]) -> Cells:
+    """`head` has the values of the document's own readable fields."""
+    stored = {df.fieldname: [record.get(df.fieldname) for record in records] for df in shown}
+    found: Cells = {}
+    for df in shown:
+        if df.hidden or df.fieldname in _LEFT_OUT | _RENDERED:
             continue
-        value = cells.reader(df.fieldtype)(doc.get(df.fieldname))
+        read = list(map(cells.reader(df.fieldtype), stored[df.fieldname]))
         # A zero that the form always shows says something: nothing is outstanding, nothing is delivered.
-        if value or (value == 0 and df.fieldtype != "Check" and _zero_matters(df)):
-            content[df.fieldname] = shorten(value)
-    return content
+        if not (any(read) or (0 in read and df.fieldtype != "Check" and _zero_matters(df))):
+            continue
+        link = df.options if df.fieldtype == "Link" else None
+        column = Column(
+            df.fieldname, df.label or frappe.unscrub(df.fieldname), cells.column_type(df.fieldtype), link
+        )
+        units = _units(df, stored, head)
+        if len(set(units)) == 1:
+            column = replace(column, unit=units[0])
+        elif units:
+            column = replace(column, unit_column=_unit_field(df))
+        found[column] = read
+    for name in {column.unit_column for column in found} - {None, *(column.name for column in found)}:
+        found[Column(str(name), frappe.unscrub(name))] = stored[name]
+    return found
+
+
+def _unit_field(df: Any) -> str | None:
+    """ERPNext names no currency for some amounts, and they are not all in the company's."""
+    if df.fieldtype != "Currency":
+        return _UNIT_FIELDS.get(df.fieldname)
+    return "company" if (df.options or "").startswith("Company:company:") else df.options
+
+
+def _units(df: Any, stored: dict[str, list[Any]], head: dict[str, Any]) -> list[Any]:
+    field = _unit_field(df) or ""
+    if field == "company":
+        company = head.get("company")
+        return [frappe.get_cached_value("Company", company, "default_currency")] if company else []
+    return [unit or None for unit in stored.get(field) or [head.get(field)]]
 
 
 def _zero_matters(df: Any) -> bool:

@@ -1,6 +1,7 @@
 from erpnext_chatbot.erp.documents import read_document
 from erpnext_chatbot.erp.request import Text
-from erpnext_chatbot.tools.tool import Arguments, Output, Tool
+from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.tools.tool import Arguments, Tool
 
 
 class GetDocumentArguments(Arguments):
@@ -8,7 +9,7 @@ class GetDocumentArguments(Arguments):
     name: Text | None = None
 
 
-def _run(arguments: GetDocumentArguments) -> Output:
+def _run(arguments: GetDocumentArguments) -> Table:
     return read_document(arguments.doctype, arguments.name)
 
 

@@ -3,7 +3,7 @@ import { downloads } from "./downloads.js";
 import { format_count } from "./format.js";
 import { Pager } from "./pager.js";
 import { source_name, source_notes } from "./source.js";
-import { table } from "./table.js";
+import { field_list, table } from "./table.js";
 
 /** The last result is usually what the answer rests on, so the steps before it are folded. */
 export function results(list, session_id) {
@@ -21,9 +21,10 @@ function card(first, session_id, open) {
   // Not the rows alone: a result that had expired comes back with new figures and a note.
   function draw(result) {
     const scrolled = view.firstChild?.scrollLeft ?? 0;
-    tally.textContent = count(result);
+    const is_record = result.source.kind === "document";
+    tally.textContent = is_record ? "" : count(result);
     notes.replaceChildren(source_notes(result.source));
-    view.replaceChildren(...(result.rows.length > 0 ? [table(result, name)] : []));
+    view.replaceChildren(...(result.rows.length > 0 ? [(is_record ? field_list : table)(result, name)] : []));
     if (scrolled) view.firstChild?.scrollTo({ left: scrolled });
   }
 
@@ -42,6 +43,7 @@ function card(first, session_id, open) {
       ),
     error,
     notes,
+    (first.children ?? []).map((child, index) => card(child, session_id, index === 0)),
   );
 }
 

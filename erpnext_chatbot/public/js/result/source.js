@@ -2,14 +2,16 @@ import { el, icon } from "../dom.js";
 
 export function source_name({ kind, name }) {
   if (kind === "search") return __("Search in {0}", [__(name)]);
+  if (kind === "analysis") return name ? __("Analysis of {0}", [__(name)]) : __("Calculation");
   return kind === "report" ? __("{0} report", [__(name)]) : __(name);
 }
 
-export function source_notes({ company, filters, notes, narrowed }) {
+export function source_notes({ company, filters, notes, narrowed, statements = [] }) {
   const facts = [
     [__("Company"), company ? [company] : []],
     [__("Filters"), filters],
     [__("Notes"), notes],
+    [__("SQL"), statements],
   ].filter(([, lines]) => lines.length > 0);
 
   return el(

@@ -5,14 +5,10 @@ import { formatter, is_numeric } from "./format.js";
 const OUTLINE_COLUMNS = ["row_type", "level"];
 
 export function table({ columns, rows, row_count, matched, totals = [], source }, label) {
-  const records = rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
+  const records = records_of(columns, rows);
   const is_outline = source.kind === "report";
   const shown = columns.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
-  const fields = shown.map((column) => ({
-    ...column,
-    format: formatter(column, [...records, ...totals]),
-    style: `chatbot-cell-${is_numeric(column) ? "number" : column.type}`,
-  }));
+  const fields = shown.map((column) => field_of(column, [...records, ...totals]));
   const all = matched ?? row_count;
   // A report's own total rows are in sight when it fits on one page.
   const has_own_totals = is_outline && rows.length === all && records.some(is_total);
@@ -40,6 +36,28 @@ export function table({ columns, rows, row_count, matched, totals = [], source }
         ),
     ),
   );
+}
+
+/** One document: a line for each of its fields. */
+export function field_list({ columns, rows }, label) {
+  const records = records_of(columns, rows);
+  const lines = columns.map((column) =>
+    el("tr", {}, el("th", { scope: "row" }, __(column.label)), cell(field_of(column, records), records[0])),
+  );
+  return el(
+    "div",
+    { class: "chatbot-table chatbot-fields", role: "group", tabindex: 0, "aria-label": label },
+    el("table", {}, el("tbody", {}, lines)),
+  );
+}
+
+function records_of(columns, rows) {
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
+}
+
+function field_of(column, records) {
+  const style = `chatbot-cell-${is_numeric(column) ? "number" : column.type}`;
+  return { ...column, style, format: formatter(column, records) };
 }
 
 function heading({ label, style }) {
