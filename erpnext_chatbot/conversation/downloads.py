@@ -120,6 +120,7 @@ def _about(table: SavedTable) -> list[tuple[str, str]]:
         (_("Source"), _(source.name)),
         (_("Company"), source.company or ""),
         *((_("Filter"), line) for line in source.filters),
+        *((_("SQL"), line) for line in source.statements),
         *((_("Note"), line) for line in notes),
         (_("Exported"), f"{now_datetime():%Y-%m-%d %H:%M}"),
     ]

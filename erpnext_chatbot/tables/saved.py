@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
@@ -54,6 +55,8 @@ class SavedTable:
     matched: int | None = None
     # The names of a document's child tables, each saved in a file of its own.
     children: list[str] = field(default_factory=list)
+    # The columns whose total is the sum of their rows: no average, balance or top N.
+    additive: list[str] = field(default_factory=list)
     # The rows and bytes of each block.
     blocks: list[tuple[int, int]] = field(default_factory=list)
     # Whatever the saver wants to know again when it opens the file.
@@ -66,12 +69,19 @@ class SavedTable:
     def rows(self, start: int = 0, count: int | None = None) -> Iterator[Row]:
         stop = self.row_count if count is None else start + count
         first, offset = 0, _FIRST_LINE_BYTES
-        with _opened(self.path) as file:
+        with self.opened() as file:
             for rows, size in self.blocks:
                 if first < stop and start < first + rows:
                     file.seek(offset)
                     yield from self._decode(file.read(size), slice(max(start - first, 0), stop - first))
                 first, offset = first + rows, offset + size
+
+    def opened(self) -> BinaryIO:
+        return _opened(self.path)
+
+    def age_seconds(self) -> float:
+        with self.opened() as file:
+            return datetime.now().timestamp() - os.fstat(file.fileno()).st_mtime
 
     def table(self) -> Table:
         return Table(self.columns, list(self.rows()), self.source, self.totals, self.matched)
@@ -89,6 +99,7 @@ def save(table: Table | Stream, path: Path, max_bytes: int | None = None, stamp:
     """The file appears whole or not at all, since other hosts may be reading the folder."""
     if isinstance(table, Table):
         saved = SavedTable(path, table.columns, table.source, table.totals, table.matched, [*table.children])
+        saved.additive = _additive(table)
     else:
         saved = SavedTable(path, table.columns, Source("sql", ""))
     saved.stamp = stamp
@@ -117,6 +128,18 @@ def load(path: Path) -> SavedTable:
     about["totals"] = [{name: _untagged(*cell) for name, cell in entry.items()} for entry in about["totals"]]
     about["blocks"] = list(map(tuple, about["blocks"]))
     return SavedTable(path, **about)
+
+
+def _additive(table: Table) -> list[str]:
+    names = []
+    for at, column in enumerate(table.columns):
+        totals: list[Any] = [
+            entry[column.name] for entry in table.totals if entry.get(column.name) is not None
+        ]
+        cells: Iterator[Any] = filter(None, map(itemgetter(at), table.rows))
+        if totals and column.type in ("integer", "decimal", "money") and sum(totals) == sum(cells):
+            names.append(column.name)
+    return names
 
 
 def _opened(path: Path) -> BinaryIO:

@@ -37,6 +37,8 @@ class Source:
     doctypes: list[str] = field(default_factory=list)
     # The handles of the saved results that this one was made from.
     inputs: list[str] = field(default_factory=list)
+    # The SQL of each analysis that led to these rows, the earliest first.
+    statements: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -1,0 +1,69 @@
+"""What a SELECT reads: which saved results, and which of their columns."""
+
+import re
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB
+from sqlglot.errors import SqlglotError
+
+from erpnext_chatbot.tables.table import Column
+
+_HANDLE = re.compile(r"r\d+(?:_\w+)?")
+_WORD_OUTSIDE_TEXT = re.compile(r"'[^']*'|--.*|(\w+)")
+# sqlglot cannot read these after a PIVOT statement.
+_ORDER_OR_LIMIT = re.compile(r"\b(?:order\s+by|limit)\b[^()]*$", re.IGNORECASE)
+# These reach columns without naming them.
+_UNNAMED = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Describe, exp.Summarize, exp.Command)
+
+
+class Statement:
+    def __init__(self, sql: str) -> None:
+        self.sql = sql
+        # DuckDB has the last word on what is valid, so a statement without a tree is still tried.
+        self.tree = _parsed(sql)
+        if not self.tree and (pivot := _parsed(_ORDER_OR_LIMIT.split(sql)[0])) and pivot.find(exp.Pivot):
+            self.tree = pivot
+
+    def handles(self) -> list[str]:
+        if self.tree:
+            own = {cte.alias.lower() for cte in self.tree.find_all(exp.CTE)}
+            names = [table.name.lower() for table in self.tree.find_all(exp.Table, bfs=False)]
+            # Unless it is declared recursive, `with r1 as (select * from r1)` reads the saved result.
+            names = [name for name in names if name not in own or self._is_read_by_its_namesake(name)]
+        else:
+            names = _WORD_OUTSIDE_TEXT.findall(self.sql.lower())
+        return sorted(set(filter(_HANDLE.fullmatch, names)), key=lambda name: (len(name.split("_")[0]), name))
+
+    def needed(self, columns: list[Column]) -> list[Column]:
+        """Never too few, and at least one so that the rows can be counted."""
+        if not self.tree or any(map(self._reaches_unnamed_columns, self.tree.walk())):
+            return columns
+        names = {name.name.lower() for name in self.tree.find_all(exp.Identifier)}
+        return [column for column in columns if column.name.lower() in names] or columns[:1]
+
+    def _is_read_by_its_namesake(self, name: str) -> bool:
+        return any(
+            cte.alias.lower() == table.name.lower() == name and not cte.parent.args.get("recursive")
+            for cte in self.tree.find_all(exp.CTE)
+            for table in cte.find_all(exp.Table)
+        )
+
+    def _reaches_unnamed_columns(self, node: object) -> bool:
+        if isinstance(node, exp.Star):
+            return not isinstance(node.parent, exp.Count)
+        if isinstance(node, exp.Join):
+            return node.method.upper() == "NATURAL"
+        if isinstance(node, exp.Table):
+            # Its name alone stands for a whole row.
+            bare = {column.name.lower() for column in node.root().find_all(exp.Column) if not column.table}
+            return bool(node.alias_column_names) or node.alias_or_name.lower() in bare
+        return isinstance(node, _UNNAMED)
+
+
+def _parsed(sql: str) -> Any:
+    try:
+        return sqlglot.parse_one(sql, DuckDB)
+    except (SqlglotError, RecursionError):
+        return None
