@@ -39,6 +39,11 @@ def write(session_id: str, name: str, table: Table, stamp: str) -> SavedTable:
     return written
 
 
+def has_expired(table: SavedTable) -> bool:
+    """Whether or not a sweep has come by."""
+    return table.age_seconds() > settings.result_expiry_hours() * 3600
+
+
 def sweep() -> None:
     """Remove expired files, and then the oldest until the rest fit on the disk allowed."""
     now, room = time.time(), settings.results_disk_bytes()

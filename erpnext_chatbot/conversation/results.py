@@ -4,14 +4,16 @@ import json
 import re
 import time
 from dataclasses import asdict, dataclass
+from hashlib import sha256
 from typing import Any
 
 import frappe
 from frappe import _
+from frappe.permissions import get_role_permissions
 from frappe.utils import now_datetime
 
 from erpnext_chatbot.conversation import audit, result_files, rows, sessions
-from erpnext_chatbot.erp.access import standing
+from erpnext_chatbot.erp.access import fields_of, standing
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.saved import SavedTable
@@ -39,7 +41,8 @@ class ChatResults:
 def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, Any]) -> str:
     """Commit the table under the chat's next handle. If `tool` is registered, it can be run again."""
     name = frappe.generate_hash(length=20)
-    result_files.write(session_id, name, table, standing.fingerprint())
+    readable = standing.readable(table.source.doctypes)
+    result_files.write(session_id, name, table, standing.fingerprint() + _field_rights(readable))
     with sessions.locked(session_id) as session:
         if not session:
             result_files.remove([session_id])
@@ -54,7 +57,7 @@ def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, A
             tool=tool,
             arguments=rows.dump(arguments),
             source=rows.dump(asdict(table.source)),
-            readable=rows.dump(standing.readable(table.source.doctypes)),
+            readable=rows.dump(readable),
         )
     return f"r{number}"
 
@@ -74,15 +77,26 @@ def open_result(session_id: str, handle: str) -> SavedTable:
     if not parts or not record:
         known = ", ".join(ChatResults(session_id).handles()[-_HANDLES_NAMED:]) or _("none yet")
         raise ToolError(_("There is no result {0}. This chat has: {1}.").format(repr(handle[:50]), known))
-    stamp = standing.require(json.loads(record.readable))
+    readable = json.loads(record.readable)
+    stamp = standing.require(readable) + _field_rights(readable)
     child = parts[2] or ""
     return _current(record, child, stamp) or _run_again(record, child, stamp)
+
+
+def _field_rights(doctypes: list[str]) -> str:
+    """Changes when a role that the user keeps loses a field, or is held to their own records."""
+    rights = []
+    for fields in map(fields_of, doctypes):
+        hidden = [sorted(each.hidden) for each in (fields, *map(fields.child, fields.tables))]
+        rights.append([hidden, bool(get_role_permissions(fields.meta)["if_owner"].get("read"))])
+    return sha256(json.dumps(rights).encode()).hexdigest()
 
 
 def _current(record: Any, child: str, stamp: str) -> SavedTable | None:
     try:
         table = saved.load(result_files.path_of(record.session, record.name))
-        return _part(record, table, child) if table.stamp == stamp else None
+        is_current = table.stamp == stamp and not result_files.has_expired(table)
+        return _part(record, table, child) if is_current else None
     except saved.Unreadable:
         return None
 

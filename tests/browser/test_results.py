@@ -1,6 +1,11 @@
+import csv
+from io import BytesIO
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
 import pytest
 from playwright.sync_api import expect
-from running_site import SALES, TERRITORY
+from running_site import SALES, SYSTEM_MANAGER, TERRITORY
 
 from erpnext_chatbot.demo.books.companies import TRADING
 from erpnext_chatbot.tests.loopback import Call, Say
@@ -82,3 +87,57 @@ def test_a_restricted_user_is_told_that_the_rows_are_narrowed(worker, visit, mod
     chat.ask("Who are our customers?")
 
     expect(chat.results).to_contain_text("Limited to the records that you may see")
+
+
+def test_a_long_result_is_paged_and_downloads_whole(site, worker, visit, model):
+    names = [name for (name,) in site.sql("select name from tabCountry order by name")]
+    model.script(
+        Call("query", {"doctype": "Country", "fields": ["name"], "order_by": ["name"]}), Say("Done.")
+    )
+    chat = visit(SYSTEM_MANAGER).open()
+    chat.ask("List the countries")
+
+    expect(chat.results).to_contain_text(f"Rows 1 to 100 of {len(names)}")
+    chat.results.get_by_role("button", name="Next page").click()
+    expect(chat.results).to_contain_text("Rows 101 to 200")
+    assert chat.cells() == [[name] for name in names[100:200]]
+    chat.results.get_by_role("spinbutton", name="Page").fill("99")
+    chat.page.keyboard.press("Enter")
+    expect(chat.results).to_contain_text(f"Rows 201 to {len(names)} of")
+
+    for kind, read in (("CSV", csv_cells), ("Excel", excel_cells)):
+        with chat.page.expect_download() as download:
+            chat.results.get_by_role("button", name=kind).click()
+        assert download.value.suggested_filename.startswith("Country-")
+        assert read(download.value.path().read_bytes()) == ["ID", *names]
+
+
+def csv_cells(content):
+    return [cell for (cell,) in csv.reader(content.decode("utf-8-sig").splitlines())]
+
+
+def excel_cells(content):
+    sheet = ElementTree.fromstring(ZipFile(BytesIO(content)).read("xl/worksheets/sheet1.xml"))
+    return [text.text for text in sheet.iterfind(".//{*}t")]
+
+
+def test_a_document_is_a_list_of_fields_and_its_rows_can_be_analysed(site, chat, model):
+    [(name, customer, net, lines)] = site.sql(
+        """select sale.name, customer, net_total, count(*) from `tabSales Order` sale
+        join `tabSales Order Item` line on line.parent = sale.name
+        where sale.docstatus = 1 and currency = 'USD' group by 1 order by 4 desc, 1 limit 1"""
+    )
+    model.script(Call("get_document", {"doctype": "Sales Order", "name": name}), Say("Here it is."))
+    chat.ask("Show that order")
+    expect(chat.results.first.get_by_role("row", name=f"Customer {customer}", exact=True)).to_be_visible()
+    expect(chat.results.nth(1).locator("summary")).to_have_text(f"Items{lines} rows")
+    expect(chat.results.nth(1).locator("tbody tr:visible")).to_have_count(lines)
+
+    statement = "select sum(net_amount) as net from r1_items"
+    model.script(Call("analyze", {"sql": statement}), Say("That is the sum."))
+    chat.ask("Add up its lines")
+    expect(chat.results.last).to_contain_text(statement)
+    assert chat.cells() == [[f"$ {net:,.2f}"]]
+
+    chat.results.last.get_by_role("button", name="CSV").click()
+    expect(chat.results.last.get_by_role("alert")).to_contain_text("need Export permission on Sales Order")

@@ -10,7 +10,7 @@ ROLE = "Chat Test Exporter"
 
 
 class ResultCase(ChatCase):
-    def tool(self, name, **arguments):
+    def tool(self, name, /, **arguments):
         """What the model gets."""
         return json.loads(tool_calls.run(name, json.dumps(arguments), self.chat).for_model)
 
