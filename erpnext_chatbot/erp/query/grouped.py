@@ -38,7 +38,7 @@ class Grouped:
         source = self.selection.sql()
         groups = f"select {', '.join(parts)}, count(*) {source}"
         if keys:
-            groups += f" group by {', '.join(key.sql for key in keys)}"
+            groups += f" group by {', '.join(_places(keys))}"
         groups += f" having {sql.all_of(having)}" if having else ""
         groups += f" order by {self._order(keys, figures)}" if keys else ""
 
@@ -117,7 +117,7 @@ class Grouped:
         ]
         if not order and (self.query.limit or not any(key.is_time for key in keys)):
             order.append(f"{figures[0].output.sql} desc")
-        return ", ".join([*order, *(key.sql for key in keys)])
+        return ", ".join([*order, *_places(keys)])
 
     def _distinct_totals(self, figures: list[Figure], source: str) -> dict[str, Cell]:
         distinct = [each.output for each in figures if each.kind == "distinct"]
@@ -125,6 +125,11 @@ class Grouped:
             return {}
         counts = sql.fetch(f"select {', '.join(output.sql for output in distinct)} {source}")[0]
         return {output.column.name: count for output, count in zip(distinct, counts, strict=True)}
+
+
+def _places(keys: list[Output]) -> list[str]:
+    """By position where possible, or MariaDB computes and stores a key once for each clause."""
+    return [str(at) if key.selected == key.sql else key.sql for at, key in enumerate(keys, 1)]
 
 
 def _named(name: str, candidates: list[Output], argument: str) -> Output:
