@@ -126,6 +126,7 @@ OVERRIDES = {
     "Stock Ageing": Override(money=r"range\d+value", sums=r".*", keeps_to_company=True),
     "Stock Balance": Override(money=r"(in|out)_val", sums=r".*_val", keeps_to_company=True),
     "Stock Ledger": Override(sums="stock_value_difference", keeps_to_company=True),
+    "Stock Projected Qty": _IN_ONE_COMPANY,
     "Supplier Ledger Summary": _PARTY_LEDGER,
     "Trial Balance": _IN_ONE_COMPANY,
     "Trial Balance for Party": _IN_ONE_COMPANY,

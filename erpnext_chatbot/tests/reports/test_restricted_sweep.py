@@ -1,6 +1,7 @@
 """Every report as each restricted user: it shows no hidden name, and deleting what is hidden changes nothing."""
 
 from dataclasses import asdict, replace
+from datetime import date
 from functools import cache
 from itertools import chain
 from unittest.mock import patch
@@ -82,17 +83,19 @@ def named(found, names):
     return [name for name in names if (name if len(name) > 12 else repr(name)) in text]
 
 
-def leaks(requests):
+def leaks(requests, may_fail=True):
     """Return the requests that were answered, those that show a hidden name, and those with a hidden amount."""
     hidden = hidden_records()
     # A root such as All Territories is hidden too, and is a field of records that the user sees.
     names = {name for name in chain(*hidden.values()) if not name.startswith("All ")}
     answered = [(*request, found) for request in requests if (found := result(*request))]
+    errors = [(filters, found["error"]) for _report, filters, found in answered if "error" in found]
+    assert may_fail or not errors, errors
     naming = [(report, name) for report, _filters, found in answered for name in named(found, names)]
     print(
         f"\n{frappe.session.user}: {len(answered)} of {len(requests)} answered,",
         f"{sum(bool(found.get('rows')) for *_request, found in answered)} with rows,",
-        f"{sum('error' in found for *_request, found in answered)} with an error",
+        f"{len(errors)} with an error",
     )
     try:
         delete(hidden)
@@ -125,6 +128,16 @@ class TestRestrictedSweep(ReportCase):
                 elif spec.link and frappe.has_permission(spec.link):
                     filters[name] = frappe.get_list(spec.link, pluck="name", order_by="name desc", limit=1)
         return filters
+
+    def shared_party(self, side):
+        """One of the user's company that deals with the other too, if any does."""
+        party = "customer" if side == "Sales" else "supplier"
+        ((name,),) = frappe.db.sql(
+            f"select {party} from `tab{side} Invoice` group by 1 having max(company = %s)"
+            " order by count(distinct company) desc, 1 limit 1",
+            EUROPE,
+        )
+        return {party: name}
 
     def sweep(self, user):
         every = filters_by_report()
@@ -166,7 +179,10 @@ class TestRestrictedSweep(ReportCase):
                 )
             }
             base = self.filled(specs)
-            requests.append((report, base | {name: 1 for name, spec in free.items() if spec.type == "Check"}))
+            ticked = {name: 1 for name, spec in free.items() if spec.type == "Check"}
+            if "include_payments" in ticked:
+                ticked |= self.shared_party("Sales" if "customer" in specs else "Purchase")
+            requests.append((report, base | ticked))
             options = {
                 name: spec.choices for name, spec in free.items() if spec.choices and not spec.takes_many
             }
@@ -174,7 +190,10 @@ class TestRestrictedSweep(ReportCase):
                 requests.append(
                     (report, base | {name: each[turn % len(each)] for name, each in options.items()})
                 )
-        _answered, naming, counting = leaks(requests)
+        # ERPNext finds the range of an opening balance only in fiscal years that name their companies.
+        opening = "erpnext.accounts.report.cash_flow.cash_flow.get_opening_range_using_fiscal_year"
+        with patch(opening, return_value=(date(self.year, 1, 1), date(self.year, 12, 31))):
+            _answered, naming, counting = leaks(requests, may_fail=False)
         self.assertEqual(naming, [])
         self.assertEqual(counting, [])
 
