@@ -3,7 +3,7 @@ from turns import Site, ask, failure, the_sum
 
 from erpnext_chatbot.agent import failover
 from erpnext_chatbot.agent.run import check_provider
-from erpnext_chatbot.agent.turn import Answer, PastMessage, Provider, TurnCancelled, TurnFailed
+from erpnext_chatbot.agent.turn import PastMessage, Provider, TurnCancelled, TurnFailed
 from erpnext_chatbot.agent.watch import Watch
 from erpnext_chatbot.tests.loopback import (
     Blocked,
@@ -161,7 +161,7 @@ def test_failover_and_back_keeps_history_and_repeats_no_tool(serve, first, secon
     main, spare, site = serve(one, *[Fail(503)] * 3, Say(the_sum)), serve(Calls(two, three)), Site()
     history = [PastMessage("user", "Hi"), PastMessage("assistant", "Hello")]
     answer = ask(main.provider(*first), spare.provider(*second), site=site, history=history)
-    assert answer == Answer("The total is 13.", main.provider(*first)["model"])
+    assert (answer.text, answer.provider) == ("The total is 13.", main.provider(*first)["model"])
     assert len(site.tool_calls) == 3
     assert spare.requests[0].tool_results == ['{"sum": 11}']
     assert spare.requests[0].messages == main.requests[0].messages
@@ -170,7 +170,8 @@ def test_failover_and_back_keeps_history_and_repeats_no_tool(serve, first, secon
 
 def test_a_call_with_bad_json_survives_failover(serve):
     main, spare = serve(Call("add", "{oops"), Fail(401)), serve(Say("Sorry."))
-    assert ask(main.provider("openai"), spare.provider()) == Answer("Sorry.", spare.provider()["model"])
+    answer = ask(main.provider("openai"), spare.provider())
+    assert (answer.text, answer.provider) == ("Sorry.", spare.provider()["model"])
 
 
 def test_a_stalled_provider_leaves_time_for_the_next_and_is_not_awaited_again(serve, wire):
