@@ -22,7 +22,7 @@ function card(first, session_id, open) {
   function draw(result) {
     const scrolled = view.firstChild?.scrollLeft ?? 0;
     const is_record = result.source.kind === "document";
-    tally.textContent = is_record ? "" : count(result);
+    tally.textContent = is_record ? __("{0} fields", [result.columns.length]) : count(result);
     notes.replaceChildren(source_notes(result.source));
     view.replaceChildren(...(result.rows.length > 0 ? [(is_record ? field_list : table)(result, name)] : []));
     if (scrolled) view.firstChild?.scrollTo({ left: scrolled });
