@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-NAMES = ("queries", "find", "measures")
+NAMES = ("queries", "find", "measures", "results")
 
 
 def named(name: str) -> ModuleType:
