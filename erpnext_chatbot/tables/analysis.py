@@ -73,8 +73,9 @@ def _named(columns: list[Column], traces: list[Trace]) -> list[Column]:
     named, taken = [], {column.name.lower() for column in columns}
     for column, trace in zip(columns, traces, strict=True):
         name = column.name
-        if re.match(r"\(|\w+\(", name):
-            name = "_".join(re.findall(r"\w+", name.replace("count_star", "count")))[:60] or "value"
+        if re.match(r"-?\(|\w+\(", name):
+            words = re.findall(r"\w+", name.replace("count_star", "count").lower())
+            name = "_".join(words) if 0 < len(words) <= 3 and words[0].isidentifier() else "value"
             while name.lower() in taken:
                 name += "_"
             taken.add(name.lower())

@@ -38,7 +38,7 @@ def units_of(origin: Origin, table: SavedTable) -> set[Any] | None:
 
 def _mixed_units(lineage: Lineage) -> Iterator[Caution]:
     for node in lineage.tree.find_all(exp.Add, exp.Sub, *_ADDING):
-        trace = lineage.trace(node)
+        trace = lineage.trace(_unscaled(node.this) if isinstance(node, _ADDING) else node)
         each = {origin: units_of(origin, lineage.inputs[origin.handle]) for origin in trace.origins}
         fixed = {unit for units in each.values() if units and len(units) == 1 for unit in units} - {None}
         if len(fixed) > 1:
@@ -51,6 +51,15 @@ def _mixed_units(lineage: Lineage) -> Iterator[Caution]:
                     yield Caution("unit_column", (origin.column.name, str(origin.column.unit_column)))
         elif varying and not _share_a_unit_column(trace):
             yield Caution("units", (", ".join(sorted({o.column.name for o in trace.origins})),))
+
+
+def _unscaled(node: Any) -> Any:
+    """A constant factor cannot bring several currencies to one."""
+    if isinstance(node, exp.Mul | exp.Div) and not node.right.find(exp.Column):
+        return _unscaled(node.left)
+    if isinstance(node, exp.Mul) and not node.left.find(exp.Column):
+        return _unscaled(node.right)
+    return node
 
 
 def _share_a_unit_column(trace: Trace) -> bool:
@@ -72,9 +81,10 @@ def _kept_apart(lineage: Lineage, aggregate: Any) -> set[tuple[str, str]]:
     elif group and group.args.get("all"):
         keys = [shown for shown in holder.selects if not shown.find(exp.AggFunc)]
     keys += [
-        test.left
-        for test in lineage.tree.find_all(exp.EQ)
-        if test.right.is_string and _holds_for(test, aggregate)
+        test.this
+        for test in lineage.tree.find_all(exp.EQ, exp.In)
+        if [value.is_string for value in test.expressions or [test.expression] if value] == [True]
+        and _holds_for(test, aggregate)
     ]
     traces = filter(lambda trace: trace.is_copy, map(lineage.trace, keys))
     return {(origin.handle, origin.column.name) for trace in traces for origin in trace.origins}

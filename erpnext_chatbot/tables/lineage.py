@@ -52,8 +52,15 @@ class Lineage:
         schema: dict[str, Any] = {
             handle: {column.name: "unknown" for column in table.columns} for handle, table in inputs.items()
         }
-        self.tree: Any = qualify(tree.copy(), dialect="duckdb", schema=schema, validate_qualify_columns=False)
-        self._scopes = {id(scope.expression): scope for scope in traverse_scope(self.tree)}
+        self.tree = tree.copy()
+        # The order changes no value, and a position in it cannot be resolved against a pivot.
+        self.tree.set("order", None)
+        self._scopes: dict[int, Scope] = {}
+        # sqlglot does not look for queries inside a PIVOT statement.
+        for query in list(self.tree.find_all(exp.Select, exp.SetOperation)):
+            if not isinstance(query.find_ancestor(exp.Select, exp.SetOperation, exp.Pivot), exp.Query):
+                qualify(query, dialect="duckdb", schema=schema, validate_qualify_columns=False)
+                self._scopes |= {id(scope.expression): scope for scope in traverse_scope(query)}
         self._traces: dict[int, Trace] = {}
 
     def outputs(self, names: list[str]) -> list[Trace]:

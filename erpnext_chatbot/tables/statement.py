@@ -7,6 +7,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import SqlglotError
+from sqlglot.tokens import TokenType
 
 from erpnext_chatbot.tables.table import Column
 
@@ -20,7 +21,7 @@ _UNNAMED = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Describe, exp.Summ
 
 class Statement:
     def __init__(self, sql: str) -> None:
-        self.sql = sql
+        self.sql = _case_blind(sql)
         # DuckDB has the last word on what is valid, so a statement without a tree is still tried.
         self.tree = _parsed(sql)
         if not self.tree and (pivot := _parsed(_ORDER_OR_LIMIT.split(sql)[0])) and pivot.find(exp.Pivot):
@@ -60,6 +61,18 @@ class Statement:
             bare = {column.name.lower() for column in node.root().find_all(exp.Column) if not column.table}
             return bool(node.alias_column_names) or node.alias_or_name.lower() in bare
         return isinstance(node, _UNNAMED)
+
+
+def _case_blind(sql: str) -> str:
+    """DuckDB's LIKE heeds a column's collation, but not the default one of text that is derived."""
+    try:
+        found = DuckDB().tokenize(sql)
+    except SqlglotError:
+        return sql
+    for token in reversed(found):
+        if token.token_type == TokenType.LIKE and token.text.lower() == "like":
+            sql = f"{sql[: token.start]}i{sql[token.start :]}"
+    return sql
 
 
 def _parsed(sql: str) -> Any:

@@ -22,6 +22,12 @@ _COLUMN_TOKENS = 900
 # An older input was read for an earlier question.
 _FRESH_SECONDS = 600
 
+_HINTS = {
+    "multiplication": "Cast each product with ::DECIMAL(38,9) before multiplying again.",
+    "Malformed JSON": "Some rows hold no JSON: use case when json_valid(col) then ... end.",
+    "`": 'Quote names with ", not with backticks.',
+}
+
 
 class AnalyzeArguments(Arguments):
     sql: str = Field(min_length=1, max_length=16_000)
@@ -53,8 +59,7 @@ def _mendable(error: str, inputs: Mapping[str, SavedTable], results: Results) ->
     if "Table with name" in error or not inputs:
         known = ", ".join(results.handles()[-_HANDLES_NAMED:]) or "none yet, so call a data tool first"
         lines.append(f"Only saved results are tables: {known}.")
-    if "DECIMAL" in error and "multipl" in error:
-        lines.append("Cast each product with ::DECIMAL(38,9) before multiplying again.")
+    lines += [hint for sign, hint in _HINTS.items() if sign in error]
     for handle, table in inputs.items():
         columns = [
             column.name + ("" if column.type == "text" else f" {column.type}") for column in table.columns

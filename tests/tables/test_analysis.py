@@ -117,6 +117,8 @@ def test_a_join_keeps_each_sides_currency(run):
     "sql",
     [
         "pivot r1 on currency using sum(net) group by customer order by customer",
+        "with m as (select customer, currency c, net from r1) pivot m on c using sum(net) order by 1",
+        "select * from (pivot r1 on currency using sum(net) group by customer) order by 1",
         "from (select customer, currency, net from r1) pivot (sum(net) for currency in ('EUR', 'USD')) order by 1",
     ],
 )
@@ -128,6 +130,10 @@ def test_a_pivot_holds_money(run, sql):
 
 def test_lists_and_json_flatten(run):
     assert run("select unnest(list_of(tags)) from r1").rows == [("a, b",), ("c",), ("c",), ("d",)]
+    liked = run(
+        "select tag from r1, unnest(list_of(tags)) t(tag) where tag like 'D%' and 'like' not like 'i%'"
+    )
+    assert liked.rows == [("d",)]
     joined = run("select array_to_string(list_of(tags), ' | ') from r1")
     assert joined.rows == [("a, b | c",), ("c | d",), (None,)]
     assert run("select word->>'$.size.cm' from r3 where json_valid(word)").rows == [("4",)]
@@ -174,6 +180,9 @@ def test_a_column_is_left_unread_only_if_nothing_can_reach_it(sql, count):
         ("select sum(paid) from r1 where currency = 'EUR' or net > 1", ["unit_column"]),
         ("select sum(s) from (select currency, sum(paid) s from r1 group by 1)", ["unit_column"]),
         ("select currency, sum(paid) over () from r1", ["unit_column"]),
+        ("select sum(2 * paid / 1000) from r1", ["unit_column"]),
+        ("select sum(paid) from r1 where currency in ('EUR', 'USD')", ["unit_column"]),
+        ("select sum(paid) from r1 where currency in ('EUR')", []),
         ("select currency c, sum(paid) from r1 group by c", []),
         ("select currency, sum(paid) from r1 group by all", []),
         ("select sum(paid) over (partition by currency) from r1", []),
