@@ -110,6 +110,10 @@ def test_a_rounded_figure_among_many_values_needs_its_row_named():
     assert_judged("One was for «$0.7K». Harbor Light Cafe had one for $0.7K.", evidence_of("invoices"))
 
 
+def test_a_rounded_total_cannot_borrow_from_one_row():
+    assert_judged("The total is «$20.9K». Bean & Barrel's total is $20.9K.", evidence_of("top_customers"))
+
+
 def test_an_origin_names_the_result_column_and_row():
     [figure] = check("Tea made a 43% margin.", evidence_of("margin")).figures
     origin = figure.origin

@@ -22,9 +22,9 @@ _PREFERENCE = ("total", "cell", "count", "note", "text", "typed", "filter")
 
 class Matcher:
     def __init__(self, values: list[Origin]) -> None:
-        # The stable sort keeps this order among equals.
-        newest_first = values[::-1]
-        self._values = sorted(newest_first, key=lambda value: abs(value.number))
+        # Of equal values, the newest result's comes first, and within it the earliest row and column.
+        recency = {value.result: -at for at, value in enumerate(values)}
+        self._values = sorted(values, key=lambda value: (abs(value.number), recency[value.result]))
         self._sizes = [abs(value.number) for value in self._values]
         self._rows: dict[str | None, set[tuple[str, ...]]] = defaultdict(set)
         for value in values:
@@ -83,7 +83,7 @@ class Matcher:
             return False
         # A name from another result may be this row's customer or group, so it counts only against rounding.
         return bool(names.intersection(rivals)) or (
-            not exact and (bool(rivals) or self._is_crowded(figure, reading))
+            not exact and (bool(rivals) or sentence.claims_a_total or self._is_crowded(figure, reading))
         )
 
     def _is_crowded(self, figure: Figure, reading: Decimal) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from erpnext_chatbot.agent.figures.prose import Block
+from erpnext_chatbot.agent.figures.words import TOTAL
 from erpnext_chatbot.agent.figures.written import Figure
 from erpnext_chatbot.tables.text import fold
 
@@ -12,6 +13,7 @@ _LONGEST = 400
 _END = re.compile(r"[.!?؟।] (?![a-z\d$€])|[。\n]")
 _CLAUSE_END = re.compile(r"[,;،] |[，；]| (?:and|but|while|than|against|versus|vs\.?) ")
 _SCRIPT_CHANGE = re.compile(r"(?<=[a-z\d])(?=[\u3040-\ud7ff])|(?<=[\u3040-\ud7ff])(?=[a-z\d])")
+_TOTAL = re.compile(TOTAL, re.I)
 _TELLING_LETTERS = 4
 
 
@@ -39,6 +41,10 @@ class Sentence:
         """Whether the figure's own clause names it."""
         return _spoken(name) in self._clause
 
+    @property
+    def claims_a_total(self) -> bool:
+        return bool(_TOTAL.search(self._raw_clause))
+
     def counts(self, name: str) -> bool:
         """As in "6 overdue invoices"."""
         return f" {fold(self.after)} ".startswith(_spoken(name))
@@ -55,9 +61,12 @@ class Sentence:
         return _padded(text)
 
     @cached_property
+    def _raw_clause(self) -> str:
+        return self.row or f"{_CLAUSE_END.split(self.before)[-1]} {_CLAUSE_END.split(self.after)[0]}"
+
+    @cached_property
     def _clause(self) -> str:
-        clause = f"{_CLAUSE_END.split(self.before)[-1]} {_CLAUSE_END.split(self.after)[0]}"
-        return _padded(self.row or clause)
+        return _padded(self._raw_clause)
 
 
 def _padded(text: str) -> str:

@@ -127,6 +127,11 @@ LINKING = whole(
     " は が 为 是 合计 tutar toplam مبلغ قدره قدرها بمقدار الإجمالي"
 )
 
+TOTAL = whole(
+    "total totale totaal together combined overall altogether in_all sum insgesamt gesamt* zusammen summe ensemble"
+    " juntos toplam итого всего إجمالي مجموع कुल 合计 合計 总计 总额 総額"
+)
+
 LOSS = whole(
     "loss losses lost lose deficit verlust* nettoverlust* fehlbetrag perte* déficit pérdida* perdió prejuízo*"
     " perdit* verlies zarar* rugi kerugian убыт* خسار خسائر घाटा घाटे हानि नुकसान 亏 損失 赤字 손실"

@@ -47,6 +47,17 @@ class TestStoredFigures(ChatCase):
             self.assertEqual((missing, typed["kind"]), (None, "typed"))
             self.assertIn('<mark class="chatbot-figure" data-figure="1">987,654</mark>', answer["html"])
 
+    def test_a_documents_lines_are_traced_to_their_table(self):
+        [(order, amount)] = frappe.db.sql(
+            """select parent, amount from `tabSales Order Item` line where docstatus = 1 and idx = 2
+            and amount > 100 order by parent limit 1"""
+        )
+        self.provider(Call("get_document", {"doctype": "Sales Order", "name": order}), Say(f"{amount:,.2f}"))
+        answer = self.ask("What is its second line worth?")
+        origin = answer["figures"][0]["origin"]
+        self.assertEqual((origin["result"], float(origin["value"])), ("r1_items", amount))
+        self.assertIn("Amount", origin["label"])
+
     def test_a_made_up_result_stays_made_up_in_later_turns(self):
         reply = Say(lambda result: f"It is {json.loads(result)['rows'][0][0]}.")
         invent, reuse = (Call("analyze", {"sql": sql}) for sql in ("select 7654 as x", "select x from r1"))
