@@ -5,7 +5,7 @@ from erpnext_chatbot.tools.tool import Arguments, Tool
 
 
 class RunSqlArguments(Arguments):
-    sql: str = Field(min_length=1)
+    sql: str = Field(min_length=1, max_length=16_000)
 
 
 TOOL = Tool(

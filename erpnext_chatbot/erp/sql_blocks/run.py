@@ -35,7 +35,8 @@ def run_sql(text: str) -> Table:
             table = run_select(plan.sql, inputs, setup=collation.macros(reading.weights()), limits=limits)
         except SqlError as error:
             # The lines after the first quote the translation, which the user has never seen.
-            raise ToolError(f"The SQL could not be run. {str(error).splitlines()[0]}") from None
+            reason = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
+            raise ToolError(f"The SQL could not be run. {reason}") from None
 
     finders = {selection.scan: CurrencyFinder(selection) for selection in selections}
     table.columns = _columns(plan, table.columns, finders)

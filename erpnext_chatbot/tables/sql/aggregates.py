@@ -82,7 +82,7 @@ def _aggregated(
         value = shown(values[0])
         sql = f"arg_{name}({value}, {rank(value)})" if value.kind == "text" else f"{name}({value})"
         return replace(value.at(collect(sql)), origin=unit_of(value))
-    for origin in scope.statement.reads[already_read:]:
+    for origin in scope.statement.origins(already_read):
         origin.scan.summed.add(origin.field.name)
     value = number(shown(values[0]) if is_distinct else values[0])
     argument = f"{'distinct ' * is_distinct}{value}"

@@ -1,11 +1,10 @@
 """MariaDB's date and time functions."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date, datetime
-
-from dateutil.relativedelta import relativedelta
+from datetime import date, datetime, timedelta
 
 from erpnext_chatbot.tables.sql.refusals import Unsupported
 from erpnext_chatbot.tables.sql.values import NULL, Value, cast, day, literal, once, quoted, text, whole
@@ -71,12 +70,9 @@ def shifted(value: Value, amount: Value, unit: str, sign: int) -> Value:
     if isinstance(start.constant, date) and isinstance(amount.constant, int):
         count = sign * size * amount.constant
         try:
-            step = relativedelta(months=count) if unit in _MONTHS else relativedelta(seconds=count)
-            moved = start.constant + step
+            moved = _moved(start.constant if is_day else _moment(start.constant), count, unit in _MONTHS)
         except (OverflowError, ValueError):
             return NULL
-        if not is_day and not isinstance(moved, datetime):
-            moved = datetime(moved.year, moved.month, moved.day)
         return literal(moved, start.scale)
     steps = f"({whole(amount)} * {sign * size})"
     step_sql = f"to_months({steps}::int)" if unit in _MONTHS else f"to_microseconds({steps} * 1000000)"
@@ -88,6 +84,17 @@ def shifted(value: Value, amount: Value, unit: str, sign: int) -> Value:
         template = "case when length({0}) > 10 then {1}::varchar else {1}::date::varchar end"
         return Value(once(template, value, moment), "text")
     return moment
+
+
+def _moment(start: date) -> datetime:
+    return start if isinstance(start, datetime) else datetime(start.year, start.month, start.day)
+
+
+def _moved(start: date, count: int, in_months: bool) -> date:
+    if not in_months:
+        return start + timedelta(seconds=count)
+    year, month = divmod(start.year * 12 + start.month - 1 + count, 12)
+    return start.replace(year, month + 1, min(start.day, monthrange(year, month + 1)[1]))
 
 
 def difference(unit: str, start: Value, end: Value) -> Value:

@@ -23,7 +23,7 @@ def unwrapped(message: str) -> tuple[str, bool]:
     if text.startswith("```") and text.endswith("````"):
         return unwrapped(f"{text[:-3]} ```")
     # Backticks inside are around names, and a name is never a whole SELECT.
-    if (found := _IN_BACKTICKS.fullmatch(text)) and not re.search(r"`[^`]*`\s*(select|with)\s", text, re.I):
+    if (found := _IN_BACKTICKS.fullmatch(text)) and not re.search(r"`(select|with)\s", found[2], re.I):
         return found[2].strip(), True
     return text, False
 

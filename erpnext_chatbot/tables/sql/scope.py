@@ -9,8 +9,9 @@ from rapidfuzz import fuzz, process
 from sqlglot import exp
 
 from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables.sql.collation import same
 from erpnext_chatbot.tables.sql.plan import Catalog, Field, Origin, Scan
-from erpnext_chatbot.tables.sql.values import Value, cast
+from erpnext_chatbot.tables.sql.values import Value, cast, quoted
 
 _LOADED_PLACES = 9
 
@@ -41,8 +42,11 @@ class Statement:
     query: Callable[[exp.Expression, "Scope"], Relation]
     scans: list[Scan] = field(default_factory=list)
     aliases: int = 0
-    # The fields read by the expressions translated so far, in order.
-    reads: list[Origin] = field(default_factory=list)
+    # The columns read by the expressions translated so far, in order.
+    reads: list[Value] = field(default_factory=list)
+
+    def origins(self, since: int) -> list[Origin]:
+        return [value.origin for value in self.reads[since:] if value.origin]
 
     def alias(self) -> str:
         self.aliases += 1
@@ -78,14 +82,47 @@ class Groups:
     """The columns of the step that groups. Everything after it sees only these."""
 
     alias: str
+    # The SQL of what is grouped by, and of the columns that it is worked out from.
+    keys: frozenset[str]
+    inputs: frozenset[str]
+    is_rollup: bool
     columns: dict[str, str] = field(default_factory=dict)
 
     def collect(self, aggregate: str) -> str:
         return f"{self.alias}.{self.columns.setdefault(aggregate, f'a{len(self.columns)}')}"
 
     def carry(self, value: Value) -> Value:
-        """MariaDB gives a column that is not aggregated from one of the group's rows."""
+        if self.is_rollup and value.sql in self.keys:
+            return value.at(self.collect(f"case when grouping({same(value)}) = 0 then first({value}) end"))
         return value.at(self.collect(f"first({value})"))
+
+    def order(self, keys: list[Value]) -> list[Value]:
+        """MariaDB sorts by the groups unless told otherwise, with each total after its rows."""
+        order = []
+        for key in keys:
+            if self.is_rollup:
+                order.append(Value(self.collect(f"grouping({same(key)})"), "integer"))
+            order.append(self.carry(key))
+        return order
+
+    def step(self, rows: str, keys: list[Value]) -> str:
+        self.collect("count(*)")
+        columns = ", ".join(f"{sql} as {name}" for sql, name in self.columns.items())
+        by = ", ".join(map(same, keys))
+        # DuckDB would give a grand total even of no rows.
+        by = f"rollup ({by}) having count(*) > 0" if self.is_rollup else by
+        return f"from (select {columns} {rows}{f' group by {by}' if keys else ''}) {self.alias}"
+
+    def checked(self, value: Value, name: str) -> Value:
+        """For a column that is not aggregated, MariaDB takes any row. That is an answer only if all agree."""
+        if value.sql in self.keys | self.inputs:
+            return self.carry(value)
+        differs = f"min({same(value)}) <> max({same(value)}) or count({value}) not in (0, count(*))"
+        reason = quoted(
+            f"{name} has several values in one group, and MariaDB would pick any of them."
+            " Add it to GROUP BY, or use MIN or MAX."
+        )
+        return value.at(self.collect(f"case when {differs} then error({reason}) else first({value}) end"))
 
 
 @dataclass(frozen=True)
@@ -123,9 +160,8 @@ class Scope:
         if len(holders) > 1:
             raise ToolError(f"The column {name} is in several tables. Put a table or alias before it.")
         if holders and (found := holders[0].find(name)):
-            if found.value.origin:
-                self.statement.reads.append(found.value.origin)
-            return self.groups.carry(found.value) if self.groups else found.value
+            self.statement.reads.append(found.value)
+            return self.groups.checked(found.value, found.name) if self.groups else found.value
         for table in (source.scan.table for source in sources if source.scan):
             if key in table.hidden:
                 raise NoAccess(f"The user may not read the field {key} of {table.doctype}.")

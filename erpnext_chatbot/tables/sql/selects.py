@@ -25,9 +25,17 @@ class _Item:
     content: exp.Expression | Value
 
     def value(self, scope: Scope) -> Value:
+        # Grouping by the month of a date settles expressions on that date, but not the date itself.
+        if scope.groups and isinstance(self.content, Value | exp.Column):
+            scope = replace(scope, groups=replace(scope.groups, inputs=frozenset()))
         if isinstance(self.content, Value):
-            return scope.groups.carry(self.content) if scope.groups else self.content
-        return value_of(self.content, replace(scope, selected={}))
+            return scope.groups.checked(self.content, self.name) if scope.groups else self.content
+        scope = replace(scope, selected={})
+        if scope.groups and scope.groups.is_rollup and not any(map(_spans_rows, self.content.walk())):
+            key = shown(value_of(self.content, scope.by_row()))
+            if key.sql in scope.groups.keys:
+                return scope.groups.carry(key)
+        return value_of(self.content, scope)
 
 
 def select(node: exp.Expression, scope: Scope) -> Relation:
@@ -42,9 +50,15 @@ def select(node: exp.Expression, scope: Scope) -> Relation:
     scope = replace(
         scope, selected=named, windows={w.name.lower(): w for w in node.args.get("windows") or []}
     )
+    already_read = len(scope.statement.reads)
     keys = _group_keys(node, items, scope)
+    for origin in scope.statement.origins(already_read):
+        origin.scan.grouped.add(origin.field.name)
     if keys or any(map(is_aggregate, _own_nodes(node))):
-        scope = replace(scope, groups=Groups(scope.statement.alias()))
+        is_rollup = _is_rollup(node)
+        inputs = frozenset(() if is_rollup else map(str, scope.statement.reads[already_read:]))
+        by = frozenset(map(str, keys))
+        scope = replace(scope, groups=Groups(scope.statement.alias(), by, inputs, is_rollup))
 
     outputs = [Output(item.name, shown(item.value(scope)), item.is_alias) for item in items]
     order = [
@@ -53,12 +67,8 @@ def select(node: exp.Expression, scope: Scope) -> Relation:
     ]
     having = _having(node, scope)
     if groups := scope.groups:
-        # MariaDB sorts by the groups unless told otherwise.
-        order = order or [(groups.carry(key), False) for key in keys]
-        groups.collect("count(*)")
-        columns = ", ".join(f"{sql} as {name}" for sql, name in groups.columns.items())
-        by = f" group by {', '.join(map(same, keys))}" if keys else ""
-        rows = f"from (select {columns} {rows}{by}) {groups.alias}"
+        order = order or [(key, False) for key in groups.order(keys)]
+        rows = groups.step(rows, keys)
     elif having:
         rows += f" {'and' if node.args.get('where') else 'where'} {having}"
     elif is_all_tested and not distinct:
@@ -85,6 +95,10 @@ def _items(entry: exp.Expression, scope: Scope) -> list[_Item]:
     return [_Item(output.name, output.is_alias, output.value) for output in found if output]
 
 
+def _spans_rows(node: Any) -> bool:
+    return is_aggregate(node) or isinstance(node, exp.Window | exp.Query)
+
+
 def _own_nodes(node: exp.Expression) -> list[Any]:
     """Every node of the SELECT that is not in a query inside it."""
     return list(node.walk(prune=lambda each: each is not node and isinstance(each, exp.Query)))
@@ -93,15 +107,19 @@ def _own_nodes(node: exp.Expression) -> list[Any]:
 def _group_keys(node: exp.Expression, items: list[_Item], scope: Scope) -> list[Value]:
     if not (group := node.args.get("group")):
         return []
-    only(group, "expressions")
-    already_read = len(scope.statement.reads)
+    only(group, "expressions", "rollup")
     keys = []
     for entry in group.expressions:
         at = endings.position(entry, len(items))
         keys.append(shown(value_of(entry, scope) if at is None else items[at].value(scope)))
-    for origin in scope.statement.reads[already_read:]:
-        origin.scan.grouped.add(origin.field.name)
     return keys
+
+
+def _is_rollup(node: exp.Expression) -> bool:
+    rollups = node.args["group"].args.get("rollup") if node.args.get("group") else None
+    if rollups and (node.args.get("order") or any(each.expressions for each in rollups)):
+        raise Unsupported("ROLLUP with ORDER BY or with brackets")
+    return bool(rollups)
 
 
 def _having(node: exp.Expression, scope: Scope) -> Value | None:

@@ -151,7 +151,8 @@ def day(value: Value, blank: str = "null") -> Value:
         return value
     if value.kind == "null":
         return Value("null::date", "date")
-    if isinstance(value.constant, str | int) and value.constant not in ("", "0000-00-00"):
+    is_numeral = isinstance(value.constant, int) and len(str(value.constant)) == len("20260331")
+    if is_numeral or (isinstance(value.constant, str) and value.constant not in ("", "0000-00-00")):
         return _written_day(str(value.constant))
     if value.kind != "text":
         raise Unsupported("A number or time used as a date", "Write dates in quotes, as '2026-03-31'.")

@@ -248,3 +248,14 @@ from `tabPurchase Order` where (status = 'Completed' or per_received < 100) and 
 select name, debit from `tabGL Entry` where debit > 0 and party is not null order by posting_date desc, name limit 10 offset 5
 
 select name from `tabSales Invoice` where customer = 'x''); drop table t; --' or customer like '%\\%' or name > '%(a)s'
+
+select customer, customer_name, territory, sum(base_net_total) from `tabSales Invoice` group by customer
+
+select date_format(posting_date, '%b %Y'), count(*) from `tabSales Invoice`
+group by year(posting_date), month(posting_date) order by posting_date
+
+select company, customer, sum(base_net_total), count(*) from `tabSales Invoice` group by company, customer with rollup limit 9
+
+select ifnull(status, 'Total') s, max(grand_total) from `tabPurchase Invoice` group by status with rollup having count(*) > 1
+
+select year(posting_date) y, return_against, sum(total) from `tabSales Invoice` group by y, 2 with rollup

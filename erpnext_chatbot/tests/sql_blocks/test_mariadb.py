@@ -2,22 +2,57 @@
 
 import re
 import unittest
-from pathlib import Path
 
+from erpnext_chatbot.tests.sql_blocks import generated
 from erpnext_chatbot.tests.sql_blocks.case import comparable, fetch, mariadb, run
-
-SELECTS = Path(__file__).with_name("selects.sql").read_text().strip().split("\n\n")[1:]
 
 
 class TestAgainstMariaDB(unittest.TestCase):
-    def test_every_select_gives_the_same_rows(self):
-        with mariadb() as connection:
-            for sql in SELECTS:
-                with self.subTest(sql):
-                    is_ordered = bool(re.search(r"order by [^()]*(\([^()]*\)[^()]*)*$", sql, re.IGNORECASE))
-                    expected = comparable(fetch(connection, sql), is_ordered)
-                    found = comparable(run(sql).rows, is_ordered)
-                    self.assertTrue(expected)
-                    self.assertEqual(len(found), len(expected))
-                    for ours, theirs in zip(found, expected, strict=True):
-                        self.assertEqual(ours, theirs)
+    def setUp(self):
+        self.connection = mariadb()
+        self.addCleanup(self.connection.close)
+
+    def assert_same(self, sql, as_mariadb_needs_it=None):
+        is_ordered = bool(re.search(r"order by [^()]*(\([^()]*\)[^()]*)*$", sql, re.IGNORECASE))
+        expected = comparable(fetch(self.connection, as_mariadb_needs_it or sql), is_ordered)
+        found = comparable(run(sql).rows, is_ordered)
+        self.assertTrue(expected)
+        self.assertEqual(len(found), len(expected))
+        for ours, theirs in zip(found, expected, strict=True):
+            self.assertEqual(ours, theirs)
+
+    def test_realistic_selects(self):
+        for sql in generated.SELECTS:
+            with self.subTest(sql):
+                self.assert_same(sql)
+
+    def test_looser_spellings(self):
+        strict = "select name from `tabSales Order` where status = 'Completed' and customer <> 'O''Brien'"
+        for sql in (
+            "select NAME from tabSales Order where STATUS = ‘completed’ and customer ≠ ‘O’Brien’;",
+            "```sql\nselect `Sales Order`.name\xa0from sales order where status = “Completed”\n```",
+            "`select tabSales Order.name from ‘tabsales order’ where status = 'Completed'`",
+        ):
+            with self.subTest(sql):
+                self.assert_same(sql, strict)
+
+    def test_generated_expressions(self):
+        chance = generated.seeded()
+        for _ in range(4 * generated.ROUNDS):
+            columns, sql = generated.listing(chance, 40)
+            with self.subTest(sql[:60]):
+                ours, theirs = comparable(run(sql).rows), comparable(fetch(self.connection, sql))
+                differences = {
+                    column: (found, expected)
+                    for our_row, their_row in zip(ours, theirs, strict=True)
+                    for column, found, expected in zip(columns, our_row, their_row, strict=True)
+                    if found != expected
+                }
+                self.assertFalse(differences)
+
+    def test_generated_joins_and_filters(self):
+        chance = generated.seeded()
+        for _ in range(3 * generated.ROUNDS):
+            sql = " union all ".join(generated.joined_count(chance) for _ in range(10))
+            with self.subTest(sql):
+                self.assert_same(sql)

@@ -1,0 +1,78 @@
+"""What comes with a SQL block's rows, and how few rows it reads."""
+
+import unittest
+from decimal import Decimal
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tests.sql_blocks.case import run
+
+
+class TestResults(unittest.TestCase):
+    def test_columns_keep_their_label_link_and_currency(self):
+        table = run(
+            "select name, customer as who, currency, grand_total, base_net_total, grand_total / 2 half, name"
+            " from `tabSales Invoice` where docstatus = 1 and company = 'Meridian Trading'"
+        )
+        self.assertEqual(
+            [(c.name, c.label, c.type, c.link, c.unit, c.unit_column) for c in table.columns],
+            [
+                ("name", "ID", "text", "Sales Invoice", None, None),
+                ("who", "who", "text", "Customer", None, None),
+                ("currency", "Currency", "text", "Currency", None, None),
+                ("grand_total", "Grand Total", "money", None, None, "currency"),
+                ("base_net_total", "Net Total (Company Currency)", "money", None, "USD", None),
+                ("half", "half", "decimal", None, None, None),
+                ("name_2", "ID", "text", "Sales Invoice", None, None),
+            ],
+        )
+        self.assertIsInstance(table.rows[0][3], Decimal)
+        self.assertEqual((table.source.kind, table.source.notes, table.source.narrowed), ("sql", [], False))
+
+    def test_drafts_cancellations_and_mixed_currencies_are_noted(self):
+        lines = "from `tabSales Invoice Item` i join `tabSales Invoice` s on s.name = i.parent"
+        for sql, expected in (
+            ("select count(*) from `tabSales Invoice`", "Drafts and cancelled documents are among"),
+            ("select count(*) from `tabSales Invoice Item` where docstatus < 2", "Drafts are among"),
+            ("select count(*) from `tabGL Entry` where docstatus = 1", "Cancelled documents are among"),
+            (
+                f"select sum(i.amount) {lines} where s.docstatus = 1",
+                "amount is in several currencies (EUR, GBP, USD)",
+            ),
+            (f"select sum(i.amount) {lines} where s.docstatus = 1 group by s.currency", None),
+        ):
+            with self.subTest(sql):
+                notes = run(sql).source.notes
+                self.assertEqual(
+                    [note[: len(expected or "")] for note in notes], [expected] if expected else []
+                )
+
+    def test_a_table_over_the_row_limit_is_refused_unless_filters_narrow_it(self):
+        lines = frappe.db.count("Sales Invoice Item", {"docstatus": 2})
+        last = frappe.get_all("GL Entry", pluck="name", order_by="name desc", limit=2)
+        with patch.dict(frappe.local.conf, chatbot_max_rows=20):
+            with self.assertRaisesRegex(ToolError, "more than 20 rows of GL Entry"):
+                run("select sum(debit) from `tabGL Entry`")
+            joined = run(
+                "select count(*) from `tabSales Invoice` s join `tabSales Invoice Item` i on i.parent = s.name"
+                " where s.status = 'cancelled'"
+            )
+            first = run("select name from `tabGL Entry` order by name desc limit 2")
+        self.assertEqual(joined.rows, [(lines,)])
+        self.assertEqual([name for (name,) in first.rows], last)
+
+    def test_a_mistake_is_answered_with_the_nearest_names(self):
+        for sql, expected in (
+            ("select name from `tabSales Invoce`", "Nearest: `tabSales Invoice`"),
+            ("select grand_totl from `tabSales Invoice`", "Nearest: grand_total"),
+            ("select * from `tabStock Settings`", "one record of settings"),
+            (
+                "select name, count(*) from tabCustomer group by territory",
+                "name has several values in one group",
+            ),
+            ("select (select name from tabCustomer)", "More than one row"),
+        ):
+            with self.subTest(sql), self.assertRaisesRegex(ToolError, expected):
+                run(sql)
