@@ -8,7 +8,6 @@ from sqlglot import exp
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.sql import endings, joins
 from erpnext_chatbot.tables.sql.aggregates import is_aggregate, ordering
-from erpnext_chatbot.tables.sql.collation import same
 from erpnext_chatbot.tables.sql.expressions import value_of
 from erpnext_chatbot.tables.sql.refusals import Unsupported, only, spelled
 from erpnext_chatbot.tables.sql.scope import Groups, Output, Relation, Scope
