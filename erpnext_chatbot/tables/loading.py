@@ -40,9 +40,11 @@ class Part:
             for key, column in wanted.items()
         )
         longest = max([2**20, *(size for _, size in self.table.blocks)])
+        # Given one column and no `records`, DuckDB spends seconds on guessing the file's shape.
         blocks = (
             f"read_json({literal(str(self.table.path.absolute()))}, columns = {{{stored}}},"
-            f" format = 'newline_delimited', hive_partitioning = false, maximum_object_size = {longest + 1})"
+            " format = 'newline_delimited', records = true, auto_detect = false,"
+            f" hive_partitioning = false, maximum_object_size = {longest + 1})"
         )
         texts = ", ".join(f"unnest({key}) as {key}" for key in wanted)
         cells = ", ".join(self._cell(key, column) for key, column in wanted.items())
