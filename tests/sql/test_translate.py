@@ -42,6 +42,8 @@ INVOICES = "from `tabSales Invoice`"
         ("select 'never closed", "never closed"),
         ("select " + "(" * 500 + "1" + ")" * 500, "deep"),
         ("select " + "1 + " * 3000 + "1", "deep"),
+        ("select " + "decimal(" * 28 + "1" + ")" * 28, "too complex"),
+        ("select 1 from tabCustomer" + " join tabCustomer" * 28, "too complex"),
         ("select " + "1, " * 6000 + "1", "longer than"),
     ],
     ids=lambda text: text[:40],
@@ -111,6 +113,10 @@ def test_text_stays_text_and_large_amounts_stay_exact():
         Decimal("30000000000000.003333"),
     )
     assert round(table.rows[0][5], 9) == Decimal("89999999910000.000000001")
+
+
+def test_a_statement_of_the_greatest_length_is_read():
+    assert len(plan_of("select " + "1," * 7900 + "1").headings) == 7901
 
 
 def test_a_runaway_join_is_stopped():

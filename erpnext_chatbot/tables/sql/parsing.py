@@ -1,7 +1,9 @@
 """From text to the tree of one SELECT."""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from sqlglot import exp
 from sqlglot.dialects.mysql import MySQL
@@ -30,6 +32,7 @@ _WRITES = re.compile(
 _ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 _LONGEST_NAME = 8
 _DEEPEST = 30
+_CALLS_A_TOKEN = 400
 
 
 class BadSyntax(ToolError):
@@ -60,7 +63,8 @@ def parse(text: str, is_table: Callable[[str], bool]) -> exp.Expression:
             ):
                 token.token_type, token.text = TokenType.VAR, CALL_MARK + token.text
     try:
-        (tree,) = parser.parse(tokens, sql)
+        with _at_most(100_000 + _CALLS_A_TOKEN * len(tokens)):
+            (tree,) = parser.parse(tokens, sql)
     except ParseError as error:
         raise _bad_syntax(error) from None
     # sqlglot's builders index and convert the arguments of a call without checking them.
@@ -91,9 +95,24 @@ def _require_one_select(sql: str, tokens: list[Token]) -> None:
         depth += {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}.get(token.token_type, 0)
         if depth > _DEEPEST:
             raise ToolError(f"The SQL nests brackets more than {_DEEPEST} deep.")
-        # sqlglot's time doubles with each of these that is nested.
-        if token.token_type in (TokenType.L_BRACKET, TokenType.L_BRACE):
-            raise BadSyntax(f"The SQL has a syntax error at {token.text}. Put names in backticks.")
+
+
+@contextmanager
+def _at_most(calls: int) -> Iterator[None]:
+    """sqlglot backtracks, so some short statements would take it years, and it has no limit of its own."""
+
+    def count(_frame: object, event: str, _value: object) -> None:
+        nonlocal calls
+        calls -= event == "call"
+        if calls < 0:
+            raise ToolError("The SQL is too complex to read. Nest less, and give every JOIN an ON.")
+
+    profiler = sys.getprofile()
+    sys.setprofile(count)
+    try:
+        yield
+    finally:
+        sys.setprofile(profiler)
 
 
 def _with_whole_names(sql: str, tokens: list[Token], is_table: Callable[[str], bool]) -> list[Token]:
@@ -124,8 +143,8 @@ def _words_of_name(sql: str, tokens: list[Token], is_table: Callable[[str], bool
         if re.fullmatch(r"\w[\w\s-]*\w", text) and is_table(text):
             *_, before, last = ["", *text.split()]
             # In `from tabItem price where price.name ...`, the last word is an alias.
-            qualifiers = re.findall(rf"(\w*)\W*\b{re.escape(last)}\.", sql, re.IGNORECASE)
-            if all(word.lower() == before.lower() for word in qualifiers):
+            uses = re.finditer(rf"\b{re.escape(last)}\.", sql, re.IGNORECASE)
+            if all(sql[: use.start()].rstrip().lower().endswith(before.lower()) for use in uses):
                 return size
     return 1
 

@@ -1,6 +1,6 @@
 """Saying what is not run, and why."""
 
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
 
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -21,7 +21,9 @@ class NotOneSelect(NoAccess):
 
 
 def spelled(node: exp.Expression, width: int = 80) -> str:
-    text = node.sql("mysql", comments=False, normalize_functions=False).replace(CALL_MARK, "")
+    text = node.sql(
+        "mysql", comments=False, normalize_functions=False, unsupported_level=ErrorLevel.IGNORE
+    ).replace(CALL_MARK, "")
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 

@@ -97,7 +97,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "LPAD": _padded("lpad"),
     "LTRIM": lambda value: trimmed(value, "LEADING"),
     "MID": substring,
-    "REPLACE": _function("replace({0}, {1}, {2})", "ttt"),
+    "REPLACE": _function("case when {1} = '' then {0} else replace({0}, {1}, {2}) end", "ttt"),
     "RIGHT": _function("right({0}, case when {1} < 0 then 0 else {1} end)", "tn"),
     "RPAD": _padded("rpad"),
     "RTRIM": lambda value: trimmed(value, "TRAILING"),

@@ -225,7 +225,8 @@ customer not regexp 'cafe|hotel' from `tabSales Invoice` order by 2, name
 
 select '12abc' + 1, 'abc' = 0, '1.50' = 1.5, '10' < '9', 10 < '9', null + 1, null = null, 1 in (2, null), 'a' in ('A', null),
 'Straße' = 'STRASSE', 'ß' like 'ss', 'й' = 'и', 'ё' = 'Е', 'a ' like 'a', 'कि' = 'का', 'ø' = 'o', 'Œ' = 'oe', 'ａ' = 'A',
-'it''s' = "it\'s", 'a\\b', '50%' like '50\%', 'a_' like 'a|_' escape '|', pow(2, 10), sqrt(-1), true, 1 || 0, 1 && 0
+'it''s' = "it\'s", 'a\\b', '50%' like '50\%', 'a_' like 'a|_' escape '|', pow(2, 10), sqrt(-1), true, 1 || 0, 1 && 0,
+replace('a', '', null), replace('a', 'b', null)
 
 select name, ifnull(po_date, '2099-12-31') >= curdate(), ifnull(po_date, ''), ifnull(po_no, 0), if(is_return, 'yes', 0)
 from `tabSales Invoice` order by name
