@@ -34,7 +34,7 @@ MEDIA_TYPES = {
 }
 
 
-def page(session_id: str, result_id: str, start: int, limit: int) -> dict[str, Any]:
+def page(session_id: str, result_id: str, start: int, limit: int, sort: str = "") -> dict[str, Any]:
     """With the count, totals and source too, which change if the result had to be run again."""
     if start < 0 or not 1 <= limit <= MAX_PAGE:
         raise InvalidInput(_("start must be 0 or more, and limit from 1 to {0}.").format(MAX_PAGE))

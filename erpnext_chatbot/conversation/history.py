@@ -8,9 +8,13 @@ import frappe
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding, Origin
 from erpnext_chatbot.agent.turn import PastMessage
-from erpnext_chatbot.conversation import rows, texts
+from erpnext_chatbot.conversation import messages, rows, texts
 
 ARGUMENTS_WIDTH = 1000
+
+
+def question(session_id: str, seq: int) -> str:
+    return messages.text_of(session_id, seq)
 
 
 def before(session_id: str, seq: int) -> list[PastMessage]:

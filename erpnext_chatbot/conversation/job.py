@@ -10,7 +10,6 @@ from erpnext_chatbot.conversation import (
     dispatch,
     faults,
     history,
-    messages,
     rows,
     sessions,
     sql_blocks,
@@ -69,7 +68,7 @@ def _ask_agent(host: SiteHost) -> Answer:
     from erpnext_chatbot.agent.run import run_turn
 
     turn = Turn(
-        question=messages.text_of(host.session_id, host.seq),
+        question=history.question(host.session_id, host.seq),
         history=history.before(host.session_id, host.seq),
         asker=_asker(host.user),
         tools=[ToolSpec(**spec) for spec in registry.specs()],

@@ -23,12 +23,15 @@ class Message:
     request_hash: str | None = None
     # None when the text did not go through the figure check.
     figures: list[dict[str, Any]] | None = None
+    # What the browser sent along with a question.
+    context: dict[str, Any] | None = None
 
 
 def append(session: Session, message: Message) -> int:
     session.last_seq += 1
     values = {
-        name: rows.dump(value) if isinstance(value, list) else value for name, value in vars(message).items()
+        name: rows.dump(value) if isinstance(value, list | dict) else value
+        for name, value in vars(message).items()
     }
     rows.insert(rows.MESSAGE, session=session.name, seq=session.last_seq, **values)
     rows.update_session(session.name, last_seq=session.last_seq, last_activity=now_datetime())
@@ -37,6 +40,12 @@ def append(session: Session, message: Message) -> int:
 
 def text_of(session_id: str, seq: int) -> str:
     return frappe.db.get_value(rows.MESSAGE, {"session": session_id, "seq": seq}, "text")
+
+
+def context_of(session_id: str, seq: int) -> dict[str, Any]:
+    return json.loads(
+        frappe.db.get_value(rows.MESSAGE, {"session": session_id, "seq": seq}, "context") or "{}"
+    )
 
 
 def seq_of_request(session_id: str, request_hash: str) -> int | None:

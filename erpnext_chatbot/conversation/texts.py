@@ -1,6 +1,8 @@
 """Checks on what users type."""
 
+import json
 import unicodedata
+from typing import Any
 
 from frappe import _
 
@@ -9,6 +11,7 @@ from erpnext_chatbot.conversation.errors import EmptyMessage, InvalidInput, Mess
 
 MAX_TITLE = 140
 DEFAULT_TITLE = 60
+MAX_CONTEXT = 8000
 
 
 def check_question(text: str) -> None:
@@ -20,6 +23,20 @@ def check_question(text: str) -> None:
         raise EmptyMessage(_("The message is empty. Type a question."))
     if any(unicodedata.category(character) == "Cs" for character in text):
         raise InvalidInput(_("The message holds a broken character. Type or paste it again."))
+
+
+def checked_context(context: dict[str, Any] | str | None) -> dict[str, Any] | None:
+    """Only its shape. What it says is the browser's claim, which the turn checks as the user."""
+    if not context:
+        return None
+    text = context if isinstance(context, str) else json.dumps(context, ensure_ascii=False)
+    try:
+        parsed = json.loads(text) if len(text) <= MAX_CONTEXT else None
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, dict):
+        raise InvalidInput(_("context must be a JSON object of at most {0} characters.").format(MAX_CONTEXT))
+    return parsed
 
 
 def checked_title(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hashlib import sha256
+from typing import Any
 
 from frappe import _
 from frappe.utils import now_datetime
@@ -16,10 +17,17 @@ from erpnext_chatbot.conversation.sessions import Session
 OUTCOMES: dict[str, audit.Outcome] = {"done": "Success", "failed": "Failed", "cancelled": "Cancelled"}
 
 
-def ask(session_id: str, text: str, request_id: str | None, start: Callable[[str, int], None]) -> int:
+def ask(
+    session_id: str,
+    text: str,
+    request_id: str | None,
+    start: Callable[[str, int], None],
+    context: dict[str, Any] | None = None,
+) -> int:
     """Store the question and `start` its turn, unless it repeats one. Returns the question's seq."""
     texts.check_question(text)
     request_hash = sha256(request_id.encode(errors="replace")).hexdigest() if request_id else None
+    question = Message("user", text, request_hash=request_hash, context=context)
     with sessions.locked(session_id) as session:
         if not session:
             raise sessions.not_found()
@@ -29,10 +37,10 @@ def ask(session_id: str, text: str, request_id: str | None, start: Callable[[str
         try:
             limits.spend_message()
         except RedisError as error:
-            seq = _open(session, text, request_hash)
+            seq = _open(session, question)
             _close(session, _ending("no_queue"), f"no_queue: {type(error).__name__}")
             return seq
-        seq = _open(session, text, request_hash)
+        seq = _open(session, question)
     start(session_id, seq)
     return seq
 
@@ -70,16 +78,18 @@ def _require_open(session: Session) -> None:
         raise AnswerPending(_("Your last question is still being answered. Wait for it, or stop it first."))
 
 
-def _open(session: Session, text: str, request_hash: str | None) -> int:
-    session.pending_seq = messages.append(session, Message("user", text, request_hash=request_hash))
+def _open(session: Session, question: Message) -> int:
+    session.pending_seq = messages.append(session, question)
     session.queued_at = now_datetime()
     rows.update_session(
         session.name,
-        title=session.title or texts.default_title(text),
+        title=session.title or texts.default_title(question.text),
         pending_seq=session.pending_seq,
         queued_at=session.queued_at,
     )
-    audit.record("Question", "Success", session=session.name, seq=session.pending_seq, arguments=text)
+    audit.record(
+        "Question", "Success", session=session.name, seq=session.pending_seq, arguments=question.text
+    )
     return session.pending_seq
 
 

@@ -36,8 +36,9 @@ export async function download(method, args) {
 
 // Not frappe.call: that shows errors in dialogs, and the chat shows them in place.
 async function post(method, args, timeout) {
+  const path = method.includes(".") ? method : `chat.${method}`;
   try {
-    const response = await fetch(`/api/method/erpnext_chatbot.api.chat.${method}`, {
+    const response = await fetch(`/api/method/erpnext_chatbot.api.${path}`, {
       method: "POST",
       headers: {
         Accept: "application/json",

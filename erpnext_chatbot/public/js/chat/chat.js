@@ -7,10 +7,11 @@ import { Conversation } from "./conversation.js";
  *
  * Call `show` to start it and `pause` while it is out of sight. `on_change(session_id, { replace })`
  * reports that another chat is open, and `href(session_id)` gives the address of one.
+ * What `context()` returns is sent along with each question.
  */
 export class Chat {
-  constructor(parent, { href, on_change = () => {} }) {
-    this.on_change = on_change;
+  constructor(parent, { href, on_change = () => {}, context = () => ({}) }) {
+    Object.assign(this, { on_change, context });
     // Kept after they close, so that a draft or a question on its way is never lost.
     this.conversations = new Map();
     this.list = new ChatList({
@@ -62,6 +63,7 @@ export class Chat {
 
   create(session_id) {
     const conversation = new Conversation(session_id, {
+      context: this.context,
       on_sent: () => this.note_sent(conversation),
       on_start_over: (draft) => {
         this.open(null);

@@ -7,10 +7,13 @@ import { welcome } from "./welcome.js";
 
 /** One chat, kept in step with the server. A new chat has no `session_id` until its first question. */
 export class Conversation {
-  constructor(session_id, { on_sent, on_start_over }) {
-    Object.assign(this, { session_id, on_sent, on_start_over });
+  constructor(session_id, { context, on_sent, on_start_over }) {
+    Object.assign(this, { session_id, context, on_sent, on_start_over });
     this.thread = new Thread({
-      welcome: welcome((question) => this.composer.suggest(question)),
+      welcome: welcome({
+        on_suggest: (text) => this.composer.suggest(text),
+        on_ask: (text, context) => this.send(text, context),
+      }),
       on_retry: (question) => this.send(question),
     });
     this.composer = new Composer({ on_send: (text) => this.send(text), on_stop: () => this.stop() });
@@ -46,7 +49,7 @@ export class Conversation {
     if (this.shown && this.session_id && this.composer.state !== "sending") this.poller.start();
   }
 
-  async send(text) {
+  async send(text, context = {}) {
     if (this.composer.state !== "ready") return;
     // A reply can be lost after the server took the question. The same id then makes no second turn.
     if (this.request?.text !== text) this.request = { text, id: frappe.utils.get_random(32) };
@@ -56,7 +59,12 @@ export class Conversation {
     this.thread.show_question(text);
     try {
       this.session_id ??= (await call("create_session")).session_id;
-      await call("send_message", { session_id: this.session_id, message: text, request_id: this.request.id });
+      await call("send_message", {
+        session_id: this.session_id,
+        message: text,
+        request_id: this.request.id,
+        context: { ...this.context(), ...context },
+      });
     } catch (error) {
       this.take_back(text, error);
       return;

@@ -1,4 +1,5 @@
 import { button, el } from "../dom.js";
+import { pin_button } from "../pins/pin_button.js";
 import { answer, question } from "./message.js";
 
 const NEAR_END_PX = 120;
@@ -45,6 +46,10 @@ export class Thread {
       this.last_question_node = node;
     } else if (message.status !== "done") {
       node.querySelector(".chatbot-notice").append(this.retry);
+    } else {
+      node.append(
+        el("div", { class: "chatbot-answer-actions" }, pin_button(message, session_id, this.last_question)),
+      );
     }
   }
 

@@ -3,7 +3,7 @@ import { el, icon } from "../dom.js";
 const SHOWN = 4;
 
 /** What an empty chat shows, with examples about records that this user may read. */
-export function welcome(on_pick) {
+export function welcome({ on_suggest }) {
   const examples = [
     ["Sales Invoice", __("Which sales invoices are overdue?")],
     ["Sales Order", __("Who are our top five customers by orders this year?")],
@@ -16,7 +16,7 @@ export function welcome(on_pick) {
   ]
     .filter(([doctype]) => frappe.model.can_read(doctype))
     .slice(0, SHOWN)
-    .map(([, text]) => el("button", { type: "button", onclick: () => on_pick(text) }, text));
+    .map(([, text]) => el("button", { type: "button", onclick: () => on_suggest(text) }, text));
 
   return el(
     "div",

@@ -1,0 +1,25 @@
+"""What every whitelisted method does first: the rate limit, the role check, and refusals as HTTP errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import frappe
+
+from erpnext_chatbot.conversation import access, limits
+from erpnext_chatbot.conversation.errors import ChatMisconfigured, RateLimited, Refused
+from erpnext_chatbot.exceptions import BadSetting
+
+
+@contextmanager
+def request(budget: limits.Budget, action: str, session_id: str | None = None) -> Iterator[None]:
+    try:
+        # Ahead of the audited part, so that a runaway client cannot flood the audit log.
+        limits.spend_request(budget)
+        with access.admitted(action, session_id):
+            yield
+    except BadSetting as error:
+        frappe.throw(str(error), ChatMisconfigured)
+    except Refused as error:
+        if isinstance(error, RateLimited):
+            frappe.local.response["retry_after"] = error.retry_after
+        frappe.throw(str(error), error)

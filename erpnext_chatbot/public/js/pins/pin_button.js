@@ -1,0 +1,3 @@
+export function pin_button() {
+  return null;
+}
