@@ -9,6 +9,8 @@ app_license = "MIT"
 # With a bare name, install-app asks GitHub who owns the app.
 required_apps = ["frappe/erpnext"]
 
+app_include_js = ["chatbot_launcher.bundle.js"]
+
 before_install = "erpnext_chatbot.install.create_role"
 before_migrate = "erpnext_chatbot.install.create_role"
 after_uninstall = "erpnext_chatbot.install.remove_leftovers"
