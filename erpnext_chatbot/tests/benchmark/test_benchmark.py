@@ -14,7 +14,7 @@ from erpnext_chatbot.demo import books
 from erpnext_chatbot.demo.benchmark import data
 from erpnext_chatbot.demo.benchmark.data import bulk, company
 from erpnext_chatbot.demo.benchmark.findings import WrongAnswer
-from erpnext_chatbot.demo.benchmark.sections import find, measures, queries
+from erpnext_chatbot.demo.benchmark.sections import find, measures, queries, results
 
 SIZE = data.Size(invoices=400, customers=300, ledgers=True)
 OURS = {"company": company.NAME}
@@ -118,6 +118,10 @@ class TestBenchmark(TestCase):
     def test_finding_another_customer_fails_the_benchmark(self):
         with patch.object(find, "CASES", {"other": ("Harbor Light Cafe", "Quillfeather Provisions Ltd")}):
             self.assertRaisesRegex(WrongAnswer, "Harbor Light Cafe", find.run, 1)
+
+    def test_an_analysis_that_differs_from_the_database_fails_the_benchmark(self):
+        with patch.object(results, "GROUPING", results.GROUPING.replace("sum(", "max(")):
+            self.assertRaisesRegex(WrongAnswer, "group", results.run, 1)
 
     def test_a_site_without_allow_tests_is_refused(self):
         with patch.dict(frappe.conf, allow_tests=False):

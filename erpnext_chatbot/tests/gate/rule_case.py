@@ -1,6 +1,7 @@
 """The small books, and what it means for a DocType or a field to be closed."""
 
 from erpnext_chatbot.exceptions import NoAccess
+from erpnext_chatbot.tests.books import records
 from erpnext_chatbot.tests.gate import small_books
 from erpnext_chatbot.tests.gate.case import GateCase, query
 from erpnext_chatbot.tests.gate.doctypes import REGION
@@ -16,7 +17,11 @@ def total(field):
 
 
 def document(doctype, name=None):
-    return registry.run("get_document", {"doctype": doctype, "name": name})
+    """Its values by field name, each child table as a list of such."""
+    table = registry.run("get_document", {"doctype": doctype, "name": name})
+    [head] = records(table)
+    children = {field: records(child) for field, child in table.children.items()}
+    return {"doctype": table.source.name} | head | children
 
 
 def describe(doctype, **more):

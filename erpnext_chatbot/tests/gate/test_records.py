@@ -19,7 +19,7 @@ class TestRecords(RuleCase):
         self.assertEqual(frappe.db.count(ORDER), 3)
         self.assertEqual(query(ORDER, aggregates=COUNT + total("base_amount")).rows, [("USD", 2, 210)])
         self.assertEqual(describe(ORDER)["row_count"], 2)
-        self.assertEqual(document(ORDER, "A")["base_amount"], "10")
+        self.assertEqual(document(ORDER, "A")["base_amount"], 10)
         self.assertRaises(ToolError, document, ORDER, "C")
         found = registry.run("find", {"doctype": PARTY, "text": "Traders"})
         self.assertEqual([record["name"] for record in found["records"][PARTY]], ["Acme"])

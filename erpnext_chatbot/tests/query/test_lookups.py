@@ -5,7 +5,7 @@ import json
 import frappe
 
 from erpnext_chatbot.agent import prompt
-from erpnext_chatbot.tests.books import BooksCase, call, cents
+from erpnext_chatbot.tests.books import BooksCase, call, cents, records
 from erpnext_chatbot.tools import registry
 
 
@@ -81,11 +81,12 @@ class TestDescribe(BooksCase):
 class TestGetDocument(BooksCase):
     def test_it_has_the_forms_values_without_empty_or_hidden_fields(self):
         doc = frappe.get_last_doc("Sales Invoice", {"docstatus": 1, "is_return": 0, "is_opening": "No"})
-        found = call("get_document", doctype="Sales Invoice", name=doc.name.lower())
+        table = call("get_document", doctype="Sales Invoice", name=doc.name.lower())
+        [found], items = records(table), records(table.children["items"])
         self.assertEqual(
             (found["customer"], cents(float(found["grand_total"]))), (doc.customer, cents(doc.grand_total))
         )
-        self.assertEqual([row["item_code"] for row in found["items"]], [row.item_code for row in doc.items])
+        self.assertEqual([row["item_code"] for row in items], [row.item_code for row in doc.items])
         self.assertTrue(doc.against_income_account and doc.meta.get_field("against_income_account").hidden)
         self.assertFalse({"against_income_account", "amended_from", "is_return"} & set(found))
 
