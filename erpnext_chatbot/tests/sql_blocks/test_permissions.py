@@ -108,6 +108,8 @@ class TestPermissions(unittest.TestCase):
 
     def test_mangled_sql_neither_writes_leaks_nor_crashes(self):
         allowed = {doc.name for doc in permitted("Customer", "territory")}
+        # A contact's form names its customer, even one whose own form is closed.
+        allowed |= {link.link_name for doc in permitted("Contact", "territory") for link in doc.links}
         hidden = set(frappe.get_all("Customer", pluck="name")) - allowed
         sources = [sql for sql in generated.SELECTS if "customer" in sql.lower()]
         chance, answered, sent, execute = generated.seeded(), 0, [], Database.sql
