@@ -1,4 +1,4 @@
-"""What the model is told of earlier turns."""
+"""What the model is told of the question and of earlier turns."""
 
 import json
 from typing import Any
@@ -8,13 +8,14 @@ import frappe
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding, Origin
 from erpnext_chatbot.agent.turn import PastMessage
-from erpnext_chatbot.conversation import messages, rows, texts
+from erpnext_chatbot.conversation import messages, page_notes, rows, texts
 
 ARGUMENTS_WIDTH = 1000
 
 
 def question(session_id: str, seq: int) -> str:
-    return messages.text_of(session_id, seq)
+    [note] = page_notes.notes([messages.context_of(session_id, seq)])
+    return messages.text_of(session_id, seq) + note
 
 
 def before(session_id: str, seq: int) -> list[PastMessage]:
@@ -23,10 +24,14 @@ def before(session_id: str, seq: int) -> list[PastMessage]:
     found = frappe.get_all(
         rows.MESSAGE,
         [["session", "=", session_id], ["seq", ">=", first], ["seq", "<", seq]],
-        ["role", "text", "status", "tool_calls", "figures"],
+        ["role", "text", "status", "tool_calls", "figures", "context"],
         order_by="seq asc",
     )
-    return [PastMessage(row.role, _text(row), _checked(row)) for row in found]
+    notes = page_notes.notes([json.loads(row.context or "{}") for row in found])
+    return [
+        PastMessage(row.role, _text(row) + note, _checked(row))
+        for row, note in zip(found, notes, strict=True)
+    ]
 
 
 def _checked(row: Any) -> CheckedAnswer | None:
