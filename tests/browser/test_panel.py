@@ -1,0 +1,190 @@
+import json
+import re
+from urllib.parse import quote
+
+from playwright.sync_api import expect
+from running_site import SALES
+from test_journey import buyer_without_the_role  # noqa: F401
+
+from erpnext_chatbot.demo.books.companies import EUROPE, TRADING
+from erpnext_chatbot.demo.books.users import CONTROLLER
+from erpnext_chatbot.tests.loopback import Call, Hold, Say
+
+SHORTCUT = "Control+Shift+Space"
+OURS = re.compile("erpnext_chatbot")
+
+
+class Desk:
+    """A desk page with the panel's controls, which notes each request for something of ours."""
+
+    def __init__(self, chat, path):
+        self.chat, self.page, self.requests = chat, chat.page, []
+        self.page.on("request", lambda request: OURS.search(request.url) and self.requests.append(request))
+        self.launcher = self.page.get_by_role("button", name="Ask the chatbot")
+        self.panel = self.page.get_by_role("complementary", name="Chatbot")
+        self.chip = self.panel.get_by_role("button", name="Ask about this page")
+        self.page.goto(path)
+
+    def go(self, *route):
+        self.page.evaluate("route => { frappe.set_route(...route) }", route)
+
+    def ask(self, model, text):
+        """Gives the question as the provider got it."""
+        model.script(Say(f"Answer to {text}"))
+        self.chat.ask(text)
+        expect(self.chat.answers.last).to_contain_text(f"Answer to {text}")
+        return model.requests[-1].messages[-1][1]
+
+
+def page_in(question):
+    return json.JSONDecoder().raw_decode(question, question.index("{"))[0]
+
+
+def an_order(site):
+    return site.sql(
+        """select name, customer from `tabSales Order` where docstatus = 1 and company = %s
+        order by name limit 1""",
+        TRADING.name,
+    )[0]
+
+
+def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worker, model, visit):
+    order, customer = an_order(site)
+    desk = Desk(visit(CONTROLLER.email), f"/app/sales-order/{order}")
+    chat, page = desk.chat, desk.page
+    expect(page.locator(".form-layout")).to_be_visible()
+    expect(desk.launcher).to_be_visible()
+    [launcher] = desk.requests
+    assert "chatbot_launcher.bundle" in launcher.url
+    assert 0 < len(launcher.response().body()) < 5000
+
+    desk.launcher.click()
+    expect(chat.box).to_be_focused()
+    expect(desk.chip).to_contain_text(order)
+    actions = page.locator(".page-actions:visible").bounding_box()
+    assert actions["x"] + actions["width"] <= desk.panel.bounding_box()["x"]
+    query = {"doctype": "Sales Order", "fields": ["name", "customer"], "filters": [["name", "=", order]]}
+    model.script(Call("query", query), Say("Here it is: 1 order."))
+    chat.ask("Is this customer late on anything?")
+    expect(chat.answers).to_contain_text("Here it is")
+    first = model.requests[-1].messages[-1][1]
+    assert page_in(first).items() >= {"name": order, "customer": customer, "company": TRADING.name}.items()
+    expect(chat.questions).to_have_text("Is this customer late on anything?")
+
+    chat.answers.get_by_role("button", name="1", exact=True).focus()
+    expect(desk.panel.get_by_role("tooltip")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(desk.panel.get_by_role("tooltip")).to_be_hidden()
+    expect(desk.panel).to_be_visible()
+
+    chat.results.get_by_role("link", name=customer).click()
+    page.wait_for_url("**/app/customer/*")
+    expect(desk.chip).to_contain_text("Customer")
+    desk.chip.click()
+    expect(desk.chip).to_have_attribute("aria-pressed", "false")
+    assert desk.ask(model, "And before?") == "And before?"
+    assert model.requests[-1].messages[0] == ("user", first)
+    desk.chip.click()
+
+    desk.go("List", "Sales Order", {"customer": customer})
+    expect(desk.chip).to_contain_text("Sales Order List")
+    expect(desk.chip).to_contain_text("filter")
+    assert ["customer", "=", customer] in page_in(desk.ask(model, "These?"))["filters"]
+
+    desk.go("query-report", "Accounts Receivable", {"company": EUROPE.name})
+    expect(desk.chip).to_contain_text(re.compile(r"Accounts Receivable\d+ filters"))
+    page.wait_for_function(
+        "name => frappe.query_report.get_filter_value('company') === name", arg=EUROPE.name
+    )
+    asked = desk.ask(model, "Who owes most?")
+    assert page_in(asked)["report"] == "Accounts Receivable"
+    assert ["company", EUROPE.name] in page_in(asked)["filters"]
+    assert "further filters" not in asked
+
+    desk.go("Tree", "Account")
+    expect(desk.chip).to_contain_text("Account Tree1 filter")
+    assert page_in(desk.ask(model, "Which are these?"))["filters"] == [["company", "=", TRADING.name]]
+
+    page.evaluate("() => { frappe.new_doc('Sales Order') }")
+    expect(desk.chip).to_have_text("New Sales Order")
+    new = {"view": "form", "doctype": "Sales Order", "unsaved": True}
+    assert page_in(desk.ask(model, "What goes here?")) == new
+
+    desk.panel.get_by_role("button", name="Open as full page").click()
+    assert site.sql("select name from `tabChat Session`") == [(chat.session_id,)]
+    expect(desk.panel).to_be_hidden()
+    expect(chat.answers).to_have_count(6)
+    desk.launcher.click()
+    expect(chat.box).to_be_focused()
+    expect(desk.panel).to_be_hidden()
+
+
+def test_keys_dialogs_and_polling_leave_the_desk_alone(site, worker, model, visit):
+    chat = visit(SALES)
+    chat.page.clock.install()
+    desk = Desk(chat, f"/app/customer/{quote(an_order(site)[1])}")
+    page = desk.page
+    field = page.locator("input[data-fieldname=customer_name]")
+    field.focus()
+    page.route(OURS, lambda route: route.abort(), times=1)
+    page.keyboard.press(SHORTCUT)
+    expect(page.get_by_text("The chatbot could not be loaded.")).to_be_visible()
+    page.keyboard.press(SHORTCUT)
+    expect(chat.box).to_be_focused()
+
+    page.evaluate("window.saves = 0; frappe.app.trigger_primary_action = () => { saves += 1 }; 0")
+    page.keyboard.press("Control+s")
+    assert page.evaluate("saves") == 0
+    hold = Hold(Say("At last."))
+    model.script(hold)
+    chat.ask("A slow question")
+    hold.wait_until_reached()
+    expect(chat.stop).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(desk.panel).to_be_hidden()
+    expect(field).to_be_focused()
+    page.keyboard.press("Control+s")
+    assert page.evaluate("saves") == 1
+
+    desk.requests.clear()
+    page.clock.run_for(10_000)
+    hold.release()
+    site.wait_for("select 1 from `tabChat Session Message` where role = 'assistant'")
+    assert desk.requests == []
+    page.keyboard.press(SHORTCUT)
+    expect(chat.answers).to_contain_text("At last.")
+
+    desk.launcher.focus()
+    page.keyboard.press("Shift+Slash")
+    dialog = page.locator(".modal.show")
+    expect(dialog.get_by_role("row").filter(has_text="Ask the chatbot")).to_contain_text("Ctrl+Space")
+    expect(dialog).to_be_focused()
+    assert not is_on_top(chat.box)
+    page.keyboard.press("Escape")
+    expect(page.locator(".modal-backdrop")).to_have_count(0)
+    assert is_on_top(chat.box)
+
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert desk.panel.bounding_box()["width"] == page.evaluate("document.body.offsetWidth")
+    desk.go("List", "Customer")
+    expect(desk.panel).to_be_hidden()
+    desk.launcher.click()
+    expect(chat.answers).to_contain_text("At last.")
+
+
+def is_on_top(locator):
+    return locator.evaluate(
+        """node => {
+            const { x, y, width, height } = node.getBoundingClientRect();
+            return document.elementFromPoint(x + width / 2, y + height / 2) === node;
+        }"""
+    )
+
+
+def test_a_user_without_the_role_gets_no_button_and_no_shortcut(buyer_without_the_role, visit):  # noqa: F811
+    desk = Desk(visit(buyer_without_the_role), "/app/supplier")
+    expect(desk.page.locator(".frappe-list")).to_be_visible()
+    expect(desk.launcher).to_have_count(0)
+    assert "Ask the chatbot" not in desk.page.evaluate(
+        "frappe.ui.keys.standard_shortcuts.map(s => s.description)"
+    )
