@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from erpnext_chatbot.agent.figures import written
+from erpnext_chatbot.conversation import faults
 from erpnext_chatbot.erp import open_page
 from erpnext_chatbot.erp.read_only import read_only
 
@@ -22,9 +23,22 @@ def notes(contexts: list[dict[str, Any]]) -> list[str]:
     distinct = {json.dumps(claim): claim for claim in claims if claim}
     if not distinct:
         return [""] * len(claims)
+    pages = _rechecked(distinct)
+    return [_note(pages.get(json.dumps(claim))) if claim else "" for claim in claims]
+
+
+def _rechecked(claims: dict[str, Any]) -> dict[str, dict[str, Any] | None]:
+    """Another app's permission hook may fail, and its page would then fail every later turn of the chat."""
+    pages, found = {}, []
     with read_only():
-        pages = {key: open_page.recheck(claim) for key, claim in distinct.items()}
-    return [_note(pages[json.dumps(claim)]) if claim else "" for claim in claims]
+        for key, claim in claims.items():
+            try:
+                pages[key] = open_page.recheck(claim)
+            except Exception as error:  # noqa: BLE001
+                found.append(faults.describe(error))
+    for fault in found:
+        faults.log("Chatbot page check failed", fault)
+    return pages
 
 
 def _note(page: dict[str, Any] | None) -> str:

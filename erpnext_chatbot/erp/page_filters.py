@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from erpnext_chatbot.erp import access, values
-from erpnext_chatbot.erp.reports.choice import company_for
+from erpnext_chatbot.erp import access, asker, values
 from erpnext_chatbot.erp.reports.filters import Filter, filters_of
 from erpnext_chatbot.erp.reports.report import Report
 
@@ -32,7 +31,7 @@ def of_list(fields: access.Fields, claimed: list[Any]) -> list[Checked]:
 
 def of_report(report: Report, claimed: list[Any]) -> list[Checked]:
     """Each is `[name, value]`."""
-    specs = filters_of(report, company_for(report, []))
+    specs = filters_of(report, asker.default_company())
     checked: list[Checked] = []
     for each in claimed:
         spec = specs.get(each[0]) if _has_shape(each, texts=1) else None

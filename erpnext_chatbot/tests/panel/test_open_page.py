@@ -140,6 +140,10 @@ class TestOpenPage(unittest.TestCase):
         self.assertNotIn("further filters", note(claim))
         self.assertIn("further filters", note(report("Accounts Receivable", ["no_such_filter", "A"])))
 
+    def test_a_report_builder_report_is_known_by_name(self):
+        claim = report("Serial No Warranty Expiry")
+        self.assertEqual(told(claim), claim)
+
     def test_malformed_claims_are_harmless(self):
         wrong = (
             7,
@@ -157,7 +161,9 @@ class TestOpenPage(unittest.TestCase):
             claims += [form(value, "A"), form(ORDER, value), report(value), orders() | {"view": value}]
         frappe.set_user("controller@example.com")
         self.addCleanup(frappe.set_user, "Administrator")
+        logged = frappe.db.count("Error Log")
         self.assertEqual(page_notes.notes([{"page": claim} for claim in claims]), [UNKNOWN] * len(claims))
+        self.assertEqual(frappe.db.count("Error Log"), logged)
 
     def test_malformed_and_oversized_filters_are_left_out_and_said_to_be(self):
         values = (None, {}, [["A"]], float("nan"), "x" * 141, ["A"] * 21, 10**200)
@@ -201,3 +207,10 @@ class TestFollowUps(ChatCase):
 
         self.configure(chatbot_denied_doctypes=["Customer"])
         self.assertEqual(history.before(self.chat, seq)[0].text, f"Is this one late?{UNKNOWN}")
+
+    def test_a_failing_permission_hook_is_logged_and_the_question_goes_on(self):
+        claim = form("Customer", first("Customer").name)
+        seq = chat.send_message(self.chat, "Is this one late?", context={"page": claim})["seq"]
+        with patch("erpnext.selling.doctype.customer.customer.Customer.has_permission", side_effect=KeyError):
+            self.assertEqual(history.question(self.chat, seq), f"Is this one late?{UNKNOWN}")
+        self.assertEqual(frappe.db.count("Error Log", {"method": "Chatbot page check failed"}), 1)
