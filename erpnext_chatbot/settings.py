@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 import frappe
@@ -21,6 +22,19 @@ def providers() -> list[dict[str, str]]:
     if key := _text("gemini_api_key"):
         return [{"model": _text("chatbot_model") or DEFAULT_MODEL, "api_key": key}]
     return []
+
+
+def has_model() -> bool:
+    with suppress(BadSetting):
+        return bool(providers())
+    return False
+
+
+def stream() -> bool:
+    value = str(frappe.conf.get("chatbot_stream")).strip().lower()
+    if value not in ("none", "true", "1", "false", "0"):
+        raise BadSetting(_("{0} in Site Config must be true or false.").format("chatbot_stream"))
+    return value not in ("false", "0")
 
 
 def secrets() -> list[str]:
@@ -112,6 +126,7 @@ def validate() -> None:
     """Raise BadSetting for the first key that cannot be used."""
     for read in (
         providers,
+        stream,
         turn_timeout_seconds,
         queue,
         queue_timeout_seconds,

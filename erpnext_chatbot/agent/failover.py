@@ -9,6 +9,7 @@ from agents import Model, ModelResponse, ModelSettings, Tool, TResponseInputItem
 
 from erpnext_chatbot.agent.failure import Failure
 from erpnext_chatbot.agent.gateway import Request, attempt
+from erpnext_chatbot.agent.stream import Arrival
 from erpnext_chatbot.agent.toolbox import UNKNOWN_TOOL
 from erpnext_chatbot.agent.transcript import Transcript
 from erpnext_chatbot.agent.turn import ModelCall, Provider, TurnCancelled, TurnFailed
@@ -24,6 +25,7 @@ class Failover(Model):
         self._providers = list(providers)
         self._transcript = transcript
         self._watch = watch
+        self._streamed = watch.wants_drafts()
         self.last_replied = ""
 
     async def get_response(
@@ -40,7 +42,8 @@ class Failover(Model):
         failures: list[tuple[Provider, Failure]] = []
         order = list(self._providers)
         for index, provider in enumerate(order):
-            request = Request(system_instructions, self._transcript.spell(input, provider), offered)
+            items = self._transcript.spell(input, provider)
+            request = Request(system_instructions, items, offered, self._streamed)
             outcome = await self._ask(provider, request, providers_left=len(order) - index)
             if isinstance(outcome, ModelResponse):
                 self._transcript.admit(outcome, provider)
@@ -76,19 +79,20 @@ class Failover(Model):
             await self._watch.sleep(wait)
 
     async def _try(self, provider: Provider, request: Request, seconds: float) -> ModelResponse | Failure:
-        started = time.monotonic()
-        try:
-            result = await attempt(provider, request, self._watch, seconds)
-        except TurnCancelled:
-            self._watch.record(ModelCall(provider.model, time.monotonic() - started, error="cancelled"))
-            raise
-        self._watch.record(
-            ModelCall(
-                provider.model,
-                time.monotonic() - started,
-                result.usage.input_tokens,
-                result.usage.output_tokens,
-                str(result.outcome) if isinstance(result.outcome, Failure) else None,
+        started, arrival = time.monotonic(), Arrival()
+
+        def record(error: str | None) -> None:
+            taken = time.monotonic() - started
+            self._watch.record(
+                ModelCall(provider.model, taken, arrival.input_tokens, arrival.output_tokens, error)
             )
-        )
-        return result.outcome
+
+        try:
+            outcome = await attempt(provider, request, arrival, self._watch, seconds)
+        except TurnCancelled:
+            record("cancelled")
+            raise
+        record(str(outcome) if isinstance(outcome, Failure) else None)
+        if isinstance(outcome, Failure) or not arrival.draft:
+            self._watch.show_draft("")
+        return outcome

@@ -5,14 +5,16 @@ import functools
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import litellm
-from agents import ModelResponse, ModelSettings, ModelTracing, Tool, TResponseInputItem, Usage
+from agents import ModelResponse, ModelSettings, ModelTracing, Tool, TResponseInputItem
 from agents.extensions.models.litellm_model import LitellmModel
 
+from erpnext_chatbot.agent import stream
 from erpnext_chatbot.agent.failure import Failure, failure_of
+from erpnext_chatbot.agent.stream import Arrival
 from erpnext_chatbot.agent.turn import Provider
 from erpnext_chatbot.agent.watch import Watch
 
@@ -36,36 +38,33 @@ class Request:
     instructions: str | None
     items: list[TResponseInputItem]
     tools: list[Tool]
+    streamed: bool = False
 
 
-@dataclass(frozen=True)
-class Attempt:
-    outcome: ModelResponse | Failure
-    # A reply that is thrown away is still paid for.
-    usage: Usage = field(default_factory=Usage)
-
-
-async def attempt(provider: Provider, request: Request, watch: Watch, seconds: float) -> Attempt:
+async def attempt(
+    provider: Provider, request: Request, arrival: Arrival, watch: Watch, seconds: float
+) -> ModelResponse | Failure:
+    """`arrival` is filled as the reply comes, and so holds its cost however this ends."""
     key = (provider.api_key or "").strip()
     if not (key or provider.api_base or route(provider).startswith(_KEYLESS_ROUTES)):
-        return Attempt(Failure("no_key", "No API key is set."))
+        return Failure("no_key", "No API key is set.")
     if not (key.isascii() and key.isprintable()):
-        return Attempt(Failure("bad_key", "The API key holds a character that no key has."))
+        return Failure("bad_key", "The API key holds a character that no key has.")
     model = _Model(route(provider), (provider.api_base or "").strip().rstrip("/") or None, key or NO_KEY)
     del key  # Frappe logs the variables of every frame that an exception passes.
 
     # In a task of its own, the provider's exception is only read and never raised through our frames.
-    task = asyncio.create_task(model.ask(request))
+    task = asyncio.create_task(model.ask(request, arrival))
     try:
-        in_time = await watch.wait(task, seconds)
+        in_time = await watch.wait(task, seconds, lambda: watch.show_draft(arrival.draft))
     finally:
         task.cancel()
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
     if not in_time:
-        return Attempt(Failure("timeout", f"No whole reply within {seconds:.1f} s."))
+        return Failure("timeout", f"No whole reply within {seconds:.1f} s.")
     if error := task.exception():
-        return Attempt(failure_of(error, provider))
-    return Attempt(model.flaw or task.result(), task.result().usage)
+        return failure_of(error, provider)
+    return model.flaw or task.result()
 
 
 def route(provider: Provider) -> str:
@@ -93,20 +92,21 @@ def register(model: str) -> None:
 
 
 class _Model(LitellmModel):
-    """Keeps why the reply ended, which the SDK discards. Replies are not streamed, so none is half read."""
+    """Keeps why the reply ended, which the SDK discards. The SDK gets a streamed reply only once it is over."""
 
     flaw: Failure | None = None
-    _gemini_ending = "STOP"
 
-    async def ask(self, request: Request) -> ModelResponse:
+    async def ask(self, request: Request, arrival: Arrival) -> ModelResponse:
         register(self.model)
+        self._arrival = arrival
+        self._streamed = request.streamed and self.model.startswith(stream.ROUTES)
         arguments: dict[str, Any] = {"max_retries": 0, "logger_fn": self._overhear}
         if self.model.startswith("ollama_chat/"):
             arguments["num_ctx"] = OLLAMA_CONTEXT_TOKENS
         return await self.get_response(
             request.instructions,
             request.items,
-            _Settings(extra_args=arguments),
+            _Settings(extra_args=arguments, include_usage=True),
             request.tools,
             output_schema=None,
             handoffs=[],
@@ -116,10 +116,18 @@ class _Model(LitellmModel):
     def _overhear(self, call: Mapping[str, Any]) -> None:
         """LiteLLM reports several of Gemini's failed endings as a normal stop."""
         if endings := _GEMINI_ENDING.findall(str(call.get("original_response"))):
-            self._gemini_ending = endings[-1]
+            self._arrival.gemini_ending = endings[-1]
 
     async def _fetch_response(self, *args: Any, **kwargs: Any) -> Any:
+        if self._streamed:
+            streaming: dict[str, Any] = kwargs | {"stream": True}
+            _, chunks = await super()._fetch_response(*args, **streaming)
+            if whole := await stream.read(chunks, self._arrival):
+                cut = Failure("unavailable", "The stream closed before the reply ended.", passing=True)
+                self.flaw = self._flaw(whole.choices) if self._arrival.ending else cut
+                return whole
         response = await super()._fetch_response(*args, **kwargs)
+        self._arrival.count(getattr(response, "usage", None))
         self.flaw = self._flaw(response.choices)
         return response
 
@@ -127,12 +135,15 @@ class _Model(LitellmModel):
         if not choices:
             return Failure("unavailable", "The reply was empty.", passing=True)
         ending, message = choices[0].finish_reason, choices[0].message
+        gemini_ending = self._arrival.gemini_ending or "STOP"
         if ending == "content_filter" or (message.provider_specific_fields or {}).get("refusal"):
             return Failure("blocked", "The provider's content filter stopped the reply.")
-        if ending == "length" or self._gemini_ending == "MAX_TOKENS":
+        if ending == "length" or gemini_ending == "MAX_TOKENS":
             return Failure("too_long", "The reply reached the model's token limit.")
-        if self._gemini_ending != "STOP":
-            return Failure("unavailable", f"The reply ended with {self._gemini_ending}.", passing=True)
+        if gemini_ending != "STOP":
+            return Failure("unavailable", f"The reply ended with {gemini_ending}.", passing=True)
+        if self._arrival.ending == "error":
+            return Failure("unavailable", "The reply ended with an error.", passing=True)
         if not (message.tool_calls or (message.content or "").strip()):
             return Failure("unavailable", "The reply was empty.", passing=True)
         return None

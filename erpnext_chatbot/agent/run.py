@@ -24,6 +24,7 @@ from erpnext_chatbot.agent.figures.check import check
 from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.gateway import Request, attempt
 from erpnext_chatbot.agent.prompt import correction, instructions
+from erpnext_chatbot.agent.stream import Arrival
 from erpnext_chatbot.agent.toolbox import Toolbox
 from erpnext_chatbot.agent.transcript import Transcript
 from erpnext_chatbot.agent.turn import Answer, Host, ModelCall, Provider, Turn, TurnCancelled, TurnFailed
@@ -35,6 +36,7 @@ MAX_MODEL_CALLS = 15
 
 # Otherwise imported during the first request.
 _FIRST_CALL_MODULES = (
+    "anyio._backends._asyncio",
     "erpnext_chatbot.agent.figures.literals",
     "litellm._service_logger",
     "litellm.litellm_core_utils.llm_request_utils",
@@ -68,7 +70,8 @@ def run_turn(turn: Turn, host: Host) -> Answer:
 def check_provider(provider: Provider, timeout_seconds: float) -> None:
     """One tiny request, with no retry. Raises TurnFailed."""
     request = Request(None, [{"role": "user", "content": "Reply with the word OK."}], [])
-    outcome = _cleanly(attempt(provider, request, Watch(_NoHost(), timeout_seconds), timeout_seconds)).outcome
+    watch = Watch(_NoHost(), timeout_seconds)
+    outcome = _cleanly(attempt(provider, request, Arrival(), watch, timeout_seconds))
     if isinstance(outcome, Failure):
         raise TurnFailed(outcome.reason, outcome.detail)
 
@@ -107,6 +110,7 @@ async def _answer(turn: Turn, watch: Watch) -> Answer:
 
     answer, result = await answer_to(items)
     if answer.unverified:
+        watch.note_recheck()
         again: TResponseInputItem = {"role": "user", "content": correction(answer.unverified)}
         # A marked answer is worth more than none.
         with suppress(TurnFailed, MaxTurnsExceeded):
@@ -150,3 +154,12 @@ class _NoHost:
 
     def is_cancelled(self) -> bool:
         return False
+
+    def wants_drafts(self) -> bool:
+        return False
+
+    def show_draft(self, text: str) -> None:
+        pass
+
+    def note_recheck(self) -> None:
+        pass

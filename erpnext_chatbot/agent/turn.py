@@ -67,6 +67,15 @@ class Host(Protocol):
     def is_cancelled(self) -> bool:
         """Asked a few times a second while a provider is awaited."""
 
+    def wants_drafts(self) -> bool:
+        """Whether to stream replies, from the providers that allow it."""
+
+    def show_draft(self, text: str) -> None:
+        """All of the unchecked answer so far, a few times a second at most. Empty text takes it back."""
+
+    def note_recheck(self) -> None:
+        """The figure check is sending the model back."""
+
 
 @dataclass(frozen=True)
 class Turn:

@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import time
+from collections.abc import Callable
 from typing import Any
 
 from erpnext_chatbot.agent.turn import Host, ModelCall, TurnCancelled, TurnFailed
@@ -20,6 +21,7 @@ class Watch:
         # Each asyncio task has its own copy of the context variables, where the site keeps its user and
         # connection. One context for all host calls lets each see what the last one set.
         self._context = contextvars.copy_context()
+        self._draft = ""
 
     @property
     def remaining(self) -> float:
@@ -38,7 +40,21 @@ class Watch:
     def record(self, call: ModelCall) -> None:
         self._context.run(self._host.record_model_call, call)
 
-    async def wait(self, task: "asyncio.Future[Any]", seconds: float) -> bool:
+    def wants_drafts(self) -> bool:
+        return self._context.run(self._host.wants_drafts)
+
+    def show_draft(self, text: str) -> None:
+        if text != self._draft:
+            self._draft = text
+            self._context.run(self._host.show_draft, text)
+
+    def note_recheck(self) -> None:
+        self.show_draft("")
+        self._context.run(self._host.note_recheck)
+
+    async def wait(
+        self, task: "asyncio.Future[Any]", seconds: float, meanwhile: Callable[[], None] = lambda: None
+    ) -> bool:
         """Whether the task ended in time. LiteLLM's own timeout misses a reply that stalls or drips."""
         end = min(time.monotonic() + seconds, self._deadline)
         while (left := end - time.monotonic()) > 0:
@@ -47,6 +63,7 @@ class Watch:
                 return True
             if self._context.run(self._host.is_cancelled):
                 raise TurnCancelled
+            meanwhile()
         return False
 
     async def sleep(self, seconds: float) -> None:

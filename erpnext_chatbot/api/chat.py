@@ -3,11 +3,20 @@
 from typing import Any
 
 import frappe
-from frappe import _
 from werkzeug import Response
 
 from erpnext_chatbot.api.request import request
-from erpnext_chatbot.conversation import dispatch, downloads, messages, sessions, texts, turns
+from erpnext_chatbot.conversation import (
+    chat_search,
+    dispatch,
+    downloads,
+    feedback,
+    messages,
+    sessions,
+    steps,
+    texts,
+    turns,
+)
 
 
 @frappe.whitelist(methods=["POST"])
@@ -38,14 +47,16 @@ def get_new_messages(session_id: str, after: int | None = 0) -> dict[str, Any]:
         return {
             "messages": messages.after(session, after or 0),
             "pending": bool(session.pending_seq),
-            "progress": _progress(session),
+            **steps.live(session),
             "status": session.status,
         }
 
 
 @frappe.whitelist(methods=["GET", "POST"])
-def list_sessions(start: int = 0, limit: int = 50) -> dict[str, Any]:
+def list_sessions(start: int = 0, limit: int = 50, search: str | None = None) -> dict[str, Any]:
     with request("reads", "list_sessions"):
+        if search and search.strip():
+            return chat_search.page(search, start, limit)
         return sessions.page(start, limit)
 
 
@@ -68,6 +79,12 @@ def cancel(session_id: str) -> None:
         turns.end(session.name, session.pending_seq, "cancelled")
 
 
+@frappe.whitelist(methods=["POST"])
+def rate_answer(session_id: str, seq: int, rating: str | None = None, note: str | None = None) -> None:
+    with request("writes", "rate_answer", session_id):
+        feedback.rate(sessions.owned(session_id).name, seq, rating or "", note or "")
+
+
 @frappe.whitelist(methods=["GET", "POST"])
 def get_result_rows(
     session_id: str, result_id: str, start: int = 0, limit: int = 100, sort: str = ""
@@ -80,11 +97,3 @@ def get_result_rows(
 def export_result(session_id: str, result_id: str, file_format: str = "csv") -> Response:
     with request("reads", "export_result", session_id):
         return downloads.download(session_id, result_id, file_format)
-
-
-def _progress(session: sessions.Session) -> str | None:
-    if not session.pending_seq:
-        return None
-    if not session.started_at:
-        return _("Waiting in the queue")
-    return session.progress or _("Thinking")

@@ -28,6 +28,9 @@ def ask(user: str, session_id: str | None, as_json: bool, text: str) -> None:
     if as_json:
         click.echo(rows.dump({"session_id": session_id, **answer}))
     else:
-        click.echo(f"{CONTROL_CHARACTERS.sub('', answer['text'])}\n\nsession_id: {session_id}")
+        parts = [answer["text"], f"session_id: {session_id}"]
+        if answer["unverified"]:
+            parts.insert(1, f"Not verified, so do not rely on: {'; '.join(answer['unverified'])}")
+        click.echo(CONTROL_CHARACTERS.sub("", "\n\n".join(parts)))
     if answer["status"] != "done":
         raise SystemExit(1)

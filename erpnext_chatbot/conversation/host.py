@@ -4,14 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 import frappe
+from frappe import _
 
+from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import Finding
 from erpnext_chatbot.agent.turn import Answer, ModelCall
-from erpnext_chatbot.conversation import access, audit, rows, sessions, texts, tool_calls, turns
+from erpnext_chatbot.conversation import access, audit, rows, sessions, steps, tool_calls, turns
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
-
-PROGRESS_WIDTH = 200
 
 
 class SiteHost:
@@ -21,11 +21,11 @@ class SiteHost:
         self.user = session.user
         self.results: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
+        self._steps: list[str] = []
 
     def call_tool(self, name: str, arguments: str) -> str:
         parsed = tool_calls.parse(arguments)
-        purpose = texts.one_line(tool_calls.purpose_of(parsed) or "", PROGRESS_WIDTH)
-        if not (self.is_allowed() and self._update(progress=purpose or None)):
+        if not (self.is_allowed() and self._begin_step(steps.of_call(name, parsed))):
             return rows.dump({"error": "The turn has ended."})
 
         output = tool_calls.run(name, arguments, self.session_id, self.seq)
@@ -56,6 +56,15 @@ class SiteHost:
                 output_tokens=call.output_tokens,
                 detail=call.error,
             )
+
+    def wants_drafts(self) -> bool:
+        return settings.stream()
+
+    def show_draft(self, text: str) -> None:
+        self._update(draft=text[: steps.DRAFT_CHARACTERS] or None)
+
+    def note_recheck(self) -> None:
+        self._begin_step(_("Checking the figures"))
 
     def message(self, reply: Answer) -> Message:
         return Message(
@@ -93,6 +102,12 @@ class SiteHost:
             labels = {column["name"]: column["label"] for result in results for column in result["columns"]}
             stored["origin"]["label"] = labels.get(origin.column, origin.label)
         return stored
+
+    def _begin_step(self, words: str) -> bool:
+        # A call that the model mends and repeats is one step.
+        if self._steps[-1:] != [words]:
+            self._steps.append(words)
+        return self._update(progress=words, steps=rows.dump(self._steps))
 
     def _update(self, **values: Any) -> bool:
         with sessions.locked(self.session_id) as session:

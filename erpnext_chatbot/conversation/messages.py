@@ -1,4 +1,4 @@
-"""A session's messages. Each is written once, finished, under the session's lock."""
+"""A session's messages. Each is written once, finished, under the session's lock. Only its rating changes."""
 
 import json
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any, Literal
 import frappe
 from frappe.utils import now_datetime
 
-from erpnext_chatbot.conversation import rendering, rows
+from erpnext_chatbot.conversation import follow_ups, rendering, rows
 from erpnext_chatbot.conversation.sessions import Session
 
 
@@ -57,9 +57,10 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
     if seq >= session.last_seq:
         return []
     found = frappe.db.sql(
-        """select seq, role, text, status, provider, unverified, figures, results, creation as created
+        """select seq, role, text, status, provider, unverified, figures, results, context, rating, note,
+            if(seq = %s, tool_calls, null) as tool_calls, creation as created
         from `tabChat Session Message` where session = %s and seq > %s and seq <= %s order by seq""",
-        (session.name, seq, session.last_seq),
+        (session.last_seq, session.name, seq, session.last_seq),
         as_dict=True,
     )
     return [_for_page(row) for row in found]
@@ -67,11 +68,15 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
 
 def _for_page(row: Any) -> dict[str, Any]:
     figures = json.loads(row.figures or "[]")
+    calls = json.loads(row.pop("tool_calls") or "[]")
     return {
         **row,
         "html": rendering.html(row.text, figures) if row.role == "assistant" else None,
         "unverified": json.loads(row.unverified),
         "figures": figures,
         "results": json.loads(row.results),
+        "context": json.loads(row.context or "null"),
+        "rating": row.rating or None,
+        "follow_ups": follow_ups.after(calls),
         "created": str(row.created),
     }

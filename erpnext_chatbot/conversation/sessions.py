@@ -31,6 +31,9 @@ class Session:
     queued_at: datetime | None
     started_at: datetime | None
     progress: str | None
+    steps: str | None
+    draft: str | None
+    title_is_provisional: int
 
 
 SELECT = f"select {', '.join(field.name for field in fields(Session))} from `tabChat Session` where name = %s"
@@ -99,10 +102,14 @@ def expire_idle(**filters: str) -> None:
                 rows.update_session(name, status="Expired")
 
 
-def page(start: int, limit: int) -> dict[str, Any]:
+def prepare_page(start: int, limit: int) -> None:
     if not 0 <= start < 2**31 or not 1 <= limit <= MAX_PAGE:
         raise InvalidInput(_("start must be 0 or more, and limit from 1 to {0}.").format(MAX_PAGE))
     expire_idle(user=frappe.session.user)
+
+
+def page(start: int, limit: int) -> dict[str, Any]:
+    prepare_page(start, limit)
     found = frappe.get_all(
         rows.SESSION,
         {"user": frappe.session.user, "name": ("!=", _console_id())},
@@ -117,7 +124,7 @@ def page(start: int, limit: int) -> dict[str, Any]:
 def rename(session: Session, title: str) -> None:
     title = texts.checked_title(title)
     with locked(session.name):
-        rows.update_session(session.name, title=title)
+        rows.update_session(session.name, title=title, title_is_provisional=0)
 
 
 def erase(session_ids: list[str]) -> None:

@@ -10,7 +10,6 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.conversation.errors import EmptyMessage, InvalidInput, MessageTooLong
 
 MAX_TITLE = 140
-DEFAULT_TITLE = 60
 MAX_CONTEXT = 8000
 
 
@@ -21,8 +20,12 @@ def check_question(text: str) -> None:
         )
     if _is_blank(text):
         raise EmptyMessage(_("The message is empty. Type a question."))
+    check_unicode(text)
+
+
+def check_unicode(text: str) -> None:
     if any(unicodedata.category(character) == "Cs" for character in text):
-        raise InvalidInput(_("The message holds a broken character. Type or paste it again."))
+        raise InvalidInput(_("The text holds a broken character. Type or paste it again."))
 
 
 def checked_context(context: dict[str, Any] | str | None) -> dict[str, Any] | None:
@@ -44,10 +47,6 @@ def checked_title(text: str) -> str:
     if len(title) > MAX_TITLE or _is_blank(title):
         raise InvalidInput(_("A title needs 1 to {0} characters.").format(MAX_TITLE))
     return title
-
-
-def default_title(question: str) -> str:
-    return one_line(question, DEFAULT_TITLE)
 
 
 def one_line(text: str, width: int) -> str:

@@ -9,7 +9,7 @@ from frappe.utils import now_datetime
 from redis import RedisError
 
 from erpnext_chatbot.agent.turn import Reason
-from erpnext_chatbot.conversation import audit, endings, limits, messages, rows, sessions, texts
+from erpnext_chatbot.conversation import audit, endings, limits, messages, rows, sessions, texts, titles
 from erpnext_chatbot.conversation.errors import AnswerPending, ChatExpired
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
@@ -83,9 +83,9 @@ def _open(session: Session, question: Message) -> int:
     session.queued_at = now_datetime()
     rows.update_session(
         session.name,
-        title=session.title or texts.default_title(question.text),
         pending_seq=session.pending_seq,
         queued_at=session.queued_at,
+        **_title(session, question.text),
     )
     audit.record(
         "Question", "Success", session=session.name, seq=session.pending_seq, arguments=question.text
@@ -93,9 +93,18 @@ def _open(session: Session, question: Message) -> int:
     return session.pending_seq
 
 
+def _title(session: Session, question: str) -> dict[str, Any]:
+    if session.title and not session.title_is_provisional:
+        return {}
+    title = titles.of(question)
+    return {"title": title or texts.one_line(question, titles.WIDTH), "title_is_provisional": int(not title)}
+
+
 def _close(session: Session, answer: Message, detail: str | None) -> None:
     messages.append(session, answer)
-    rows.update_session(session.name, pending_seq=0, queued_at=None, started_at=None, progress=None)
+    rows.update_session(
+        session.name, pending_seq=0, queued_at=None, started_at=None, progress=None, steps=None, draft=None
+    )
     audit.record(
         "Answer",
         OUTCOMES[answer.status],

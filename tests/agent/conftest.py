@@ -2,6 +2,7 @@ import contextlib
 import sys
 
 import pytest
+from turns import Site
 
 from erpnext_chatbot.agent import failover
 from erpnext_chatbot.tests.loopback import Loopback
@@ -48,6 +49,8 @@ def serve(guard):
         yield start
 
 
-@pytest.fixture(params=["gemini", "openai"])
-def wire(request):
-    return request.param
+@pytest.fixture(params=["gemini-streamed", "openai-streamed", "gemini-whole", "openai-whole"])
+def wire(request, monkeypatch):
+    name, _, form = request.param.partition("-")
+    monkeypatch.setattr(Site, "streams", form == "streamed")
+    return name

@@ -7,6 +7,7 @@ from erpnext_chatbot.agent.turn import PastMessage, Provider, TurnCancelled, Tur
 from erpnext_chatbot.agent.watch import Watch
 from erpnext_chatbot.tests.loopback import (
     Blocked,
+    BreakOff,
     Call,
     Calls,
     CloseEarly,
@@ -18,6 +19,7 @@ from erpnext_chatbot.tests.loopback import (
     Say,
     Stall,
     Truncated,
+    Unfinished,
 )
 from erpnext_chatbot.tests.loopback.steps import OUTPUT_TOKENS
 
@@ -29,6 +31,9 @@ PASSING = [
     (Say(" \n"), "unavailable"),
     (Malformed(), "unavailable"),
     (CloseEarly(), "unavailable"),
+    (BreakOff(), "unavailable"),
+    (Unfinished(Say("It is all here.")), "unavailable"),
+    (Unfinished(Call("add", {"numbers": [1]})), "unavailable"),
 ]
 LASTING = [
     (Fail(401), "bad_key"),

@@ -30,10 +30,14 @@ ADD = ToolSpec(
 
 
 class Site:
+    streams = True
+
     def __init__(self):
         self.tool_calls = []
         self.model_calls = []
         self.cancelled = False
+        self.drafts = []
+        self.rechecks = 0
 
     def call_tool(self, name, arguments):
         self.tool_calls.append((name, arguments))
@@ -47,6 +51,15 @@ class Site:
 
     def is_cancelled(self):
         return self.cancelled
+
+    def wants_drafts(self):
+        return self.streams
+
+    def show_draft(self, text):
+        self.drafts.append(text)
+
+    def note_recheck(self):
+        self.rechecks += 1
 
 
 def ask(*providers, site=None, history=(), tools=(ADD,), seconds=60):

@@ -12,7 +12,14 @@ from erpnext_chatbot.conversation import errors, rows, turns
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.tests.conversation.case import ASKER, COLLEAGUE, MANAGER, OUTSIDER, ChatCase
 
-SESSION_METHODS = ["send_message", "get_new_messages", "rename_session", "delete_session", "cancel"]
+SESSION_METHODS = [
+    "send_message",
+    "get_new_messages",
+    "rename_session",
+    "delete_session",
+    "cancel",
+    "rate_answer",
+]
 
 
 class TestApi(ChatCase):
@@ -122,7 +129,7 @@ class TestApi(ChatCase):
 
     def test_a_foreign_chat_looks_like_a_missing_one(self):
         def refusal(user, method, session_id):
-            reply = self.api(user, method, session_id=session_id, message="Hi", title="Hi")
+            reply = self.api(user, method, session_id=session_id, message="Hi", title="Hi", seq=2)
             text = json.loads(json.loads(reply.json["_server_messages"])[-1])["message"]
             return reply.status_code, reply.json["exc_type"], text
 
@@ -131,7 +138,7 @@ class TestApi(ChatCase):
             self.assertEqual(refusal(COLLEAGUE, method, self.chat), missing)
             self.assertEqual(refusal(MANAGER, method, self.chat), missing)
             self.assertEqual(refusal(COLLEAGUE, method, "<b>none</b>"), missing)
-        self.assertEqual(len(self.audit(COLLEAGUE, event="Refusal", session=self.chat)), 5)
+        self.assertEqual(len(self.audit(COLLEAGUE, event="Refusal", session=self.chat)), len(SESSION_METHODS))
         self.assertEqual(self.statuses(), [])
 
     def test_only_desk_users_with_the_role_may_chat(self):

@@ -31,6 +31,11 @@ class TestCommands(ChatCase):
         self.assertEqual(again, (0, f"Two.\n\nsession_id: {answer['session_id']}"))
         self.assertEqual(self.jobs(), [])
 
+    def test_ask_lists_unverified_figures(self):
+        self.provider(*[Say("It is 5,000, or 7%.")] * 2)
+        printed = self.bench("ask", "--user", ASKER, "Sales?")[1]
+        self.assertEqual(printed.split("\n\n")[1], "Not verified, so do not rely on: 5,000; 7%")
+
     def test_ask_fails_as_the_api_would(self):
         for words, exc_type in [
             (["--user", OUTSIDER], "ChatNotAllowed"),

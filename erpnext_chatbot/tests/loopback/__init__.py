@@ -26,6 +26,7 @@ from .request import Request
 from .server import Loopback
 from .steps import (
     Blocked,
+    BreakOff,
     Call,
     Calls,
     CloseEarly,
@@ -37,10 +38,12 @@ from .steps import (
     Say,
     Stall,
     Truncated,
+    Unfinished,
 )
 
 __all__ = [
     "Blocked",
+    "BreakOff",
     "Call",
     "Calls",
     "CloseEarly",
@@ -54,4 +57,5 @@ __all__ = [
     "Say",
     "Stall",
     "Truncated",
+    "Unfinished",
 ]

@@ -11,6 +11,7 @@ from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(r"/v1beta/models/(?P<model>[^/:]+):(?P<method>generateContent|streamGenerateContent)")
 WRONG_KEY = (400, "API key not valid. Please pass a valid API key.")
+PREAMBLE = 0
 STREAM_END = b""
 
 _SKIP = b"skip_thought_signature_validator"
@@ -126,10 +127,21 @@ def whole(reply, request):
 
 
 def chunks(reply, request):
-    half = len(reply.text) // 2
-    if half:
-        yield {"candidates": [{"content": {"role": "model", "parts": [{"text": reply.text[:half]}]}}]}
-    yield whole(type(reply)(reply.text[half:], reply.calls, reply.ending), request)
+    """Text and calls come first, each with the usage so far. The ending comes in a chunk of its own."""
+    body = whole(reply, request)
+    if not body.get("candidates"):
+        yield body
+        return
+    last = body["candidates"][0]
+    calls = [part for part in last.pop("content", {"parts": []})["parts"] if _call(part)]
+    early = {"promptTokenCount": INPUT_TOKENS, "totalTokenCount": INPUT_TOKENS}
+    for part in [*({"text": piece} for piece in reply.pieces()), *calls]:
+        candidate = {"content": {"role": "model", "parts": [part]}, "index": 0}
+        yield body | {"candidates": [candidate], "usageMetadata": early}
+    if reply.ending in ("stop", "length"):
+        signature = {} if calls else {"thoughtSignature": _signature(secrets.token_bytes(480), request)}
+        last["content"] = {"role": "model", "parts": [{"text": "", **signature}]}
+    yield body
 
 
 def _signature(thought, request):

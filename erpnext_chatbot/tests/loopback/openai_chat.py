@@ -5,10 +5,12 @@ import re
 import secrets
 
 from .request import Request
-from .steps import INPUT_TOKENS, OUTPUT_TOKENS
+from .steps import INPUT_TOKENS, OUTPUT_TOKENS, halves
 
 PATH = re.compile(r"/v1/chat/completions")
 WRONG_KEY = (401, "Incorrect API key provided: {key}.")
+# The chunks ahead of the first that holds any of the reply.
+PREAMBLE = 1
 STREAM_END = b"data: [DONE]\n\n"
 
 _ENDINGS = {"length": "length", "blocked": "content_filter", "prompt_blocked": "content_filter"}
@@ -94,12 +96,15 @@ def whole(reply, request):
 def chunks(reply, request):
     body = whole(reply, request)
     base = body | {"object": "chat.completion.chunk", "usage": None}
-    half = len(reply.text) // 2
     for choice in body["choices"]:
-        deltas = [{"role": "assistant", "content": reply.text[:half]}, {"content": reply.text[half:]}]
+        deltas = [{"content": piece} for piece in reply.pieces()]
         for index, call in enumerate(choice["message"].get("tool_calls", [])):
-            deltas.append({"tool_calls": [call | {"index": index}]})
-        for delta in deltas:
+            # Only a call's first chunk names it, and its arguments follow in pieces.
+            name, arguments = call["function"]["name"], call["function"]["arguments"]
+            parts = [call | {"function": {"name": name, "arguments": ""}}]
+            parts += [{"function": {"arguments": piece}} for piece in halves(arguments)]
+            deltas += [{"tool_calls": [part | {"index": index}]} for part in parts]
+        for delta in [{"role": "assistant", "content": "", "refusal": None}, *deltas]:
             yield base | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
         yield base | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
     if (request.body.get("stream_options") or {}).get("include_usage"):

@@ -1,14 +1,17 @@
 import contextlib
 import json
+import re
 import secrets
 import threading
 import traceback
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 
 from . import gemini, ollama, openai_chat
-from .steps import CloseEarly, Drip, Fail, Hold, Stall
+from .steps import BreakOff, CloseEarly, Drip, Fail, Hold, Stall, Unfinished
 
+_ENDING = re.compile(rb'"finish_?[rR]eason": "')
 _ROUTES = {
     "gemini": ("gemini/gemini-3.8-flash", "/v1beta"),
     "openai": ("openai/gpt-4.1-mini", "/v1"),
@@ -111,38 +114,57 @@ class _Handler(BaseHTTPRequestHandler):
             self._play(loopback._fault(traceback.format_exc()), wire, None)
 
     def _play(self, step, wire, request):
-        stopped = self.server.loopback._stopped
-        if isinstance(step, Hold):
-            step.reached.set()
-            while not step.released.wait(0.02):
-                if stopped.is_set():
-                    return
-            return self._play(step.step, wire, request)
+        if isinstance(step, Hold) and not step.halfway:
+            return self._wait(step) and self._play(step.step, wire, request)
+        if isinstance(step, BreakOff) and not request.stream:
+            step = Fail(500)
         if isinstance(step, Fail):
             headers, body = wire.error(step.status, step.message, step.retry_after)
             self._start(step.status, {"Content-Type": "application/json"} | headers)
             self.wfile.write(json.dumps(body, indent=2).encode())
             return
 
-        reply = step.reply(request)
-        if request.stream:
-            pieces = [f"data: {json.dumps(chunk)}\r\n\r\n".encode() for chunk in wire.chunks(reply, request)]
-            pieces.append(wire.STREAM_END)
-        else:
-            body = json.dumps(wire.whole(reply, request)).encode()
-            pieces = [body[:1], body[1:]]
+        pieces = self._pieces(step.step if isinstance(step, Hold) else step, wire, request)
         self._start(200, {"Content-Type": "text/event-stream" if request.stream else "application/json"})
-        if not isinstance(step, Stall | Drip | CloseEarly):
+        if not isinstance(step, Stall | Drip | CloseEarly | BreakOff | Hold):
             self.wfile.write(b"".join(pieces))
             return
         self.wfile.write(pieces[0])
+        stopped = self.server.loopback._stopped
+        if isinstance(step, Hold) and self._wait(step):
+            self.wfile.write(b"".join(pieces[1:]))
+        if isinstance(step, BreakOff):
+            self.wfile.write(_event(wire.error(500, "The model broke off.")[1]))
         if isinstance(step, Stall):
             stopped.wait()
         while isinstance(step, Drip) and not stopped.wait(step.seconds):
             self.wfile.write(pieces[0] if request.stream else b" ")
+
+    def _pieces(self, step, wire, request):
+        """The first holds the start of the reply."""
+        reply = step.reply(request)
+        if not request.stream:
+            body = json.dumps(wire.whole(reply, request)).encode()
+            return [body[:1], body[1 : -1 if isinstance(step, Unfinished) else None]]
+        events = [*map(_event, wire.chunks(reply, request)), wire.STREAM_END]
+        if isinstance(step, Unfinished):
+            events = list(takewhile(lambda event: not _ENDING.search(event), events))
+        return [b"".join(events[: wire.PREAMBLE + 1]), *events[wire.PREAMBLE + 1 :]]
+
+    def _wait(self, hold):
+        """Whether it was released before the server stopped."""
+        hold.reached.set()
+        while not hold.released.wait(0.02):
+            if self.server.loopback._stopped.is_set():
+                return False
+        return True
 
     def _start(self, status, headers):
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
+
+
+def _event(chunk):
+    return f"data: {json.dumps(chunk)}\r\n\r\n".encode()

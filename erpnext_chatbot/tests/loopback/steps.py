@@ -15,6 +15,13 @@ class Reply:
     calls: list = field(default_factory=list)
     ending: str = "stop"
 
+    def pieces(self):
+        return halves(self.text)
+
+
+def halves(text):
+    return [piece for piece in (text[: len(text) // 2], text[len(text) // 2 :]) if piece]
+
 
 def _computed(value, request):
     return value(request.tool_results[-1]) if callable(value) else value
@@ -122,10 +129,28 @@ class CloseEarly(Say):
     text: object = "The total is 1,234."
 
 
-class Hold:
-    """Sends nothing until released, then does `step`."""
+@dataclass
+class BreakOff(Say):
+    """A stream sends the start of the answer, then an error. A whole reply is only that error."""
 
-    def __init__(self, step):
+    text: object = "The total is 1,234."
+
+
+@dataclass
+class Unfinished:
+    """A stream sends all of `step`'s text and calls, and closes without saying that it has ended."""
+
+    step: object
+
+    def reply(self, request):
+        return self.step.reply(request)
+
+
+class Hold:
+    """Sends nothing until released, then does `step`. With `halfway`, it first sends half of the text."""
+
+    def __init__(self, step, halfway=False):
+        self.halfway = halfway
         self.step = step
         self.reached = threading.Event()
         self.released = threading.Event()
