@@ -12,6 +12,11 @@ class ChatPage:
         self.questions = page.get_by_role("article", name="Your question")
         self.answers = page.get_by_role("article", name="Answer")
         self.progress = page.locator(".chatbot-progress")
+        self.steps = page.get_by_role("list", name="Steps so far").get_by_role("listitem")
+        self.draft = page.locator(".chatbot-draft")
+        self.bylines = page.locator(".chatbot-byline")
+        self.follow_ups = page.get_by_role("group", name="Suggested questions").get_by_role("button")
+        self.search = page.get_by_role("searchbox", name="Search chats")
         self.error = page.locator(".chatbot-foot").get_by_role("alert")
         self.standing = page.locator(".chatbot-foot").get_by_role("status")
         self.list = page.get_by_role("navigation", name="Chats")
@@ -32,6 +37,9 @@ class ChatPage:
         self.box.fill(text)
         expect(self.send).to_be_enabled()
         self.box.press("Enter")
+
+    def button(self, name):
+        return self.page.locator(".chatbot").get_by_role("button", name=name, exact=True)
 
     def new_chat(self):
         self.list.get_by_role("button", name="New chat").click()

@@ -52,11 +52,15 @@ def test_markup_stays_text_wherever_it_is_put(outside, markup, customer, chat, m
         "filters": [{"field": "name", "op": "=", "value": customer}],
         "purpose": markup,
     }
-    hold = Hold(Say(reply))
-    model.script(Call("query", query), hold)
+    hold = Hold(Say(reply + " " * len(reply)), halfway=True)
+    model.script(Call("query", query), first := Hold(hold))
 
     chat.ask(markup)
     expect(chat.progress).to_have_text(markup)
+    expect_inert(chat)
+    first.release()
+    expect(chat.steps).to_have_text([markup])
+    expect(chat.draft.locator(".chatbot-prose")).to_have_text(reply)
     expect_inert(chat)
     hold.release()
 
@@ -72,7 +76,19 @@ def test_markup_stays_text_wherever_it_is_put(outside, markup, customer, chat, m
     chat.page.keyboard.press("Enter")
     expect(chat.titles).to_have_text([title])
 
+    chat.button("Not helpful").click()
+    chat.page.get_by_role("textbox", name="Note").fill(markup)
+    chat.button("Save note").click()
+    expect(chat.page.locator(".chatbot-note bdi")).to_have_text(markup)
+    chat.search.fill(f"{markup} absent")
+    expect(chat.list.get_by_role("status")).to_contain_text(markup)
+    expect_inert(chat)
+    chat.search.fill("<script>")
+    expect(chat.list.locator(".chatbot-row-excerpt")).to_contain_text("<script>")
+    expect_inert(chat)
+
     chat.page.reload()
+    expect(chat.page.locator(".chatbot-note bdi")).to_have_text(markup)
     expect(chat.titles).to_have_text([title])
     expect(chat.answers).to_have_count(1)
     chat.list.get_by_role("button", name="Delete chat").click()

@@ -3,28 +3,42 @@ import { button, el, icon, notice } from "../dom.js";
 import { ChatRow } from "./chat_row.js";
 
 const PAGE_SIZE = 30;
+const SEARCH_LENGTH = 140;
+const TYPING_PAUSE_MS = 200;
 
 export class ChatList {
   constructor({ href, on_open, on_change, on_delete }) {
     Object.assign(this, { href, on_open, on_change, on_delete });
     this.rows = new Map();
+    // Also of chats that a search leaves out, since the open one may be among them.
+    this.titles = new Map();
     this.loads = 0;
     this.items = el("ul");
     this.error = el("div", { role: "alert" });
-    this.empty = el("p", { class: "chatbot-list-empty", hidden: true }, __("Your chats will appear here."));
+    this.empty = el("div", { class: "chatbot-list-empty", role: "status", dir: "auto" });
+    this.search = el("input", {
+      type: "search",
+      class: "form-control",
+      maxlength: SEARCH_LENGTH,
+      placeholder: __("Search chats"),
+      "aria-label": __("Search chats"),
+      oninput: () => this.load_after_pause(),
+      onkeydown: (event) => this.clear_on_escape(event),
+    });
     this.more = button(__("Show older chats"), () => this.load(this.rows.size), "chatbot-list-more");
     this.more.hidden = true;
     this.node = el(
       "nav",
       { class: "chatbot-list", "aria-label": __("Chats") },
       button([icon("line-add"), __("New chat")], () => on_open(null), "btn-default chatbot-list-new"),
+      el("div", { class: "chatbot-search" }, icon("line-search"), this.search),
       this.error,
       el("div", { class: "chatbot-list-scroll" }, this.items, this.empty, this.more),
     );
   }
 
   get selected_title() {
-    return this.rows.get(this.selected)?.title;
+    return this.titles.get(this.selected);
   }
 
   select(session_id) {
@@ -32,20 +46,33 @@ export class ChatList {
     this.draw();
   }
 
+  load_after_pause() {
+    clearTimeout(this.typing);
+    this.typing = setTimeout(() => this.load(), TYPING_PAUSE_MS);
+  }
+
+  clear_on_escape(event) {
+    if (event.key !== "Escape" || !this.search.value) return;
+    event.stopPropagation();
+    this.search.value = "";
+    this.load();
+  }
+
   async load(start = 0) {
     const load = ++this.loads;
-    const reply = await this.request("list_sessions", { start, limit: PAGE_SIZE });
+    const search = this.search.value.trim();
+    const reply = await this.request("list_sessions", { start, limit: PAGE_SIZE, search });
     if (!reply || load !== this.loads) return;
     const known = this.rows;
     this.rows = new Map(start ? known : []);
     for (const session of reply.sessions) {
       const row = known.get(session.session_id) ?? this.create_row(session.session_id);
-      row.update(session);
+      row.update({ excerpt: null, ...session });
       this.rows.set(session.session_id, row);
     }
     this.items.replaceChildren(...[...this.rows.values()].map((row) => row.node));
     this.more.hidden = !reply.more;
-    this.loaded = true;
+    this.if_empty = search ? __("No chat matches “{0}”.", [search]) : __("Your chats will appear here.");
     this.draw();
   }
 
@@ -86,8 +113,12 @@ export class ChatList {
   }
 
   draw() {
-    for (const [session_id, row] of this.rows) row.select(session_id === this.selected);
-    this.empty.hidden = this.rows.size > 0 || !this.loaded;
+    for (const [session_id, row] of this.rows) {
+      row.select(session_id === this.selected);
+      this.titles.set(session_id, row.title);
+    }
+    const text = (this.rows.size === 0 && this.if_empty) || "";
+    if (text !== this.empty.textContent) this.empty.textContent = text;
     this.on_change();
   }
 }

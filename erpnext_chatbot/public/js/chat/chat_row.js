@@ -7,8 +7,15 @@ export class ChatRow {
   constructor({ href, on_open, on_rename, on_delete }) {
     Object.assign(this, { on_open, on_rename, on_delete });
     this.label = el("span", { class: "chatbot-row-title", dir: "auto" });
+    this.excerpt = el("span", { class: "chatbot-row-excerpt", dir: "auto" });
     this.detail = el("span", { class: "chatbot-row-detail" });
-    this.link = el("a", { href, onclick: (event) => this.open(event) }, this.label, this.detail);
+    this.link = el(
+      "a",
+      { href, onclick: (event) => this.open(event) },
+      this.label,
+      this.excerpt,
+      this.detail,
+    );
     this.actions = el(
       "div",
       { class: "chatbot-row-actions" },
@@ -26,6 +33,7 @@ export class ChatRow {
     this.session = { ...this.session, ...changes };
     const when = frappe.datetime.prettyDate(this.session.last_activity) || __("just now");
     this.label.textContent = this.label.title = this.title;
+    this.excerpt.textContent = this.session.excerpt;
     this.detail.textContent = this.session.status === "Expired" ? `${when} · ${__("Expired")}` : when;
   }
 

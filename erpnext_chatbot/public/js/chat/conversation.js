@@ -12,9 +12,11 @@ export class Conversation {
     this.thread = new Thread({
       welcome: welcome({
         on_suggest: (text) => this.composer.suggest(text),
-        on_ask: (text, context) => this.send(text, context),
+        on_ask: (text, context) => this.ask(text, { ...this.context(), ...context }),
       }),
-      on_retry: (question) => this.send(question),
+      // With what was open when it was first asked, not what is open now.
+      on_retry: ({ text, context }) => this.ask(text, context ?? {}),
+      on_follow_up: (text) => this.ask(text),
     });
     this.composer = new Composer({ on_send: (text) => this.send(text), on_stop: () => this.stop() });
     this.poller = new Poller({
@@ -30,6 +32,7 @@ export class Conversation {
       this.thread.node,
       el("div", { class: "chatbot-foot" }, this.standing, this.error, this.composer.node),
     );
+    this.set_state("ready");
     if (!session_id) this.thread.add([]);
   }
 
@@ -49,13 +52,26 @@ export class Conversation {
     if (this.shown && this.session_id && this.composer.state !== "sending") this.poller.start();
   }
 
-  async send(text, context = {}) {
+  set_state(state) {
+    this.node.dataset.state = state;
+    this.composer.set_state(state);
+  }
+
+  /** Asks for a button that is about to go, and would take the focus with it. */
+  ask(text, context) {
+    this.send(text, context);
+    this.composer.focus();
+  }
+
+  async send(text, context) {
     if (this.composer.state !== "ready") return;
     // A reply can be lost after the server took the question. The same id then makes no second turn.
     if (this.request?.text !== text) this.request = { text, id: frappe.utils.get_random(32) };
+    // A question that was handed back to the box keeps the context that it came with.
+    this.request.context = context ?? this.request.context;
     this.poller.stop();
     this.error.replaceChildren();
-    this.composer.set_state("sending");
+    this.set_state("sending");
     this.thread.show_question(text);
     try {
       this.session_id ??= (await call("create_session")).session_id;
@@ -63,22 +79,21 @@ export class Conversation {
         session_id: this.session_id,
         message: text,
         request_id: this.request.id,
-        context: { ...this.context(), ...context },
+        context: this.request.context ?? this.context(),
       });
     } catch (error) {
       this.take_back(text, error);
       return;
     }
     this.request = null;
-    this.composer.set_state("waiting");
+    this.set_state("waiting");
     this.on_sent();
     this.refresh();
   }
 
   take_back(text, error) {
     this.thread.add([]);
-    this.thread.show_progress(null);
-    this.composer.set_state("ready");
+    this.set_state("ready");
     this.composer.restore(text);
     this.error.replaceChildren(notice("error", error.message));
     // The chat may have expired, or be answering a question from another tab.
@@ -95,14 +110,13 @@ export class Conversation {
     this.refresh();
   }
 
-  receive({ messages, pending, progress, status }) {
-    this.thread.add(messages, this.session_id);
-    this.thread.show_progress(pending ? progress || __("Thinking") : null);
+  receive({ messages, pending, status, ...live }) {
+    this.thread.add(messages, this.session_id, live);
     if (status === "Expired" && !pending) {
       this.close(__("This chat has expired. You can still read it."));
     } else {
       this.standing.replaceChildren();
-      this.composer.set_state(pending ? "waiting" : "ready");
+      this.set_state(pending ? "waiting" : "ready");
     }
   }
 
@@ -112,7 +126,7 @@ export class Conversation {
       this.standing.replaceChildren(notice("warning", error.message, retry));
       return;
     }
-    this.thread.show_progress(null);
+    this.thread.activity.show({});
     this.close(error.message);
   }
 
@@ -122,6 +136,6 @@ export class Conversation {
     this.standing.replaceChildren(
       notice("quiet", reason, button(__("Start a new chat"), start_over, "btn-primary")),
     );
-    this.composer.set_state("closed");
+    this.set_state("closed");
   }
 }

@@ -3,7 +3,7 @@ const GROWTH = 1.3;
 const SLOWEST_MS = 3000;
 const SLOWEST_AFTER_ERRORS_MS = 30000;
 
-/** Fetches at once, and again only for as long as the reply says `pending`. */
+/** Fetches at once, and again only for as long as the reply says `pending`: ever slower, unless it has news. */
 export class Poller {
   constructor({ fetch, on_reply, on_error }) {
     Object.assign(this, { fetch, on_reply, on_error });
@@ -33,6 +33,9 @@ export class Poller {
     }
     if (run !== this.run) return;
     this.failures = 0;
+    const news = JSON.stringify([reply.steps, reply.draft?.text]);
+    if (news !== this.news) this.delay = FIRST_MS;
+    this.news = news;
     if (reply.pending) this.wait(this.delay);
     this.delay = Math.min(this.delay * GROWTH, SLOWEST_MS);
     this.on_reply(reply);

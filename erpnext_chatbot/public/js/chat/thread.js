@@ -1,64 +1,65 @@
 import { button, el } from "../dom.js";
-import { pin_button } from "../pins/pin_button.js";
+import { Activity } from "./activity.js";
 import { answer, question } from "./message.js";
+import { follow_ups, reply } from "./reply.js";
 
 const NEAR_END_PX = 120;
 
-/** The scrolling column of messages. */
+/** The scrolling column of messages. `on_retry` gets a question's message, and `on_follow_up` a text. */
 export class Thread {
-  constructor({ welcome, on_retry }) {
-    this.last_seq = 0;
-    this.welcome = welcome;
+  constructor({ welcome, on_retry, on_follow_up }) {
+    Object.assign(this, { welcome, on_retry, on_follow_up, last_seq: 0 });
     this.welcome.hidden = true;
     this.retry = button(__("Ask again"), () => on_retry(this.last_question), "btn-default chatbot-retry");
     this.log = el("div", { class: "chatbot-log", role: "log", "aria-label": __("Messages") });
-    this.progress = el("div", { class: "chatbot-progress", role: "status", dir: "auto" });
-    this.node = el("div", { class: "chatbot-thread" }, this.welcome, this.log, this.progress);
+    this.next = el("div");
+    this.activity = new Activity();
+    // Focusable, so that the keyboard can scroll it.
+    const attributes = {
+      class: "chatbot-thread",
+      role: "region",
+      "aria-label": __("Conversation"),
+      tabindex: 0,
+    };
+    this.node = el("div", attributes, this.welcome, this.log, this.next, this.activity.node);
   }
 
   /** Shows a question at once. The server's copy takes its place in the next `add`. */
   show_question(text) {
     this.unconfirmed = question(text);
     this.welcome.hidden = true;
-    this.retry.hidden = true;
     this.log.append(this.unconfirmed);
-    this.show_progress(__("Sending"));
+    this.activity.show({ progress: __("Sending") });
     this.node.scrollTop = this.node.scrollHeight;
   }
 
-  add(messages, session_id) {
+  /** `live` describes the pending turn, if there is one. */
+  add(messages, session_id, live = {}) {
     const following = this.is_near_end();
+    const height = this.node.scrollHeight;
     this.unconfirmed?.remove();
     this.unconfirmed = null;
     for (const message of messages) this.append(message, session_id);
-    this.retry.hidden = false;
     this.welcome.hidden = this.last_seq > 0;
-    if (following && messages.length) this.scroll_to_latest();
+    this.activity.show(live);
+    if (!following) return;
+    if (messages.length && !live.progress) this.scroll_to_latest();
+    else if (this.last_seq && this.node.scrollHeight > height) this.node.scrollTop = this.node.scrollHeight;
   }
 
   append(message, session_id) {
-    const node = message.role === "user" ? question(message.text) : answer(message, session_id);
-    this.log.append(node);
     this.last_seq = message.seq;
     this.retry.remove();
+    this.next.replaceChildren(follow_ups(message.follow_ups ?? [], this.on_follow_up));
     if (message.role === "user") {
-      this.last_question = message.text;
-      this.last_question_node = node;
-    } else if (message.status !== "done") {
-      node.querySelector(".chatbot-notice").append(this.retry);
+      this.last_question = message;
+      this.last_question_node = this.log.appendChild(question(message.text));
+    } else if (message.status === "done") {
+      const asked = this.last_question;
+      this.log.append(reply(message, session_id, asked.text, () => this.on_retry(asked)));
     } else {
-      node.append(
-        el("div", { class: "chatbot-answer-actions" }, pin_button(message, session_id, this.last_question)),
-      );
+      this.log.appendChild(answer(message, session_id)).querySelector(".chatbot-notice").append(this.retry);
     }
-  }
-
-  show_progress(text) {
-    // Writing the same words again would make a screen reader repeat them.
-    if (this.progress.textContent === (text ?? "")) return;
-    const following = this.is_near_end();
-    this.progress.textContent = text;
-    if (following && text) this.node.scrollTop = this.node.scrollHeight;
   }
 
   /** Goes as far down as keeps the start of the last answer in sight. */

@@ -1,0 +1,34 @@
+import { el, icon } from "../dom.js";
+
+/** What a pending answer is doing: the steps it has taken, the one it is on, and its text so far. */
+export class Activity {
+  constructor() {
+    this.steps = el("ol", { class: "chatbot-steps", "aria-label": __("Steps so far") });
+    this.progress = el("div", { class: "chatbot-progress", role: "status" });
+    this.text = el("div", { class: "chatbot-prose", dir: "auto" });
+    // Not a live region: a screen reader would start again with every word, and read out unchecked figures.
+    this.draft = el(
+      "div",
+      { class: "chatbot-draft" },
+      el("p", { class: "chatbot-draft-label" }, el("bdi", {}, __("Draft: its figures are not checked yet"))),
+      this.text,
+    );
+    this.node = el("div", { class: "chatbot-activity" }, this.steps, this.progress, this.draft);
+    this.show({});
+  }
+
+  show({ progress = null, steps = [], draft = null }) {
+    const taken = steps.at(-1) === progress ? steps.slice(0, -1) : steps;
+    this.steps.replaceChildren(...taken.map((step) => el("li", {}, icon("line-check"), el("bdi", {}, step))));
+    this.steps.hidden = taken.length === 0;
+    // Writing the same words again would make a screen reader repeat them.
+    if (this.progress.textContent !== (progress ?? "")) {
+      this.progress.replaceChildren(...(progress ? [el("bdi", {}, progress)] : []));
+    }
+    this.draft.hidden = !draft;
+    if (draft?.html === this.html) return;
+    this.html = draft?.html;
+    // eslint-disable-next-line no-restricted-properties -- the server renders this, with raw HTML and images off
+    this.text.innerHTML = this.html ?? "";
+  }
+}
