@@ -16,13 +16,14 @@ from erpnext_chatbot.tables.lineage import Lineage, Trace
 from erpnext_chatbot.tables.loading import Part, literal
 from erpnext_chatbot.tables.sandbox import Limits, run_select
 from erpnext_chatbot.tables.saved import SavedTable
-from erpnext_chatbot.tables.statement import Statement
+from erpnext_chatbot.tables.statement import FOLDED, Statement
 from erpnext_chatbot.tables.table import Cell, Column, Table
 
 _LIST_OF = """create macro list_of(cell) as list_filter(
     case when ltrim(cell) like '[%' and json_valid(cell) then json_extract_string(cell, '$[*]')
     else list_transform(regexp_split_to_array(cell, '[,\\n，、،]'), lambda piece: trim(piece, e' \\t\\r')) end,
     lambda piece: piece <> '')"""
+_FOLDINGS = {"nocase": "lower(cell)", "nocase.noaccent": "strip_accents(lower(cell))"}
 _FLOATING = (exp.Div, exp.Avg, exp.Median, exp.PercentileCont, exp.Stddev, exp.Pow)
 # After any of these, the rows are not the inputs' rows, each counted once.
 _NOT_A_SPLIT = (
@@ -39,6 +40,7 @@ def analyse(
     collation = "nocase" if any(map(_has_marks_that_matter, inputs.values())) else "nocase.noaccent"
     parts = {name: Part(table, statement.needed(table.columns), collation) for name, table in inputs.items()}
     setup = [f"set default_collation = '{collation}'", f"set TimeZone = {literal(time_zone)}", _LIST_OF]
+    setup.append(f"create temp macro {FOLDED}(cell varchar) as {_FOLDINGS[collation]}, (cell) as cell")
     table = run_select(statement.sql, parts, setup=setup, limits=limits)
     lineage = _lineage(statement, inputs)
     names = [column.label for column in table.columns]
@@ -72,7 +74,7 @@ def _named(columns: list[Column], traces: list[Trace]) -> list[Column]:
     """DuckDB names a column after its expression, which the next SELECT would have to quote."""
     named, taken = [], {column.name.lower() for column in columns}
     for column, trace in zip(columns, traces, strict=True):
-        name = column.name
+        name = re.sub(rf"{FOLDED}(?:\((\w+)\))?", r"\1", column.name)
         if re.match(r"-?\(|\w+\(", name):
             words = re.findall(r"\w+", name.replace("count_star", "count").lower())
             name = "_".join(words) if 0 < len(words) <= 3 and words[0].isidentifier() else "value"

@@ -16,7 +16,10 @@ _WORD_OUTSIDE_TEXT = re.compile(r"'[^']*'|--.*|(\w+)")
 # sqlglot cannot read these after a PIVOT statement.
 _ORDER_OR_LIMIT = re.compile(r"\b(?:order\s+by|limit)\b[^()]*$", re.IGNORECASE)
 # These reach columns without naming them.
-_UNNAMED = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Describe, exp.Summarize, exp.Command)
+_UNNAMED = (exp.Columns, exp.Pivot, exp.Describe, exp.Summarize, exp.Command)
+# The macro that gives one value for all the texts that compare as equal.
+FOLDED = "case_blind"
+_COUNT_DISTINCT = ["count", "(", "distinct"]
 
 
 class Statement:
@@ -39,7 +42,9 @@ class Statement:
 
     def needed(self, columns: list[Column]) -> list[Column]:
         """Never too few, and at least one so that the rows can be counted."""
-        if not self.tree or any(map(self._reaches_unnamed_columns, self.tree.walk())):
+        # #2 is the second column, and what sqlglot makes of it depends on its version.
+        by_position = re.search(r"#\s*\d", self.sql)
+        if not self.tree or by_position or any(map(self._reaches_unnamed_columns, self.tree.walk())):
             return columns
         names = {name.name.lower() for name in self.tree.find_all(exp.Identifier)}
         return [column for column in columns if column.name.lower() in names] or columns[:1]
@@ -64,14 +69,26 @@ class Statement:
 
 
 def _case_blind(sql: str) -> str:
-    """DuckDB's LIKE heeds a column's collation, but not the default one of text that is derived."""
+    """DuckDB's COUNT(DISTINCT) heeds no collation, and its LIKE not that of text that is derived."""
     try:
         found = DuckDB().tokenize(sql)
     except SqlglotError:
         return sql
-    for token in reversed(found):
+    insertions = []
+    # For each open bracket, whether it is that of a COUNT(DISTINCT).
+    brackets: list[bool] = []
+    for at, token in enumerate(found):
         if token.token_type == TokenType.LIKE and token.text.lower() == "like":
-            sql = f"{sql[: token.start]}i{sql[token.start :]}"
+            insertions.append((token.start, "i"))
+        elif token.token_type == TokenType.L_PAREN:
+            brackets.append(False)
+        elif token.token_type == TokenType.R_PAREN and brackets and brackets.pop():
+            insertions.append((token.start, ")"))
+        elif [sql[each.start : each.end + 1].lower() for each in found[at - 2 : at + 1]] == _COUNT_DISTINCT:
+            brackets[-1] = True
+            insertions.append((token.end + 1, f" {FOLDED}("))
+    for at, text in reversed(insertions):
+        sql = sql[:at] + text + sql[at:]
     return sql
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from frappe import _
 from frappe.utils import get_system_timezone, now_datetime
@@ -8,13 +9,13 @@ from pydantic import Field
 from erpnext_chatbot import settings
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables import tokens
-from erpnext_chatbot.tables.analysis import analyse
-from erpnext_chatbot.tables.cautions import Caution
 from erpnext_chatbot.tables.sandbox import Limits, SqlError
 from erpnext_chatbot.tables.saved import SavedTable
-from erpnext_chatbot.tables.statement import Statement
 from erpnext_chatbot.tables.table import Source, Table
 from erpnext_chatbot.tools.tool import Arguments, Results, Tool
+
+if TYPE_CHECKING:
+    from erpnext_chatbot.tables.cautions import Caution
 
 MAX_INPUTS = 10
 _HANDLES_NAMED = 20
@@ -34,6 +35,10 @@ class AnalyzeArguments(Arguments):
 
 
 def _run(arguments: AnalyzeArguments, results: Results) -> Table:
+    # Web workers and bench commands import the tools too, and should not pay for sqlglot.
+    from erpnext_chatbot.tables.analysis import analyse
+    from erpnext_chatbot.tables.statement import Statement
+
     statement = Statement(arguments.sql)
     handles = statement.handles()
     if len(handles) > MAX_INPUTS:
@@ -101,7 +106,7 @@ def _standing(handle: str, table: SavedTable) -> Iterator[str]:
         yield _("{0} holds the records as they were on {1}.").format(handle, f"{read_at:%Y-%m-%d %H:%M}")
 
 
-def _worded(caution: Caution) -> str:
+def _worded(caution: "Caution") -> str:
     wordings = {
         "units": _("Warning: this adds up different currencies or units ({0}), so the figure means nothing."),
         "unit_column": _("Warning: this may add up {0} in different currencies or units. Group by {1}."),

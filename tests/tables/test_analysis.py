@@ -88,6 +88,16 @@ def test_a_mark_that_makes_another_word_is_not_ignored(run):
     assert run("select word from r3 where word = 'किताब'").rows == [("किताब",)]
 
 
+def test_a_distinct_count_agrees_with_grouping(run):
+    found = run(
+        """select count(distinct customer), COUNT( DISTINCT(net)) nets, count(distinct customer || '(') marked
+        from (select customer, net from r1 union all select customer, net from r2 union all select 'CAFE ETOILE', 5)"""
+    )
+    assert found.rows == [(3, 4, 3)]
+    assert found.columns[0].name == "count_distinct_customer"
+    assert run("select count(distinct word) from r3").rows == [(3,)]
+
+
 def test_windows_ratios_and_products_have_the_right_units(run):
     found = run(
         """with rows as (select *, qty * rate as cost from r1)
