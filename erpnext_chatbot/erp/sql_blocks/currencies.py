@@ -47,9 +47,12 @@ class CurrencyFinder:
         return Currencies(holder, sorted(set(filter(None, values))))
 
     def _in_parent(self, parent: str, holder: str) -> list[str]:
-        selection = self._selection
-        return sql.column(
-            f"select distinct {sql.identifier(holder)} from {sql.table_name(parent)} where name in"
+        """One value at a time: DISTINCT would visit the lines of every parent, and this stops at the first."""
+        selection, column, found = self._selection, sql.identifier(holder), [""]
+        while more := sql.column(
+            f"select {column} from {sql.table_name(parent)} where not {sql.is_in(column, found)} and name in"
             f" (select {selection.column('parent')} {selection.rows}"
-            f" and {selection.column('parenttype')} = {sql.literal(parent)})"
-        )
+            f" and {selection.column('parenttype')} = {sql.literal(parent)}) limit 1"
+        ):
+            found += more
+        return found[1:]

@@ -33,11 +33,10 @@ class Reading:
     def save(self, selection: Selection) -> saved.SavedTable:
         scan, most = selection.scan, settings.max_rows()
         wanted = most + 1 if scan.limit is None else scan.limit
-        if wanted > most and sql.fetch(f"select 1 {selection.rows} limit 1 offset {most}"):
-            raise ToolError(
-                f"The SQL needs more than {most:,} rows of {scan.table.doctype}."
-                " Compare its columns with values in WHERE, or ask for the total in words."
-            )
+        # Counting first takes a pass of its own, which only a table that looks too large is worth.
+        looks_large = wanted > most and _estimated_rows(scan.table.doctype) > most * 0.6
+        if looks_large and sql.fetch(f"select 1 {selection.rows} limit 1 offset {most}"):
+            raise _too_many(scan.table.doctype, most)
         columns = [replace(each.column, name=f"f{at}") for at, each in enumerate(scan.used.values())]
         selected = [
             sql.exactly(selection.column(name))
@@ -49,10 +48,12 @@ class Reading:
             f"{selection.column(name)} {'desc' if down else 'asc'}" for name, down in scan.order
         )
         query = f"select {', '.join([*selected, _state(selection)])} {selection.rows}"
-        query += f" order by {order}" * bool(order) + f" limit {min(wanted, most)}"
+        query += f" order by {order}" * bool(order) + f" limit {min(wanted, most + 1)}"
         states: Counter[int] = Counter()
         stream = saved.Stream([*columns, Column("state", "", "integer")], self._rows(query, columns, states))
         table = saved.save(stream, self.folder / f"{scan.name}.jsonl", _MOST_BYTES)
+        if table.row_count > most:
+            raise _too_many(scan.table.doctype, most)
         self._note(scan.table.doctype, states)
         return table
 
@@ -70,17 +71,17 @@ class Reading:
 
     def _rows(self, query: str, columns: list[Column], states: Counter[int]) -> Iterator[list[Any]]:
         texts = [at for at, column in enumerate(columns) if column.type == "text"]
-        readers = [
-            (at, cells.reader("Time" if column.type == "time" else "Float"))
-            for at, column in enumerate(columns)
-            if column.type in (*cells.DECIMALS, "time")
-        ]
+        # Decimals arrive as text, which is how the file holds them.
+        times, as_time = (
+            [at for at, column in enumerate(columns) if column.type == "time"],
+            cells.reader("Time"),
+        )
         for row in sql.stream(query):
             for at in texts:
                 if row[at] and not row[at].isascii():
                     self.characters.update(row[at])
-            for at, read in readers:
-                row[at] = read(row[at])
+            for at in times:
+                row[at] = as_time(row[at])
             states[row[-1]] += 1
             yield row
 
@@ -94,6 +95,22 @@ class Reading:
         else:
             return
         self.notes.append(f"{note.format(_(doctype))} {_('They count unless the SQL leaves them out.')}")
+
+
+def _estimated_rows(doctype: str) -> int:
+    """InnoDB's figure, which can be far too low."""
+    estimates = sql.column(
+        "select table_rows from information_schema.tables"
+        f" where table_schema = database() and table_name = {sql.literal(f'tab{doctype}')}"
+    )
+    return max(filter(None, estimates), default=0)
+
+
+def _too_many(doctype: str, most: int) -> ToolError:
+    return ToolError(
+        f"The SQL needs more than {most:,} rows of {doctype}."
+        " Compare its columns with values in WHERE, or ask for the total in words."
+    )
 
 
 def _state(selection: Selection) -> str:

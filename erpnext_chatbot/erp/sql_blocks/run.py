@@ -1,30 +1,33 @@
 """From the text of a SELECT to its result."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from frappe import _
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp.sql_blocks.currencies import CurrencyFinder
+from erpnext_chatbot.erp.sql_blocks.notes import Finders, notes_on
 from erpnext_chatbot.erp.sql_blocks.reading import Reading
 from erpnext_chatbot.erp.sql_blocks.selection import selection_of
 from erpnext_chatbot.erp.sql_blocks.site_tables import SiteTables
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.sandbox import Limits, SqlError, run_select
 from erpnext_chatbot.tables.sql import collation
-from erpnext_chatbot.tables.sql.plan import Heading, Plan, Scan
+from erpnext_chatbot.tables.sql.plan import Heading, Plan
+from erpnext_chatbot.tables.sql.translate import translate
 from erpnext_chatbot.tables.table import Column, Source, Table
 
-Finders = dict[Scan, CurrencyFinder]
+# How a Query Report names a column: "Customer:Link/Customer:120", "Qty:Float" or "Status::80".
+_REPORT_ALIAS = re.compile(
+    r"([^:]*[^:\s])\s*:\s*(?:[A-Za-z /-]*:\s*\d*|(?:Dynamic )?Link/[^:]+|"
+    r"Check|Currency|Data|Date|Datetime|Float|Int|Percent|Text|Time)\s*"
+)
 
 
 def run_sql(text: str) -> Table:
-    # sqlglot takes a quarter of a second to import, which only a turn with SQL should pay.
-    from erpnext_chatbot.tables.sql.translate import translate
-
     plan = translate(text, SiteTables(), now_datetime())
     selections = [selection_of(scan) for scan in plan.scans]
     limits = Limits(settings.query_timeout_seconds(), settings.analysis_memory_mb(), settings.max_rows())
@@ -43,7 +46,7 @@ def run_sql(text: str) -> Table:
     table.source = Source(
         "sql",
         ", ".join(dict.fromkeys(scan.table.doctype for scan in plan.scans)) or "SQL",
-        notes=list(dict.fromkeys([*reading.notes, *_currency_notes(finders)])),
+        notes=list(dict.fromkeys([*reading.notes, *notes_on(plan, table.columns, finders)])),
         narrowed=any(selection.is_narrowed for selection in selections),
         doctypes=sorted({doctype for selection in selections for doctype in selection.doctypes}),
     )
@@ -52,17 +55,23 @@ def run_sql(text: str) -> Table:
 
 def _columns(plan: Plan, computed: list[Column], finders: Finders) -> list[Column]:
     names: list[str] = []
-    for heading in plan.headings:
+    headings = list(map(_without_format, plan.headings))
+    for heading in headings:
         name, copy = heading.name or "column", 1
         while name.lower() in map(str.lower, names):
             copy += 1
             name = f"{heading.name}_{copy}"
         names.append(name)
-    named = list(zip(names, plan.headings, strict=True))
+    named = list(zip(names, headings, strict=True))
     return [
         _column(Column(name, heading.name, column.type), heading, named, finders)
         for (name, heading), column in zip(named, computed, strict=True)
     ]
+
+
+def _without_format(heading: Heading) -> Heading:
+    found = heading.is_alias and _REPORT_ALIAS.fullmatch(heading.name)
+    return replace(heading, name=found[1]) if found else heading
 
 
 def _column(column: Column, heading: Heading, named: list[tuple[str, Heading]], finders: Finders) -> Column:
@@ -88,17 +97,3 @@ def _column(column: Column, heading: Heading, named: list[tuple[str, Heading]], 
     ]
     is_kept_apart = stored.name not in origin.scan.summed or currencies.holder in origin.scan.grouped
     return replace(column, unit_column=holders[0]) if holders and is_kept_apart else column
-
-
-def _currency_notes(finders: Finders) -> list[str]:
-    grouped = {name for scan in finders for name in scan.grouped}
-    notes = []
-    for scan, finder in finders.items():
-        for name in sorted(scan.summed):
-            currencies = finder.of(name)
-            if currencies and len(currencies.codes) > 1 and currencies.holder not in grouped:
-                note = _(
-                    "{0} is in several currencies ({1}), which may be added together. Group by {2} to keep them apart."
-                )
-                notes.append(note.format(name, ", ".join(currencies.codes), currencies.holder))
-    return notes

@@ -9,6 +9,7 @@ from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.sql import arithmetic, texts
 from erpnext_chatbot.tables.sql.collation import rank, same, sort_key
 from erpnext_chatbot.tables.sql.functions import AGGREGATES, WINDOWS
+from erpnext_chatbot.tables.sql.plan import Match, Origin
 from erpnext_chatbot.tables.sql.refusals import CALL_MARK, Unsupported, only, spelled
 from erpnext_chatbot.tables.sql.scope import Scope
 from erpnext_chatbot.tables.sql.values import Value, number, quoted, shown, unit_of, whole
@@ -23,6 +24,22 @@ def name_of(node: exp.Expression) -> str:
 def is_aggregate(node: exp.Expression) -> bool:
     is_windowed = isinstance(node.parent, exp.Window) and node.parent.this is node
     return (isinstance(node, exp.GroupConcat) or name_of(node) in AGGREGATES) and not is_windowed
+
+
+def spans_rows(node: exp.Expression) -> bool:
+    return any(is_aggregate(each) or isinstance(each, exp.Window | exp.Query) for each in node.walk())  # type: ignore[arg-type]
+
+
+def per_group(node: exp.Expression, scope: Scope, translate: Translate) -> Value | None:
+    """Grouping by the month of a date settles its month's name but not its day, so the whole is checked."""
+    groups = scope.groups
+    if not groups or not groups.is_shown or groups.inputs <= groups.keys or spans_rows(node):
+        return None
+    already_read = len(scope.statement.reads)
+    value = translate(node, scope.by_row())
+    if (groups.inputs - groups.keys).isdisjoint(map(str, scope.statement.reads[already_read:])):
+        return None
+    return groups.checked(value, spelled(node))
 
 
 def aggregate(node: exp.Expression, scope: Scope, translate: Translate) -> Value:
@@ -55,8 +72,17 @@ def ordering(order: exp.Expression | None) -> list[tuple[exp.Expression, bool]]:
         only(entry, "this", "desc", "nulls_first")
         if bool(entry.args.get("nulls_first")) == bool(entry.args.get("desc")):
             raise Unsupported("NULLS FIRST or NULLS LAST", "Sort by `x IS NULL` first.")
+        require_name(entry.this, "ORDER BY")
         entries.append((entry.this, bool(entry.args.get("desc"))))
     return entries
+
+
+def require_name(entry: exp.Expression, clause: str) -> None:
+    """MariaDB takes an alias in quotes for a constant, so a "top 5" would be any five."""
+    if entry.is_string:
+        raise ToolError(
+            f"In {clause}, {spelled(entry)} is text and not a column. Put the name in backticks, not in quotes."
+        )
 
 
 def _aggregated(
@@ -82,14 +108,30 @@ def _aggregated(
         value = shown(values[0])
         sql = f"arg_{name}({value}, {rank(value)})" if value.kind == "text" else f"{name}({value})"
         return replace(value.at(collect(sql)), origin=unit_of(value))
-    for origin in scope.statement.origins(already_read):
+    origins = scope.statement.origins(already_read)
+    for origin in origins:
         origin.scan.summed.add(origin.field.name)
+    if not is_distinct:
+        _note_repeats(origins, scope)
     value = number(shown(values[0]) if is_distinct else values[0])
     argument = f"{'distinct ' * is_distinct}{value}"
     total = value.at(collect(f"sum({argument})"))
     if name == "AVG":
         total = arithmetic.divide(total, Value(collect(f"count({argument})"), "integer"))
     return replace(total, origin=unit_of(value))
+
+
+def _note_repeats(summed: list[Origin], scope: Scope) -> None:
+    """An invoice's total, joined to the invoice's lines, is added once for each line."""
+    joined = [source.scan for source in scope.sources if source.scan]
+    scans = {origin.scan for origin in summed}
+    amounts = [each.field.name for each in summed if each.field.column.type in ("money", "decimal")]
+    if len(scans) != 1 or not amounts or (one := scans.pop()) not in joined:
+        return
+    for many in joined:
+        for test in many.tests:
+            if isinstance(test, Match) and test.other is one and test.other_field == "name" != test.field:
+                one.repeated.setdefault(amounts[0], many.table.doctype)
 
 
 def _concatenated(
@@ -119,6 +161,8 @@ def _concatenated(
 
 
 def _over(node: exp.Expression, scope: Scope, translate: Translate) -> str:
+    if scope.groups:
+        scope = replace(scope, groups=replace(scope.groups, is_shown=False))
     parts = {key: value for key, value in node.args.items() if value}
     if named := parts.get("alias"):
         base = scope.windows.get(named.name.lower())

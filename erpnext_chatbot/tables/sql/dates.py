@@ -1,13 +1,12 @@
 """MariaDB's date and time functions."""
 
-import re
 from calendar import monthrange
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from erpnext_chatbot.tables.sql.refusals import Unsupported
-from erpnext_chatbot.tables.sql.values import NULL, Value, cast, day, literal, once, quoted, text, whole
+from erpnext_chatbot.tables.sql.values import NULL, Value, cast, day, literal, once, text, whole
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
@@ -29,18 +28,13 @@ _PARTS = {
     "year_month": "year({0}) * 100 + month({0})",
     "to_days": "{0}::date - date '0001-01-01' + 366",
 }
-# MariaDB's letters, as strftime spells them.
-_FORMATS = {letter: f"%{letter}" for letter in "abdfHIjmpSUwYy%"} | {
-    **{"c": "%-m", "e": "%-d", "h": "%I", "i": "%M", "k": "%-H", "l": "%-I", "M": "%B", "s": "%S"},
-    **{"r": "%I:%M:%S %p", "T": "%H:%M:%S", "v": "%V", "W": "%A", "x": "%G"},
-}
 
 
 def part_of(name: str, value: Value) -> Value:
     if name not in _PARTS:
         raise Unsupported(f"The unit {name.upper()}")
     is_clock = value.kind == "time" and name in ("hour", "minute", "second")
-    value = _on_some_day(value) if is_clock else day(value)
+    value = on_some_day(value) if is_clock else day(value)
     result = Value(f"{once(_PARTS[name], value)}::bigint", "integer")
     if name in ("year", "month"):
         if isinstance(value.constant, date):
@@ -114,33 +108,23 @@ def difference(unit: str, start: Value, end: Value) -> Value:
     return Value(f"({once(months, *sides)} // {_MONTHS[unit]})", "integer")
 
 
-def _formatted(value: Value, pattern: Value) -> Value:
-    if not isinstance(pattern.constant, str) or not pattern.constant:
-        raise Unsupported("A date format that is not written out")
-
-    def converted(found: re.Match[str]) -> str:
-        if found[1] not in _FORMATS:
-            raise Unsupported(f"{found[0]} in a date format")
-        return _FORMATS[found[1]]
-
-    spelled = re.sub("%(.?)", converted, pattern.constant, flags=re.DOTALL)
-    return Value(f"strftime({cast(day(value), 'datetime')}, {quoted(spelled)})", "text")
+def _made(year: Value, days: Value) -> Value:
+    if isinstance(year.constant, int) and 100 <= year.constant <= 9999 and isinstance(days.constant, int):
+        first = literal(date(year.constant, 1, 1))
+        return shifted(first, literal(days.constant - 1), "day", 1) if days.constant > 0 else NULL
+    template = (
+        "case when {0} < 100 or {0} > 9999 then error('MAKEDATE needs a year of four digits.')"
+        " when {1} > 0 then make_date({0}, 1, 1) + ({1} - 1)::int end"
+    )
+    return Value(once(template, whole(year), whole(days)), "date")
 
 
-def _time_formatted(value: Value, pattern: Value) -> Value:
-    if re.search("%[^fHhIiklprSsT]", str(pattern.constant)):
-        raise Unsupported("A date's part in TIME_FORMAT")
-    return _formatted(_on_some_day(_time_of(value)), pattern)
-
-
-def _parsed(value: Value, pattern: Value) -> Value:
-    written = str(pattern.constant)
-    if sorted(re.findall("%.", written)) != ["%Y", "%d", "%m"] or not isinstance(value.constant, str):
-        raise Unsupported("STR_TO_DATE on anything but a written date with %d, %m and %Y")
-    try:
-        return literal(datetime.strptime(value.constant, written).date())
-    except (ValueError, re.error):
-        raise Unsupported(f"STR_TO_DATE on {value.constant[:40]!r}, which does not fit its format,") from None
+def _months(period: Value) -> str:
+    template = (
+        "case when {0} < 10000 or {0} > 999912 then error('PERIOD_DIFF needs months written as 202603.')"
+        " else {0} // 100 * 12 + {0} % 100 end"
+    )
+    return once(template, whole(period))
 
 
 def _week(value: Value, mode: Value | None = None) -> Value:
@@ -159,13 +143,13 @@ def _mode(mode: Value | None) -> int:
     return chosen
 
 
-def _time_of(value: Value) -> Value:
+def time_of(value: Value) -> Value:
     if value.kind == "time":
         return value
     return Value(f"{cast(day(value), 'datetime')}::time", "time", value.scale)
 
 
-def _on_some_day(value: Value) -> Value:
+def on_some_day(value: Value) -> Value:
     return Value(f"(date '2000-01-01' + {value})", "datetime", value.scale)
 
 
@@ -185,14 +169,13 @@ def _part(name: str) -> Callable[[Value], Value]:
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name.upper(): _part(name) for name in _PARTS if name != "year_month"},
     "DATE": date_of,
-    "DATE_FORMAT": _formatted,
     "DATEDIFF": lambda end, start: Value(f"({date_of(end)} - {date_of(start)})", "integer"),
     "DAYNAME": lambda value: Value(f"dayname({day(value)})", "text"),
     "LAST_DAY": lambda value: Value(f"last_day({day(value)})", "date"),
+    "MAKEDATE": _made,
     "MONTHNAME": lambda value: Value(f"monthname({day(value)})", "text"),
-    "STR_TO_DATE": _parsed,
-    "TIME": _time_of,
-    "TIME_FORMAT": _time_formatted,
+    "PERIOD_DIFF": lambda end, start: Value(f"({_months(end)} - {_months(start)})", "integer"),
+    "TIME": time_of,
     "TIMESTAMP": timestamp,
     "WEEK": _week,
     "YEARWEEK": _year_week,

@@ -6,11 +6,20 @@ from typing import Any
 from sqlglot import exp
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.sql import aggregates, casts, comparisons, dates, functions, operators, texts
+from erpnext_chatbot.tables.sql import (
+    aggregates,
+    casts,
+    comparisons,
+    dates,
+    functions,
+    operators,
+    subqueries,
+    texts,
+)
 from erpnext_chatbot.tables.sql.arithmetic import negate
 from erpnext_chatbot.tables.sql.refusals import Unsupported, only, spelled
-from erpnext_chatbot.tables.sql.scope import Relation, Scope
-from erpnext_chatbot.tables.sql.values import NULL, Value, literal, numeral, text, truth
+from erpnext_chatbot.tables.sql.scope import Scope
+from erpnext_chatbot.tables.sql.values import NULL, Value, literal, numeral, truth
 
 _SIGNS: dict[type, str] = {
     exp.EQ: "=",
@@ -31,6 +40,8 @@ def value_of(node: exp.Expression | None, scope: Scope) -> Value:
         return aggregates.aggregate(node, scope, value_of)
     if type(node) not in _NODES:
         raise Unsupported(spelled(node))
+    if settled := aggregates.per_group(node, scope, value_of):
+        return settled
     translate, parts = _NODES[type(node)]
     only(node, *parts.split())
     value = translate(node, scope)
@@ -80,14 +91,14 @@ def _is(node: exp.Expression, scope: Scope) -> Value:
 
 
 def _in(node: exp.Expression, scope: Scope) -> Value:
+    if node.args.get("query") and isinstance(node.this, exp.Tuple) and node.this.expressions:
+        return subqueries.holds(node, [value_of(each, scope) for each in node.this.expressions], scope)
     (value,) = _sides(node, scope, "this")
-    if not node.args.get("query"):
-        if not node.expressions:
-            raise ToolError("IN needs at least one value.")
-        return comparisons.among(value, [value_of(each, scope) for each in node.expressions])
-    relation, alias = _one_column(node.args["query"], scope), scope.statement.alias()
-    key, other = comparisons.keys(comparisons.comparable(value, relation.seen_as(alias)[0].value))
-    return Value(f"({key} in (select {other} from ({relation.sql}) {alias}))", "truth")
+    if node.args.get("query"):
+        return subqueries.holds(node, [value], scope)
+    if not node.expressions:
+        raise ToolError("IN needs at least one value.")
+    return comparisons.among(value, [value_of(each, scope) for each in node.expressions])
 
 
 def _like(node: exp.Expression, scope: Scope, escape: str = "\\") -> Value:
@@ -104,13 +115,7 @@ def _escaped(node: exp.Expression, scope: Scope) -> Value:
 
 
 def _regexp(node: exp.Expression, scope: Scope) -> Value:
-    value, pattern = map(text, _sides(node, scope))
-    # These know every script in MariaDB, and only ASCII in DuckDB.
-    if pattern.constant is None or any(
-        mark in str(pattern.constant).lower() for mark in ("\\w", "\\b", "[:")
-    ):
-        raise Unsupported("REGEXP with \\w, \\b, a [:class:] or a pattern that is not written out")
-    return Value(f"regexp_matches({value}, {pattern}, 'i')", "truth")
+    return texts.matches(*_sides(node, scope))
 
 
 def _connected(node: Any, scope: Scope) -> Value:
@@ -126,18 +131,6 @@ def _case(node: exp.Expression, scope: Scope) -> Value:
         conditions = [comparisons.compare(subject, "=", each) for each in conditions]
     results = [value_of(branch.args["true"], scope) for branch in branches]
     return functions.case(conditions, results, value_of(otherwise, scope) if otherwise else NULL)
-
-
-def _one_column(node: exp.Expression, scope: Scope) -> Relation:
-    relation = scope.statement.query(node, scope)
-    if len(relation.outputs) != 1:
-        raise ToolError("A subquery that stands for a value must have one column.")
-    return relation
-
-
-def _subquery(node: exp.Expression, scope: Scope) -> Value:
-    relation = _one_column(node, scope)
-    return relation.outputs[0].value.at(f"({relation.sql})")
 
 
 def _call(node: exp.Expression, scope: Scope) -> Value:
@@ -189,10 +182,7 @@ _NODES: dict[type, tuple[Callable[[Any, Scope], Value], str]] = {
     exp.CurrentDate: (lambda _, scope: literal(scope.statement.now.date()), ""),
     exp.CurrentTimestamp: (lambda _, scope: literal(scope.statement.now), ""),
     exp.Escape: (_escaped, "this expression"),
-    exp.Exists: (
-        lambda node, scope: Value(f"(exists ({scope.statement.query(node.this, scope).sql}))", "truth"),
-        "this",
-    ),
+    exp.Exists: (subqueries.exists, "this"),
     exp.Extract: (
         lambda node, scope: dates.part_of(node.name.lower(), value_of(node.expression, scope)),
         "this expression",
@@ -211,7 +201,7 @@ _NODES: dict[type, tuple[Callable[[Any, Scope], Value], str]] = {
         lambda node, scope: texts.position(*_sides(node, scope, "substr", "this")),
         "this substr",
     ),
-    exp.Subquery: (_subquery, "this"),
+    exp.Subquery: (subqueries.scalar, "this"),
     exp.Substring: (_substring, "this start length"),
     exp.Trim: (_trim, "this expression position"),
     exp.Window: (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.sql import arithmetic, comparisons, dates, texts
+from erpnext_chatbot.tables.sql import arithmetic, comparisons, date_texts, dates, texts
 from erpnext_chatbot.tables.sql.collation import rank
 from erpnext_chatbot.tables.sql.refusals import Unsupported
 from erpnext_chatbot.tables.sql.values import NULL, Value, cast, number, once, truth, unified, unit_of
@@ -91,6 +91,7 @@ def _field(value: Value, first: Value, *others: Value) -> Value:
 
 _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **dates.FUNCTIONS,
+    **date_texts.FUNCTIONS,
     **texts.FUNCTIONS,
     "ABS": _absolute,
     "CEIL": _to_whole("ceil"),
@@ -106,6 +107,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "LN": lambda value: _double("case when {0} > 0 then ln({0}) end", value),
     "MOD": arithmetic.remainder,
     "NULLIF": lambda value, other: case([comparisons.compare(value, "=", other)], [NULL], value),
+    "NVL": lambda value, otherwise: _coalesce(value, otherwise),
     "POW": lambda base, power: _double("pow({0}, {1})", base, power),
     "POWER": lambda base, power: _double("pow({0}, {1})", base, power),
     "ROUND": _rounding("round"),

@@ -88,8 +88,9 @@ def _require_one_select(sql: str, tokens: list[Token]) -> None:
         raise NotOneSelect(" ".join(found[0].upper().split()))
     if found := re.search(r"/\*M?!|--|\{[#%{]", bare):
         raise Unsupported(f"{found[0]} in this place")
-    if re.search(r"%\(\w+\)s|%s\b", bare):
-        raise ToolError("The SQL has a placeholder, such as %(company)s. Put a value in its place.")
+    if placeholders := re.findall(r"%\(\w{1,60}\)s|%s\b", bare):
+        named = ", ".join([*dict.fromkeys(placeholders)][:10])
+        raise ToolError(f"Put a value in place of each placeholder, with text and dates in quotes: {named}.")
     depth = 0
     for token in tokens:
         depth += {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}.get(token.token_type, 0)

@@ -77,6 +77,8 @@ class Scan:
     order: list[tuple[str, bool]] = field(default_factory=list)
     summed: set[str] = field(default_factory=set)
     grouped: set[str] = field(default_factory=set)
+    # Each summed field whose rows a join repeats, with the DocType that it is joined to.
+    repeated: dict[str, str] = field(default_factory=dict)
 
     def use(self, wanted: Field) -> str:
         self.used.setdefault(wanted.name, wanted)

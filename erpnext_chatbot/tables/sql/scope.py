@@ -87,6 +87,8 @@ class Groups:
     inputs: frozenset[str]
     is_rollup: bool
     columns: dict[str, str] = field(default_factory=dict)
+    # In the select list, where any row's value will not do as it does for an order.
+    is_shown: bool = False
 
     def collect(self, aggregate: str) -> str:
         return f"{self.alias}.{self.columns.setdefault(aggregate, f'a{len(self.columns)}')}"
@@ -115,7 +117,7 @@ class Groups:
 
     def checked(self, value: Value, name: str) -> Value:
         """For a column that is not aggregated, MariaDB takes any row. That is an answer only if all agree."""
-        if value.sql in self.keys | self.inputs:
+        if value.sql in self.keys or (value.sql in self.inputs and not self.is_shown):
             return self.carry(value)
         differs = f"min({same(value)}) <> max({same(value)}) or count({value}) not in (0, count(*))"
         reason = quoted(

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.sql import endings, joins
-from erpnext_chatbot.tables.sql.aggregates import is_aggregate, ordering
+from erpnext_chatbot.tables.sql.aggregates import is_aggregate, ordering, require_name, spans_rows
 from erpnext_chatbot.tables.sql.expressions import value_of
 from erpnext_chatbot.tables.sql.refusals import Unsupported, only, spelled
 from erpnext_chatbot.tables.sql.scope import Groups, Output, Relation, Scope
@@ -24,13 +24,12 @@ class _Item:
     content: exp.Expression | Value
 
     def value(self, scope: Scope) -> Value:
-        # Grouping by the month of a date settles expressions on that date, but not the date itself.
-        if scope.groups and isinstance(self.content, Value | exp.Column):
-            scope = replace(scope, groups=replace(scope.groups, inputs=frozenset()))
+        if scope.groups:
+            scope = replace(scope, groups=replace(scope.groups, is_shown=True))
         if isinstance(self.content, Value):
             return scope.groups.checked(self.content, self.name) if scope.groups else self.content
         scope = replace(scope, selected={})
-        if scope.groups and scope.groups.is_rollup and not any(map(_spans_rows, self.content.walk())):
+        if scope.groups and scope.groups.is_rollup and not spans_rows(self.content):
             key = shown(value_of(self.content, scope.by_row()))
             if key.sql in scope.groups.keys:
                 return scope.groups.carry(key)
@@ -94,10 +93,6 @@ def _items(entry: exp.Expression, scope: Scope) -> list[_Item]:
     return [_Item(output.name, output.is_alias, output.value) for output in found if output]
 
 
-def _spans_rows(node: Any) -> bool:
-    return is_aggregate(node) or isinstance(node, exp.Window | exp.Query)
-
-
 def _own_nodes(node: exp.Expression) -> list[Any]:
     """Every node of the SELECT that is not in a query inside it."""
     return list(node.walk(prune=lambda each: each is not node and isinstance(each, exp.Query)))
@@ -109,6 +104,7 @@ def _group_keys(node: exp.Expression, items: list[_Item], scope: Scope) -> list[
     only(group, "expressions", "rollup")
     keys = []
     for entry in group.expressions:
+        require_name(entry, "GROUP BY")
         at = endings.position(entry, len(items))
         keys.append(shown(value_of(entry, scope) if at is None else items[at].value(scope)))
     return keys

@@ -1,5 +1,6 @@
 """MariaDB's text functions."""
 
+import re
 from collections.abc import Callable
 
 from erpnext_chatbot.tables.sql import arithmetic
@@ -47,6 +48,39 @@ def trimmed(value: Value, side: str = "BOTH", character: str = " ") -> Value:
     return Value(f"{function}({text(value)}, {quoted(character)})", "text")
 
 
+def matches(value: Value, pattern: Value) -> Value:
+    return Value(f"regexp_matches({text(value)}, {_pattern(pattern)}, 'i')", "truth")
+
+
+def _replaced(value: Value, pattern: Value, replacement: Value) -> Value:
+    if not isinstance(replacement.constant, str) or "\\" in replacement.constant:
+        raise Unsupported(
+            "REGEXP_REPLACE with a backslash in its replacement, or one that is not written out"
+        )
+    # The two engines disagree on where an empty match is found, and on $ before a last line end.
+    reason = quoted("REGEXP_REPLACE with a pattern that matches empty text is not supported.")
+    if "$" in str(pattern.constant):
+        raise Unsupported("REGEXP_REPLACE with $ in its pattern")
+    written = _pattern(pattern)
+    return Value(
+        f"(case when regexp_matches('', {written}) then error({reason})"
+        f" else regexp_replace({text(value)}, {written}, {replacement}, 'gi') end)",
+        "text",
+    )
+
+
+def _pattern(pattern: Value) -> Value:
+    # These know every script in MariaDB, and only ASCII in DuckDB.
+    if not isinstance(pattern.constant, str) or re.search(r"\\[wb]|\[:", pattern.constant, re.IGNORECASE):
+        raise Unsupported("REGEXP with \\w, \\b, a [:class:] or a pattern that is not written out")
+    return pattern
+
+
+def _chosen(at: Value, first: Value, *others: Value) -> Value:
+    whens = (f"when {number} then {text(each)}" for number, each in enumerate((first, *others), 1))
+    return Value(f"(case {whole(at)} {' '.join(whens)} end)", "text")
+
+
 def _with_commas(value: Value, places: Value) -> Value:
     value = exact(value)
     if not isinstance(places.constant, int) or not 0 <= places.constant <= 18 or value.kind == "double":
@@ -81,6 +115,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "CHARACTER_LENGTH": _characters,
     "CONCAT": concat,
     "CONCAT_WS": _concat_with,
+    "ELT": _chosen,
     "FIND_IN_SET": _function(
         "case when {0} || {1} is null then null when {1} = '' then 0 else coalesce(list_position("
         "string_split(ci_same({1} || ',')[:-2], ','), ci_same({0} || ',')[:-2]), 0) end",
@@ -97,6 +132,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "LPAD": _padded("lpad"),
     "LTRIM": lambda value: trimmed(value, "LEADING"),
     "MID": substring,
+    "REGEXP_REPLACE": _replaced,
     "REPLACE": _function("case when {1} = '' then {0} else replace({0}, {1}, {2}) end", "ttt"),
     "RIGHT": _function("right({0}, case when {1} < 0 then 0 else {1} end)", "tn"),
     "RPAD": _padded("rpad"),

@@ -32,6 +32,8 @@ def translate(sql: str, catalog: Catalog, now: datetime) -> Plan:
 
 
 def _query(node: exp.Expression, outer: Scope) -> Relation:
+    if outer.groups:
+        outer = replace(outer, groups=replace(outer.groups, is_shown=False))
     is_inside = bool(outer.sources or outer.outer)
     scope = Scope(outer.statement, outer if is_inside else None, dict(outer.ctes))
     definitions = _define(part(node, "with"), scope)
@@ -44,6 +46,10 @@ def _query(node: exp.Expression, outer: Scope) -> Relation:
         relation = _query(node.this, scope)
         if any(node.args.get(key) for key in _ENDINGS[1:]):
             relation = _ended(node, relation, False, scope)
+    elif isinstance(node, exp.Table):
+        raise Unsupported(
+            "A join in brackets", "Make it a subquery: (SELECT ... FROM a JOIN b ON ...) alias."
+        )
     else:
         raise Unsupported(f"{spelled(node)} in place of a SELECT")
     if definitions:

@@ -260,3 +260,19 @@ select company, customer, sum(base_net_total), count(*) from `tabSales Invoice` 
 select ifnull(status, 'Total') s, max(grand_total) from `tabPurchase Invoice` group by status with rollup having count(*) > 1
 
 select year(posting_date) y, return_against, sum(total) from `tabSales Invoice` group by y, 2 with rollup
+
+select makedate(year(posting_date), day(posting_date) - 2), makedate(2024, 366), makedate(2024, 0),
+makedate(year(po_date), 1), period_diff(date_format(curdate(), '%Y%m'), date_format(posting_date, '%Y%m')),
+period_diff(extract(year_month from due_date), 202501) from `tabSales Invoice`
+
+select elt(docstatus, 'Submitted', 'Cancelled'), elt(docstatus + 1, posting_date, total, null), nvl(po_no, '-'),
+regexp_replace(concat('<P>', customer, '</p>'), '<[^>]*>|CAFÉ', '') from `tabSales Invoice`
+
+select item_code, warehouse, qty_after_transaction from `tabStock Ledger Entry`
+where (item_code, warehouse, creation) in (select upper(item_code),
+warehouse, max(creation) from `tabStock Ledger Entry` group by 1, 2)
+
+select date_format(posting_date, '%b %Y'), sum(base_net_total) / day(last_day(posting_date)),
+sum(sum(base_net_total)) over (order by posting_date),
+(select count(*) from `tabSales Order` o where o.transaction_date <= last_day(si.posting_date))
+from `tabSales Invoice` si group by year(posting_date), month(posting_date) order by posting_date
