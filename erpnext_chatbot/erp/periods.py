@@ -26,6 +26,7 @@ _UNITS = {
     "year": relativedelta(years=1),
 }
 _UNIT = "(day|week|month|quarter|year|fiscal quarter|fiscal year)"
+_RANGE = re.compile(r"(.+?)\s+to\s+(?!date\b)(.+)", re.IGNORECASE)
 _STEPS = {"this": 0, "last": -1, "next": 1}
 _SYNONYMS = (
     (r"\b(the|of)\b", ""),
@@ -55,10 +56,12 @@ class Calendar:
     fiscal_years: Sequence[tuple[str, date, date]]
 
     def resolve(self, text: str) -> Period:
-        words = fold(text)
-        for pattern, replacement in _SYNONYMS:
-            words = re.sub(pattern, replacement, words)
-        words = " ".join(words.split())
+        if ends := _RANGE.fullmatch(text.strip()):
+            first, last = self.resolve(ends[1])[0], self.resolve(ends[2])[1]
+            if first > last:
+                raise ToolError(f"{text!r} ends before it starts.")
+            return first, last
+        words = _words(text)
         try:
             period = self._relative(words) or self._named_fiscal_year(words) or _absolute(words, text)
         except (ValueError, OverflowError):
@@ -66,6 +69,11 @@ class Calendar:
         if not period:
             raise ToolError(f"{text!r} is not a date or a period. Write it like one of: {_EXAMPLES}.")
         return period
+
+    def moves(self, text: str) -> bool:
+        """Whether a period that resolves depends on today's date."""
+        ends = _RANGE.fullmatch(text.strip())
+        return any(map(self.moves, ends.groups())) if ends else bool(self._relative(_words(text)))
 
     def _relative(self, words: str) -> Period | None:
         if match := re.fullmatch(rf"(this|last|next) {_UNIT}", words):
@@ -82,6 +90,11 @@ class Calendar:
         if match := re.fullmatch(r"(\d+) (day|week|month|quarter|year)s? ago", words):
             day = self.today - _UNITS[match[2]] * int(match[1])
             return day, day
+        if match := re.fullmatch(rf"(\d{{1,3}}) {_UNIT}s? back", words):
+            period = self.around(self.today, match[2])
+            for _ in range(int(match[1])):
+                period = self.around(period[0] - _DAY, match[2])
+            return period
         return None
 
     def around(self, day: date, unit: str) -> Period:
@@ -123,6 +136,13 @@ class Calendar:
 def calendar_of(company: str | None) -> Calendar:
     # Frappe counts from Sunday.
     return Calendar(asker.today(), (get_start_of_week_index() - 1) % 7, asker.fiscal_years(company))
+
+
+def _words(text: str) -> str:
+    words = fold(text)
+    for pattern, replacement in _SYNONYMS:
+        words = re.sub(pattern, replacement, words)
+    return " ".join(words.split())
 
 
 def _absolute(words: str, text: str) -> Period | None:
