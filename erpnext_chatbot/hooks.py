@@ -20,10 +20,20 @@ permission_query_conditions = {
     "Chat Session": "erpnext_chatbot.conversation.privacy.query_condition",
     "Chat Session Message": "erpnext_chatbot.conversation.privacy.query_condition",
     "Chat Result": "erpnext_chatbot.conversation.privacy.query_condition",
+    "Chat Pin": "erpnext_chatbot.conversation.privacy.query_condition",
+    "Chat Pin Email": "erpnext_chatbot.conversation.privacy.query_condition",
     "Chat Audit Log": "erpnext_chatbot.conversation.privacy.query_condition",
 }
 
-doc_events = {"User": {"on_trash": "erpnext_chatbot.conversation.upkeep.delete_chats_of"}}
+doc_events = {
+    "User": {
+        "on_trash": [
+            "erpnext_chatbot.conversation.upkeep.delete_chats_of",
+            "erpnext_chatbot.conversation.pins.store.delete_pins_of",
+        ]
+    },
+    "Role": {"on_trash": "erpnext_chatbot.conversation.pins.store.unshare_from"},
+}
 ignore_links_on_delete = ["Chat Audit Log"]
 
 scheduler_events = {
@@ -31,6 +41,7 @@ scheduler_events = {
     "hourly": [
         "erpnext_chatbot.conversation.upkeep.expire_idle_chats",
         "erpnext_chatbot.conversation.upkeep.expire_results",
+        "erpnext_chatbot.conversation.pins.schedule.enqueue_due",
     ],
     "daily_long": [
         "erpnext_chatbot.conversation.upkeep.delete_old_chats",

@@ -17,6 +17,7 @@ from erpnext_chatbot.conversation import (
 )
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
+from erpnext_chatbot.conversation.pins import saved
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import registry
@@ -46,7 +47,7 @@ def _attempt(host: SiteHost) -> str | None:
     """Close the turn, or describe the bug that prevented it."""
     try:
         if host.is_allowed():
-            message = sql_blocks.answer(host) or host.message(_ask_agent(host))
+            message = saved.answer(host) or sql_blocks.answer(host) or host.message(_ask_agent(host))
             if host.is_allowed():
                 turns.finish(host.session_id, host.seq, message)
     except TurnCancelled:

@@ -1,4 +1,4 @@
-"""Keeps Frappe's general routes away from chats, and from the audit log for all but System Managers.
+"""Keeps Frappe's general routes away from chats and pins, and from the audit log for all but System Managers.
 
 Role permissions are not enough: Administrator skips them, a System Manager can edit them, and
 methods such as `frappe.client.get_count` never ask.
@@ -7,9 +7,9 @@ methods such as `frappe.client.get_count` never ask.
 import frappe
 from frappe import _
 
-from erpnext_chatbot.conversation.rows import AUDIT, MESSAGE, RESULT, SESSION
+from erpnext_chatbot.conversation.rows import AUDIT, MESSAGE, PIN, PIN_EMAIL, RESULT, SESSION
 
-GUARDED = {doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, AUDIT)}
+GUARDED = {doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, PIN, PIN_EMAIL, AUDIT)}
 
 
 def is_readable(doctype: str, user: str | None = None) -> bool:

@@ -10,6 +10,8 @@ SESSION = "Chat Session"
 MESSAGE = "Chat Session Message"
 RESULT = "Chat Result"
 AUDIT = "Chat Audit Log"
+PIN = "Chat Pin"
+PIN_EMAIL = "Chat Pin Email"
 
 
 def insert(doctype: str, **values: Any) -> None:

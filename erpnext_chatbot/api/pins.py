@@ -1,0 +1,95 @@
+"""Starter and pinned questions. They are run through `chat.send_message`. See docs/pins.md."""
+
+from itertools import islice
+from typing import Any
+
+import frappe
+from frappe.utils import get_fullname
+
+from erpnext_chatbot import settings
+from erpnext_chatbot.api.request import request
+from erpnext_chatbot.conversation import sessions
+from erpnext_chatbot.conversation.pins import draft, schedule, sharing, starters, store
+from erpnext_chatbot.exceptions import BadSetting
+
+
+@frappe.whitelist(methods=["GET", "POST"])
+def overview() -> dict[str, Any]:
+    with request("reads", "overview"):
+        emails = schedule.of_user()
+        return {
+            "starters": [
+                {"key": each.key, "question": str(each.question), "chart": each.chart}
+                for each in islice(starters.runnable(), starters.SHOWN)
+            ],
+            "pins": [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()],
+            "roles": sharing.roles_managed_by(frappe.session.user),
+            "can_email": schedule.can_send(),
+            "has_model": _has_model(),
+            "is_admin": "System Manager" in frappe.get_roles(),
+        }
+
+
+@frappe.whitelist(methods=["GET", "POST"])
+def preview(session_id: str, seq: int) -> dict[str, Any]:
+    with request("reads", "preview_pin", session_id):
+        return draft.of_answer(sessions.owned(session_id).name, seq).for_page()
+
+
+@frappe.whitelist(methods=["POST"])
+def create(
+    session_id: str, seq: int, title: str | None = None, periods: list[str] | None = None
+) -> dict[str, str]:
+    with request("writes", "create_pin", session_id):
+        made = draft.of_answer(sessions.owned(session_id).name, seq)
+        if periods is not None:
+            made.choose(periods)
+        return {"pin": store.create(made.title if title is None else title, made.recipe)}
+
+
+@frappe.whitelist(methods=["POST"])
+def rename(pin: str, title: str | None = None) -> None:
+    with request("writes", "rename_pin"):
+        store.rename(store.owned(pin), title or "")
+
+
+@frappe.whitelist(methods=["POST"])
+def delete(pin: str) -> None:
+    with request("writes", "delete_pin"):
+        store.erase([store.owned(pin).name])
+
+
+@frappe.whitelist(methods=["POST"])
+def share(pin: str, role: str | None = None, own_company: bool = False) -> None:
+    with request("writes", "share_pin"):
+        store.share(store.owned(pin), role, own_company)
+
+
+@frappe.whitelist(methods=["POST"])
+def set_email(pin: str, frequency: str | None = None) -> None:
+    with request("writes", "set_pin_email"):
+        schedule.choose(store.get(pin), frequency or "")
+
+
+def _for_page(pin: store.Pin) -> dict[str, Any]:
+    shown = {
+        "pin": pin.name,
+        "title": pin.title,
+        "role": pin.role,
+        "periods": [dates.words(dates.phrase) for dates in pin.recipe.periods],
+    }
+    if not pin.is_own:
+        return shown | {"approved_by": get_fullname(pin.user)}
+    return shown | {
+        "steps": [step.about for step in pin.recipe.steps],
+        "companies": sorted(pin.recipe.companies()),
+        "own_company": pin.own_company,
+    }
+
+
+def _has_model() -> bool:
+    try:
+        return bool(settings.providers())
+    except BadSetting:
+        # The first question then says what to mend.
+        return True

@@ -1,0 +1,93 @@
+"""Running a recipe as the current user, with today's dates and this chat's handles."""
+
+import json
+import re
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from erpnext_chatbot.conversation import rows
+from erpnext_chatbot.conversation.pins import date_marks
+from erpnext_chatbot.conversation.pins.draft import is_company
+from erpnext_chatbot.conversation.pins.recipe import Recipe, Step
+from erpnext_chatbot.erp import asker, periods
+from erpnext_chatbot.exceptions import ToolError
+
+_HANDLE_OUTSIDE_TEXT = re.compile(r"'[^']*'|\b(r\d+(?:_\w+)?)\b", re.IGNORECASE)
+
+
+class Host(Protocol):
+    results: list[dict[str, Any]]
+
+    def call_tool(self, name: str, arguments: str) -> str: ...
+
+
+@dataclass
+class Run:
+    # The results that make the answer, without those that only led to them.
+    shown: list[dict[str, Any]]
+    # The `[[table r1]]` and `[[chart r1 bar]]` lines.
+    lines: list[str]
+
+
+def run(recipe: Recipe, host: Host, own_company: bool = False) -> Run:
+    """Raises ToolError at the first step that fails, since a part of an answer would mislead."""
+    handles: dict[str, str] = {}
+    for at, step in enumerate(recipe.steps):
+        arguments = _dated(recipe, at, None if own_company else step.company)
+        if own_company and step.company:
+            _drop_company(arguments)
+        _rename_inputs(step, arguments, handles)
+        output = json.loads(host.call_tool(step.tool, rows.dump(arguments)))
+        if "error" in output:
+            raise ToolError(output["error"])
+        handles[step.handle] = host.results[-1]["id"]
+
+    results = {each["id"]: each for result in host.results for each in (result, *result.get("children", []))}
+    layout = [(kind, _renamed(handle, handles), options) for kind, handle, options in recipe.layout]
+    # A child table that is empty today has no result.
+    layout = [line for line in layout if line[1] in results]
+    return Run(
+        [results[handle] for handle in dict.fromkeys(line[1] for line in layout)],
+        [
+            f"[[{' '.join(line).strip()}]]"
+            for line in layout
+            if line[0] == "table" or results[line[1]]["row_count"]
+        ],
+    )
+
+
+def _dated(recipe: Recipe, at: int, company: str | None) -> dict[str, Any]:
+    arguments = deepcopy(recipe.steps[at].arguments)
+    marks = [(dates, mark) for dates in recipe.periods for step, mark in dates.marks if step == at]
+    if marks:
+        calendar = periods.calendar_of(company if company in asker.companies() else None)
+        texts = []
+        for dates, mark in marks:
+            first, last = calendar.resolve(dates.phrase) if dates.phrase else dates.days()
+            texts.append((mark, date_marks.spelling(mark.edge, first, last, calendar)))
+        date_marks.write(arguments, texts)
+    return arguments
+
+
+def _drop_company(arguments: dict[str, Any]) -> None:
+    arguments.pop("company", None)
+    if "filters" in arguments:
+        arguments["filters"] = [each for each in arguments["filters"] if not is_company(each)]
+
+
+def _rename_inputs(step: Step, arguments: dict[str, Any], handles: dict[str, str]) -> None:
+    names = {old: _renamed(old, handles) for old in step.inputs}
+    if step.tool == "search_result":
+        arguments["result"] = names[step.inputs[0]]
+    elif step.tool == "analyze":
+        # The SQL may use a new handle as a name of its own.
+        names = {new: f"{new}_" for new in names.values()} | names
+        arguments["sql"] = _HANDLE_OUTSIDE_TEXT.sub(
+            lambda match: names.get((match[1] or "").lower(), match[0]), arguments["sql"]
+        )
+
+
+def _renamed(handle: str, handles: dict[str, str]) -> str:
+    base, separator, child = handle.partition("_")
+    return handles[base] + separator + child

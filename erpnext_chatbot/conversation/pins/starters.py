@@ -1,0 +1,101 @@
+"""Questions that a newcomer can run with one click and no model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from frappe import _lt
+
+from erpnext_chatbot.conversation.pins.recipe import Recipe, Step
+from erpnext_chatbot.erp import access, asker, periods
+from erpnext_chatbot.erp.measures import dates
+from erpnext_chatbot.erp.measures.facts import Facts
+from erpnext_chatbot.erp.measures.measure import AGE
+from erpnext_chatbot.erp.measures.registry import measure_named
+from erpnext_chatbot.erp.measures.request import MeasureRequest
+from erpnext_chatbot.exceptions import ToolError
+
+SHOWN = 6
+TOP = 10
+# Unlike the year to date, it is not nearly empty in January.
+_TWELVE_MONTHS = "11 months back to today"
+
+
+@dataclass(frozen=True)
+class Starter:
+    question: Any
+    # Takes the total.
+    headline: Any
+    measure: str
+    by: str
+    chart: str = "bar"
+    period: str | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.measure}_by_{self.by}"
+
+    @property
+    def is_ranking(self) -> bool:
+        return self.by not in ("month", AGE)
+
+    def request(self) -> MeasureRequest:
+        return MeasureRequest(
+            name=self.measure,
+            company=asker.default_company() or next(iter(asker.companies()), None),
+            period=self.period,
+            group_by=[self.by],
+            limit=TOP if self.is_ranking and self.chart != "share" else None,
+        )
+
+    def recipe(self) -> Recipe:
+        step = Step("measure", self.request().model_dump(exclude_defaults=True), "r1")
+        return Recipe([step], [["chart", "r1", f"{self.chart} y={self.measure}"], ["table", "r1", ""]])
+
+
+_SALES = _lt("Sales came to {0}.")
+_TO_DELIVER = _lt("Orders worth {0} are still to be delivered.")
+_TO_RECEIVE = _lt("Orders worth {0} are still to be received.")
+_STOCK = _lt("The stock on hand is worth {0}.")
+
+STARTERS = (
+    Starter(_lt("How have sales moved month by month?"), _SALES, "sales", "month", "line", _TWELVE_MONTHS),
+    Starter(_lt("Who are our top customers?"), _SALES, "sales", "customer", period=_TWELVE_MONTHS),
+    Starter(_lt("What do customers owe, and how late is it?"), _lt("Customers owe {0}."), "receivables", AGE),
+    Starter(
+        _lt("What was our profit each month?"),
+        _lt("Net profit came to {0}."),
+        "profit",
+        "month",
+        period=_TWELVE_MONTHS,
+    ),
+    Starter(_lt("What is our stock worth, by item group?"), _STOCK, "stock_value", "item_group", "share"),
+    Starter(_lt("Which customers are waiting for deliveries?"), _TO_DELIVER, "open_sales_orders", "customer"),
+    Starter(_lt("Which suppliers still have to deliver?"), _TO_RECEIVE, "open_purchase_orders", "supplier"),
+    Starter(
+        _lt("Which suppliers do we owe the most?"), _lt("Payables stand at {0}."), "payables", "supplier"
+    ),
+    Starter(_lt("Which items hold the most stock value?"), _STOCK, "stock_value", "item"),
+    Starter(_lt("Which items are still to be delivered?"), _TO_DELIVER, "open_sales_orders", "item"),
+    Starter(_lt("Which items are still to be received?"), _TO_RECEIVE, "open_purchase_orders", "item"),
+)
+
+
+def runnable() -> Iterator[Starter]:
+    return filter(can_run, STARTERS)
+
+
+def can_run(starter: Starter) -> bool:
+    """Takes every field of the measure through the gate, and reads no rows."""
+    measure = measure_named(starter.measure)
+    if not access.can_read(measure.doctype):
+        return False
+    try:
+        request = starter.request()
+        span = dates.span_of(measure, request, periods.calendar_of(request.company))
+        facts = Facts(measure, request.company, span, [] if starter.by == AGE else [starter.by], [])
+        for term in measure.terms:
+            facts.formula(term.amount)
+    except ToolError:
+        return False
+    return True
