@@ -1,33 +1,95 @@
-import { el, icon } from "../dom.js";
+import { call } from "../api.js";
+import { button, el, icon, notice } from "../dom.js";
+import { pin_row } from "../pins/pin_row.js";
 
-const SHOWN = 4;
+const CHART_ICONS = { line: "line-activity", bar: "line-chart", share: "line-progress" };
 
-/** What an empty chat shows, with examples about records that this user may read. */
-export function welcome({ on_suggest }) {
-  const examples = [
-    ["Sales Invoice", __("Which sales invoices are overdue?")],
-    ["Sales Order", __("Who are our top five customers by orders this year?")],
-    ["Purchase Invoice", __("How much did we buy from each supplier last month?")],
-    ["Sales Order", __("Which sales orders are still to be delivered?")],
-    ["Purchase Order", __("Which purchase orders are still to be received?")],
-    ["Bin", __("Which items do we have the most of in stock?")],
-    ["Customer", __("How many customers do we have in each territory?")],
-    ["Task", __("Which tasks are overdue?")],
-  ]
-    .filter(([doctype]) => frappe.model.can_read(doctype))
-    .slice(0, SHOWN)
-    .map(([, text]) => el("button", { type: "button", onclick: () => on_suggest(text) }, text));
+/** What an empty chat shows: the user's pins, and starter questions that they can run. */
+export function welcome({ on_ask }) {
+  const body = el("div", { class: "chatbot-start-body" });
+  let latest = 0;
+  let drawn = null;
 
+  async function load() {
+    const own = ++latest;
+    try {
+      const overview = await call("pins.overview");
+      // Drawing the same again would take the focus away.
+      if (own !== latest || drawn === JSON.stringify(overview)) return;
+      drawn = JSON.stringify(overview);
+      body.replaceChildren(...sections(overview, on_ask, load).filter(Boolean));
+    } catch (error) {
+      drawn = null;
+      body.replaceChildren(notice("quiet", error.message, button(__("Try again"), load)));
+    }
+  }
+
+  const node = el(
+    "div",
+    { class: "chatbot-start" },
+    el(
+      "div",
+      { class: "chatbot-start-head" },
+      el("div", { class: "chatbot-start-mark" }, icon("line-chat-alt")),
+      el("h2", {}, __("What would you like to know?")),
+      el(
+        "p",
+        { dir: "auto" },
+        __("Answers come from the records that you may see, and show their source. Nothing is ever changed."),
+      ),
+    ),
+    body,
+  );
+  // Every chat has a welcome, few show it, and the pins may have changed since it last was in sight.
+  new window.IntersectionObserver((entries) => entries.at(-1).isIntersecting && load()).observe(node);
+  return node;
+}
+
+function sections({ starters, pins, roles, can_email, has_model, is_admin }, on_ask, on_change) {
+  const row = (pin) => {
+    const on_run = () => on_ask(pin.title, { saved: { pin: pin.pin } });
+    return pin_row(pin, { roles, can_email, on_run, on_change });
+  };
+  const card = ({ key, question, chart }) => {
+    const onclick = () => on_ask(question, { saved: { starter: key } });
+    const content = [icon(CHART_ICONS[chart]), el("bdi", {}, question)];
+    return el("li", {}, el("button", { type: "button", onclick }, content));
+  };
+  return [
+    !has_model && setup_hint(is_admin),
+    section(__("Your pinned questions"), "chatbot-pins", pins.filter((pin) => !pin.approved_by).map(row)),
+    section(__("Approved questions"), "chatbot-pins", pins.filter((pin) => pin.approved_by).map(row)),
+    section(__("Starter questions"), "chatbot-starters", starters.map(card)),
+    !pins.length &&
+      !starters.length &&
+      el(
+        "p",
+        { class: "chatbot-start-none", dir: "auto" },
+        __("Starter questions appear here if your roles cover sales, purchases, stock or accounts."),
+      ),
+  ];
+}
+
+function section(label, style, items) {
+  if (!items.length) return null;
+  return el("section", { "aria-label": label }, el("h3", {}, label), el("ul", { class: style }, items));
+}
+
+function setup_hint(is_admin) {
+  const command = `bench --site ${frappe.boot.sitename ?? "SITE"} set-config gemini_api_key YOUR_KEY`;
+  const advice = is_admin
+    ? __("To answer typed questions, add a Gemini API key to Site Config:")
+    : __("Ask your administrator to set one up for typed questions.");
   return el(
     "div",
-    { class: "chatbot-welcome", dir: "auto" },
-    el("div", { class: "chatbot-welcome-mark" }, icon("line-chat-alt")),
-    el("h2", {}, __("What would you like to know?")),
+    { class: "chatbot-setup", role: "note" },
+    icon("line-settings"),
     el(
-      "p",
+      "div",
       {},
-      __("Answers come from the records that you may see, and show their source. Nothing is ever changed."),
+      el("strong", { dir: "auto" }, __("No AI model is set up yet")),
+      el("p", { dir: "auto" }, __("Starter and pinned questions work without one."), " ", advice),
+      is_admin && el("code", { dir: "ltr" }, command),
     ),
-    el("div", { class: "chatbot-examples", role: "group", "aria-label": __("Example questions") }, examples),
   );
 }

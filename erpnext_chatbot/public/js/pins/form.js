@@ -1,0 +1,73 @@
+import { el, notice } from "../dom.js";
+
+export const TITLE_LENGTH = 140;
+
+/** A desk dialog around `content`. It stays open, with the reason, if `save` throws. */
+export function form_dialog({ title, action, content, save, danger = false }) {
+  const error = el("div", { role: "alert" });
+  const opener = document.activeElement;
+  let saving = false;
+  const submit = async () => {
+    if (saving) return;
+    saving = true;
+    error.replaceChildren();
+    try {
+      await save();
+      // Bootstrap ignores a request to hide while the dialog is still sliding in.
+      await shown;
+      dialog.hide();
+    } catch (failure) {
+      error.replaceChildren(notice("error", failure.message));
+      saving = false;
+    }
+  };
+  const dialog = new frappe.ui.Dialog({
+    title,
+    primary_action_label: action,
+    primary_action: submit,
+    secondary_action_label: __("Cancel"),
+    secondary_action: () => dialog.hide(),
+  });
+  const onkeydown = (event) => {
+    if (event.key === "Enter" && !event.isComposing && event.target.type === "text") submit();
+  };
+  const body = el("div", { class: "chatbot-pin-form", onkeydown }, content, error);
+  const shown = new Promise((resolve) => dialog.$wrapper.one("shown.bs.modal", resolve));
+  shown.then(() => body.contains(document.activeElement) || body.querySelector("input, select")?.focus());
+  dialog.$wrapper.attr({ role: "dialog", "aria-label": title }).on("hidden.bs.modal", () => {
+    dialog.$wrapper.remove();
+    opener?.focus();
+  });
+  if (danger) dialog.get_primary_btn().removeClass("btn-primary").addClass("btn-danger");
+  dialog.$body.append(body);
+  dialog.show();
+}
+
+export function field(label, control) {
+  return el("label", { class: "chatbot-pin-field" }, el("span", {}, label), control);
+}
+
+export function title_input(value) {
+  return el("input", { type: "text", class: "form-control", value, maxlength: TITLE_LENGTH, dir: "auto" });
+}
+
+/** `options` are pairs of a value and its label. */
+export function select(options, chosen) {
+  return el(
+    "select",
+    { class: "form-control" },
+    options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
+  );
+}
+
+export function hint(text) {
+  return el("p", { class: "chatbot-pin-hint" }, text);
+}
+
+/** Each step is its name, and then the lines of its source. */
+export function step_list(label, steps) {
+  const items = steps.map(([name, ...lines]) =>
+    el("li", {}, el("bdi", {}, name), el("span", { dir: "auto" }, lines.join(" · "))),
+  );
+  return el("div", { class: "chatbot-pin-field" }, el("span", {}, label), el("ul", {}, items));
+}

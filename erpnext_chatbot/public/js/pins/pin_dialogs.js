@@ -1,0 +1,87 @@
+import { call } from "../api.js";
+import { el, notice } from "../dom.js";
+import { field, form_dialog, hint, select, step_list, title_input } from "./form.js";
+
+export function ask_to_rename(pin, on_change) {
+  const name = title_input(pin.title);
+  form_dialog({
+    title: __("Rename pin"),
+    action: __("Save"),
+    content: field(__("Title"), name),
+    save: () => call("pins.rename", { pin: pin.pin, title: name.value }).then(on_change),
+  });
+}
+
+export function ask_to_delete(pin, on_change) {
+  form_dialog({
+    title: __("Delete this pin?"),
+    action: __("Delete"),
+    danger: true,
+    content: el(
+      "div",
+      {},
+      heading(pin),
+      hint(
+        pin.role
+          ? __("Everyone it is shared with loses it too, and all its emails stop.")
+          : __("Its emails stop. Your chats are kept."),
+      ),
+    ),
+    save: () => call("pins.delete", { pin: pin.pin }).then(on_change),
+  });
+}
+
+export function ask_to_share(pin, roles, on_change) {
+  const options = [["", __("Nobody")], ...roles.map((role) => [role, __(role)])];
+  const role = select(options, pin.role ?? "");
+  const names_one = pin.companies.length === 1;
+  const is_usual = pin.companies[0] === frappe.defaults.get_user_default("Company");
+  const own = el("input", { type: "checkbox", checked: pin.role ? pin.own_company : names_one && is_usual });
+  const own_label = __("Use each reader's own company instead of {0}", pin.companies);
+  form_dialog({
+    title: __("Share as an approved question"),
+    action: __("Save"),
+    content: el(
+      "div",
+      {},
+      heading(pin),
+      field(__("Share with"), role),
+      names_one && el("label", { class: "chatbot-pin-check" }, own, own_label),
+      step_list(__("Readers can see your name, the title and these steps"), pin.steps),
+      hint(__("Each reader gets figures under their own permissions, never yours.")),
+    ),
+    save: () =>
+      call("pins.share", { pin: pin.pin, role: role.value, own_company: own.checked }).then(on_change),
+  });
+}
+
+export function ask_to_email(pin, can_email, on_change) {
+  const options = [
+    ["", __("Never")],
+    ["daily", __("Every day")],
+    ["weekly", __("On the first day of each week")],
+    ["monthly", __("On the first day of each month")],
+  ];
+  const frequency = select(can_email ? options : options.slice(0, 1), pin.email?.frequency ?? "");
+  const no_account = __(
+    "This site cannot send email. Ask your administrator to set up a default outgoing Email Account.",
+  );
+  form_dialog({
+    title: __("Email me this question"),
+    action: __("Save"),
+    content: el(
+      "div",
+      {},
+      heading(pin),
+      field(__("Send"), frequency),
+      can_email
+        ? hint(__("It goes to {0} in the morning, with that day's figures.", [frappe.session.user_email]))
+        : notice("warning", no_account),
+    ),
+    save: () => call("pins.set_email", { pin: pin.pin, frequency: frequency.value }).then(on_change),
+  });
+}
+
+function heading(pin) {
+  return el("p", { class: "chatbot-pin-heading" }, el("bdi", {}, pin.title));
+}

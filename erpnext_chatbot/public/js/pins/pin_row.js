@@ -1,0 +1,48 @@
+import { el, icon, icon_button } from "../dom.js";
+import { ask_to_delete, ask_to_email, ask_to_rename, ask_to_share } from "./pin_dialogs.js";
+
+/** One pin: run it, and change what this user may. */
+export function pin_row(pin, { roles, can_email, on_run, on_change }) {
+  const is_own = !pin.approved_by;
+  const details = [standing(pin), ...pin.periods, emailed(pin.email)].filter(Boolean);
+  return el(
+    "li",
+    { class: "chatbot-pin" },
+    el(
+      "button",
+      { type: "button", class: "chatbot-pin-run", onclick: on_run },
+      icon(pin.role ? "line-success" : "line-pin"),
+      el(
+        "span",
+        {},
+        el("bdi", { class: "chatbot-pin-title" }, pin.title),
+        details.length > 0 && el("span", { class: "chatbot-pin-detail" }, details.join(" · ")),
+      ),
+    ),
+    el(
+      "div",
+      { class: "chatbot-pin-actions", role: "group", "aria-label": pin.title },
+      icon_button("line-email", __("Email me"), () => ask_to_email(pin, can_email, on_change)),
+      is_own &&
+        (roles.length > 0 || Boolean(pin.role)) &&
+        icon_button("line-add-people", __("Share"), () => ask_to_share(pin, roles, on_change)),
+      is_own && icon_button("line-edit", __("Rename pin"), () => ask_to_rename(pin, on_change)),
+      is_own && icon_button("line-delete", __("Delete pin"), () => ask_to_delete(pin, on_change)),
+    ),
+  );
+}
+
+function standing({ approved_by, role }) {
+  if (approved_by) return __("Approved by {0}", [approved_by]);
+  return role && __("Shared with {0}", [__(role)]);
+}
+
+function emailed(email) {
+  if (!email) return null;
+  const next = [frappe.datetime.str_to_user(email.next_on)];
+  return {
+    daily: __("Emailed daily, next on {0}", next),
+    weekly: __("Emailed weekly, next on {0}", next),
+    monthly: __("Emailed monthly, next on {0}", next),
+  }[email.frequency];
+}

@@ -1,0 +1,33 @@
+from playwright.sync_api import expect
+from running_site import SYSTEM_MANAGER
+
+CONTROLLER = "controller@example.com"
+
+
+def test_with_no_key_one_click_gives_a_figure_a_table_and_a_chart(site, worker, visit):
+    ((owed,),) = site.sql(
+        """select sum(debit - credit) from `tabGL Entry` entry join tabAccount account on account.name = entry.account
+        where account.account_type = 'Receivable' and entry.company = 'Meridian Trading' and not is_cancelled"""
+    )
+    with site.configured(chatbot_providers=None, gemini_api_key=None):
+        chat = visit(CONTROLLER).open()
+        hint = chat.page.get_by_role("note")
+        expect(hint).to_contain_text("Ask your administrator")
+        expect(hint).not_to_contain_text("gemini_api_key")
+
+        starters = chat.page.get_by_role("region", name="Starter questions").get_by_role("button")
+        expect(starters).to_have_count(6)
+        starters.filter(has_text="What do customers owe").click()
+        expect(chat.answers).to_contain_text(f"Customers owe $ {owed:,.2f}.")
+        expect(chat.answers).to_contain_text("No AI model was used.")
+        expect(chat.answers.get_by_role("columnheader", name="Days Past Due").first).to_be_visible()
+
+
+def test_an_admin_is_told_how_to_set_a_key_until_there_is_one(site, visit):
+    with site.configured(chatbot_providers=None, gemini_api_key=None):
+        page = visit(SYSTEM_MANAGER).open().page
+        expect(page.get_by_role("note")).to_contain_text("set-config gemini_api_key")
+    # Out of sight and back, as when the user returns from another chat.
+    welcome = page.locator(".chatbot-start")
+    welcome.evaluate("node => { node.hidden = true; setTimeout(() => (node.hidden = false), 200); }")
+    expect(welcome.locator(".chatbot-setup")).to_have_count(0)
