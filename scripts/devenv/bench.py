@@ -19,6 +19,7 @@ ERPNEXT = "https://github.com/frappe/erpnext.git"
 BRANCH = "version-15"
 BENCH_CLI = CACHE / "bench-cli"
 BROWSER_TEST_TOOLS = ("pytest", "pytest-timeout", "playwright")
+AXE_CORE = "axe-core@4.14.1"
 
 
 class NoBench(SetupError):
@@ -109,8 +110,14 @@ class Bench:
             arguments = (*BROWSER_TEST_TOOLS, "-c", str(dev), "-c", str(pins))
             tools.pip_install("Installing Playwright on the bench", self.env, *arguments)
 
+        def install_axe() -> None:
+            tools.require("npm")
+            command = ["npm", "install", "--ignore-scripts", "--prefix", str(self.env / "axe"), AXE_CORE]
+            succeed(start("Installing axe-core on the bench", command, CACHE / "logs" / "axe.log"))
+
         with lock(f"bench-{self.id}"):
             when_changed(self.env / f"{APP}-test-tools.stamp", [dev], install)
+            when_changed(self.env / f"{APP}-axe.stamp", [AXE_CORE], install_axe)
 
     def _make(self, redis: Mapping[str, str]) -> None:
         log = CACHE / "logs" / "bench-init.log"

@@ -9,9 +9,11 @@ export class Feedback {
     Object.assign(this, { seq, session_id, rating, note });
     this.saving = Promise.resolve();
     this.thumbs = {
-      up: icon_button("line-like", __("Helpful"), () => this.press("up")),
+      // The desk's "like" is a heart, so this is the other thumb, turned over.
+      up: icon_button("line-dislike", __("Helpful"), () => this.press("up")),
       down: icon_button("line-dislike", __("Not helpful"), () => this.press("down")),
     };
+    this.thumbs.up.classList.add("chatbot-thumb-up");
     this.buttons = Object.values(this.thumbs);
     this.body = el("div");
     this.error = el("div", { role: "alert" });
