@@ -6,7 +6,7 @@ from typing import Any
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import access, catalog, cells, names, values
+from erpnext_chatbot.erp import access, catalog, cells, dynamic_links, names, values
 from erpnext_chatbot.erp.access.rows import form_opens
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
@@ -39,7 +39,8 @@ def read_document(doctype: str, name: str | None) -> Table:
     shown = [df for df in fields.values if df.fieldname != "name"]
     found |= _filled_in([doc], shown, head)
     source = Source("document", doctype, filters=[f"{_(doctype)}: {doc.name}"], doctypes=[doctype])
-    table = _table(found, source)
+    source.desk = {"view": "form", "name": doctype, "record": doc.name, "notes": []}
+    table = _table(found, source, shown)
 
     for df in fields.tables:
         if df.hidden or not (rows := doc.get(df.fieldname)):
@@ -49,12 +50,15 @@ def read_document(doctype: str, name: str | None) -> Table:
         shown.sort(key=lambda each: not each.in_list_view)
         if found := _filled_in(rows, shown, head):
             part = replace(source, kind="query", name=df.label or df.options, notes=[])
-            table.children[df.fieldname] = _table(found, part)
+            table.children[df.fieldname] = _table(found, part, shown)
     return table
 
 
-def _table(found: Cells, source: Source) -> Table:
-    return Table(list(found), list(zip(*found.values(), strict=True)), source)
+def _table(found: Cells, source: Source, shown: list[Any]) -> Table:
+    type_columns = {df.fieldname: df.options for df in shown if df.fieldtype == "Dynamic Link"}
+    return Table(
+        dynamic_links.linked(list(found), type_columns), list(zip(*found.values(), strict=True)), source
+    )
 
 
 def _filled_in(records: list[Any], shown: list[Any], head: dict[str, Any]) -> Cells:

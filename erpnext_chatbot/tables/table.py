@@ -19,6 +19,8 @@ class Column:
     # A currency code or unit of measure: the same for every row, or held in another column.
     unit: str | None = None
     unit_column: str | None = None
+    # In place of `link`, where the DocType varies by row: the column that holds it.
+    link_column: str | None = None
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Source:
     inputs: list[str] = field(default_factory=list)
     # The SQL of each analysis that led to these rows, the earliest first.
     statements: list[str] = field(default_factory=list)
+    # Where the desk shows the same records, as docs/answers.md describes. Never for the model.
+    desk: dict[str, Any] | None = None
 
 
 @dataclass

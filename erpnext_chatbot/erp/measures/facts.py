@@ -11,7 +11,7 @@ from erpnext_chatbot.erp.measures.dates import Span
 from erpnext_chatbot.erp.measures.measure import AGE, Formula, Measure, OpenItems
 from erpnext_chatbot.erp.measures.mistakes import no_dimension
 from erpnext_chatbot.erp.query import defaults, outputs, units
-from erpnext_chatbot.erp.query.comparisons import Operand
+from erpnext_chatbot.erp.query.comparisons import Condition, Operand
 from erpnext_chatbot.erp.query.outputs import Output
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Node, Ref
@@ -65,6 +65,8 @@ class Facts:
         selection.keeps_documents_without_lines = False
         # The fraction of each amount that goes to the row's sales person, when they are asked about.
         self.share: str | None = None
+        # The request's filters, each with its dimension.
+        self.conditions: list[tuple[str, Condition]] = []
 
         self.keys = [self._key(name, span) for name in groups]
         for comparison in sorted(filters, key=lambda each: dimension_name(each.field) != "company"):
@@ -145,6 +147,7 @@ class Facts:
         condition = self.selection.compare(replace(Operand.of(ref), label=label), comparison)
         self._require(sql.all_of([condition.sql, *links_are_visible(ref.node)]))
         self.selection.words.append(condition.words)
+        self.conditions.append((name, condition))
         if condition.allows:
             self.selection.pinned[ref.sql] = condition.allows
 

@@ -12,6 +12,7 @@ from erpnext_chatbot.erp.measures import dates, layouts, mistakes
 from erpnext_chatbot.erp.measures.amounts import Amounts, amounts_of
 from erpnext_chatbot.erp.measures.arrangement import Arrangement
 from erpnext_chatbot.erp.measures.dates import Span
+from erpnext_chatbot.erp.measures.desk_link import measure_link
 from erpnext_chatbot.erp.measures.facts import Facts, dimension_name
 from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.registry import measure_named
@@ -84,9 +85,15 @@ class _Run:
             selection.note(_("Each currency is ranked on its own."))
         notes = [str(measure.definition), *selection.notes]
         source = Source(
-            "measure", measure.name, selection.company, words + selection.words, notes, selection.narrowed
+            "measure",
+            str(measure.label),
+            selection.company,
+            words + selection.words,
+            notes,
+            selection.narrowed,
         )
         source.doctypes = selection.root.doctypes()
+        source.desk = measure_link(facts, self.span, bool(self.request.compare_with))
         last_day = self.span.last if self.series_by else None
         return Arrangement(facts, leading, layout, self.request, last_day).table(source)
 

@@ -1,6 +1,6 @@
 """One comparison as SQL, and in words for the reader of the answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
@@ -11,6 +11,7 @@ from frappe import _
 from erpnext_chatbot.erp import sql, values
 from erpnext_chatbot.erp.cells import NUMBERS
 from erpnext_chatbot.erp.periods import Calendar
+from erpnext_chatbot.erp.query import list_filters
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.stored_text import HomeCompany, stored_text
@@ -28,6 +29,7 @@ class Condition:
     words: str
     # The only values that pass, when the comparison lists them.
     allows: list[Any] = field(default_factory=list)
+    in_list: list_filters.ListFilters = None
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,13 @@ def compare(operand: Operand, comparison: Comparison, calendar: Calendar, home: 
         op, negated = "set", not negated
     if op == "set":
         test, words = operand.is_set, _("{0} is empty") if negated else _("{0} is filled in")
-        condition = Condition(test, words.format(operand.label))
+        in_list = list_filters.of_being_set(operand.ref, negated) if operand.ref else None
+        condition = Condition(test, words.format(operand.label), in_list=in_list)
     else:
         _check_count(operand, op, given)
         condition = _against_values(operand, op, given, negated, calendar, home)
     # As people mean it: a blank territory is "not France".
-    return Condition(f"({condition.sql}) is not true", condition.words) if negated else condition
+    return replace(condition, sql=f"({condition.sql}) is not true", allows=[]) if negated else condition
 
 
 def compare_fields(left: Ref, op: str, right: Ref) -> Condition:
@@ -96,7 +99,13 @@ def _against_values(
     if op in ("contains", "like"):
         return _pattern(operand, op, given[0], negated)
     if operand.type != "text":
-        return _spans(operand, op, [_span(operand, text, calendar) for text in given], negated)
+        spans = [_span(operand, text, calendar) for text in given]
+        if op == "between":
+            spans = [(spans[0][0], spans[-1][1])]
+            if spans[0][0] > spans[0][1]:
+                raise ToolError(f"between on {operand.name} needs the lower value first.")
+        in_list = list_filters.of_spans(operand.ref, op, spans, negated) if operand.ref else None
+        return replace(_spans(operand, op, spans, negated), in_list=in_list)
     if op not in _EQUALS or not operand.ref:
         raise ToolError(f"{operand.name} is text, so {op} does not apply. Use =, in, contains or like.")
     return _texts(operand.ref, operand.label, op, given, negated, home)
@@ -110,7 +119,8 @@ def _pattern(operand: Operand, op: str, text: str, negated: bool) -> Condition:
         test = test if text.strip("%") else operand.is_set
         return Condition(test, _("{0} is like {1}").format(operand.label, text))
     words = _("{0} does not contain {1}") if negated else _("{0} contains {1}")
-    return Condition(sql.contains(operand.sql, text), words.format(operand.label, text))
+    in_list = list_filters.of_containing(operand.ref, text, negated) if operand.ref else None
+    return Condition(sql.contains(operand.sql, text), words.format(operand.label, text), in_list=in_list)
 
 
 def _texts(ref: Ref, label: str, op: str, given: list[str], negated: bool, home: HomeCompany) -> Condition:
@@ -123,7 +133,9 @@ def _texts(ref: Ref, label: str, op: str, given: list[str], negated: bool, home:
     if below:
         listed = _("{0} or below").format(listed)
     words = (_("{0} is not {1}") if negated else _("{0} is {1}")).format(label, listed)
-    return Condition(test, words, [] if "" in given else [*texts, *below])
+    if "" in given:
+        return Condition(test, words)
+    return Condition(test, words, [*texts, *below], list_filters.of_texts(ref, [*texts, *below], negated))
 
 
 def _descendants(ref: Ref, op: str, nodes: list[str]) -> list[str]:
@@ -171,10 +183,6 @@ def _spans(operand: Operand, op: str, spans: list[tuple[Any, Any]], negated: boo
     if op in _ORDERS:
         bound = spans[0][0] if op in (">=", "<") else spans[0][1]
         return Condition(f"{operand.sql} {op} {sql.literal(bound)}", f"{operand.label} {op} {plain(bound)}")
-    if op == "between":
-        spans = [(spans[0][0], spans[-1][1])]
-        if spans[0][0] > spans[0][1]:
-            raise ToolError(f"between on {operand.name} needs the lower value first.")
     test = sql.any_of(
         f"{operand.sql} = {sql.literal(low)}"
         if low == high

@@ -4,7 +4,7 @@ from frappe import _
 
 from erpnext_chatbot.erp import asker, names, sql
 from erpnext_chatbot.erp.asker import ALL_COMPANIES
-from erpnext_chatbot.erp.query import units
+from erpnext_chatbot.erp.query import list_filters, units
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.selection import Clause, Selection
 from erpnext_chatbot.exceptions import NoAccess, ToolError
@@ -37,7 +37,8 @@ def only_submitted(selection: Selection) -> None:
             continue
         if column not in selection.asked and fieldname in root.fields.readable:
             hint = f"Cancelled entries match. Filter on {fieldname} to see them."
-            selection.clauses.append(Clause(f"{column} = 0", frozenset([root]), hint))
+            in_list = list_filters.of_codes(root.ref(fieldname), {0})
+            selection.clauses.append(Clause(f"{column} = 0", frozenset([root]), hint, in_list))
             selection.note(_("Cancelled entries are left out."))
     if not root.fields.meta.is_submittable:
         return
@@ -48,7 +49,10 @@ def only_submitted(selection: Selection) -> None:
     unsubmitted = {"Draft": 0, "Cancelled": 2}
     wanted = {1, *(unsubmitted[status] for status in statuses if status in unsubmitted)}
     hint = "Draft or cancelled documents match. Filter on docstatus to see them."
-    selection.clauses.append(Clause(sql.is_in(column, sorted(wanted)), frozenset([root]), hint))
+    in_list = (
+        list_filters.of_codes(root.ref("docstatus"), wanted) if "docstatus" in root.fields.readable else None
+    )
+    selection.clauses.append(Clause(sql.is_in(column, sorted(wanted)), frozenset([root]), hint, in_list))
     if wanted == {1}:
         selection.note(_("{0}: submitted documents only.").format(_(root.doctype)))
 
@@ -73,7 +77,7 @@ def one_company(selection: Selection, named: str | None) -> None:
         allowed, test = [company, ""], sql.any_of([test, sql.is_blank(ref.sql)])
         selection.note(_("Records with no company are included."))
     hint = None if named else "Records of another company match. Pass company to see them."
-    selection.clauses.append(Clause(test, frozenset([ref.node]), hint))
+    selection.clauses.append(Clause(test, frozenset([ref.node]), hint, list_filters.of_texts(ref, allowed)))
     selection.pinned[ref.sql] = allowed
 
 

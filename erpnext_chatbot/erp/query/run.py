@@ -1,17 +1,20 @@
 """From a typed query to a Table that says how it was made."""
 
+from dataclasses import replace
+
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import catalog
+from erpnext_chatbot.erp import catalog, dynamic_links
 from erpnext_chatbot.erp.query import defaults
 from erpnext_chatbot.erp.query.child_rows import through_parent
+from erpnext_chatbot.erp.query.desk_list import list_link
 from erpnext_chatbot.erp.query.grouped import Grouped
 from erpnext_chatbot.erp.query.listing import Listing
 from erpnext_chatbot.erp.query.related import add_related
 from erpnext_chatbot.erp.query.request import Query
 from erpnext_chatbot.erp.query.selection import Selection
-from erpnext_chatbot.tables.table import Source, Table
+from erpnext_chatbot.tables.table import Column, Source, Table
 
 
 def run_query(query: Query) -> Table:
@@ -39,8 +42,25 @@ def run_query(query: Query) -> Table:
     _note_what_is_counted(selection, bool(query.aggregates or result.totals))
     source = Source("query", doctype, selection.company, selection.words, selection.notes, selection.narrowed)
     source.doctypes = selection.doctypes()
+    source.desk = list_link(selection, query, result)
     matched = result.matched if result.matched > len(result.rows) else None
-    return Table(result.columns, result.rows, source, result.totals, matched)
+    return Table(_with_dynamic_links(selection, result.columns), result.rows, source, result.totals, matched)
+
+
+def _with_dynamic_links(selection: Selection, columns: list[Column]) -> list[Column]:
+    """A row's DocType is in another column, or a filter leaves only one."""
+    type_columns, only = {}, {}
+    for node in selection.root.walk():
+        for df in node.fields.values:
+            if df.fieldtype == "Dynamic Link" and df.options in node.fields.readable:
+                name, kind = node.ref(df.fieldname).column.name, node.ref(df.options)
+                type_columns[name] = kind.column.name
+                if len(allowed := selection.pinned.get(kind.sql, [])) == 1:
+                    only[name] = allowed[0]
+    columns = [
+        replace(column, link=only[column.name]) if column.name in only else column for column in columns
+    ]
+    return dynamic_links.linked(columns, type_columns)
 
 
 def _note_what_is_counted(selection: Selection, has_figures: bool) -> None:

@@ -9,6 +9,7 @@ from erpnext_chatbot.erp import asker, periods, sql
 from erpnext_chatbot.erp.query import units
 from erpnext_chatbot.erp.query.caveats import filter_caveat
 from erpnext_chatbot.erp.query.comparisons import Condition, Operand, compare, compare_fields
+from erpnext_chatbot.erp.query.list_filters import ListFilters
 from erpnext_chatbot.erp.query.request import Comparison, Filter
 from erpnext_chatbot.erp.query.scope import Node, Ref, Scope
 from erpnext_chatbot.exceptions import NoAccess, ToolError
@@ -21,6 +22,8 @@ class Clause:
     nodes: frozenset[Node]
     # For a default: what to tell the model if only that default leaves the result empty.
     hint: str | None = None
+    # The same test as filters of the desk's list, where it has them.
+    in_list: ListFilters = None
 
     @property
     def child_tables(self) -> set[Node]:
@@ -164,12 +167,14 @@ class Selection:
             if refs[0].type == "money" and (unit := units.unit_field(self.scope, refs[0])):
                 self.note(_("{0} is compared in each record's own {1}.").format(ref.label, unit.label))
         tests = [condition.sql, *(test for each in refs for test in links_are_visible(each.node))]
-        return Clause(sql.all_of(tests), frozenset(each.node for each in refs)), condition
+        nodes = frozenset(each.node for each in refs)
+        return Clause(sql.all_of(tests), nodes, in_list=condition.in_list), condition
 
     def _either(self, clauses: list[Clause]) -> Clause:
         nodes = frozenset(node for clause in clauses for node in clause.nodes)
         if len({frozenset(clause.child_tables - {self.lines}) for clause in clauses}) == 1:
-            return Clause(sql.any_of(clause.sql for clause in clauses), nodes)
+            in_list = clauses[0].in_list if len(clauses) == 1 else None
+            return Clause(sql.any_of(clause.sql for clause in clauses), nodes, in_list=in_list)
         tests = []
         for clause in clauses:
             tables = clause.child_tables - {self.lines}

@@ -9,6 +9,7 @@ from erpnext_chatbot.erp.reports.alternatives import advice
 from erpnext_chatbot.erp.reports.builder import run_builder
 from erpnext_chatbot.erp.reports.catalog import report_named
 from erpnext_chatbot.erp.reports.choice import Choice, choose
+from erpnext_chatbot.erp.reports.desk_link import report_link
 from erpnext_chatbot.erp.reports.execute import Output, execute
 from erpnext_chatbot.erp.reports.report import Report
 from erpnext_chatbot.erp.reports.request import ReportRequest
@@ -34,6 +35,7 @@ def run_report(request: ReportRequest) -> Table:
         raise ToolError(f"{report.name} gives more than {settings.max_rows():,} rows. Add filters.")
     table = Shape(report, choice, output).table()
     table.source.doctypes = [report.doc.ref_doctype]
+    table.source.desk = report_link(report, choice)
     return table
 
 

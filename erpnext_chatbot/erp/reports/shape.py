@@ -6,6 +6,7 @@ from typing import Any
 import frappe
 from frappe import _
 
+from erpnext_chatbot.erp import dynamic_links
 from erpnext_chatbot.erp.reports import columns, currencies, row_types, totals
 from erpnext_chatbot.erp.reports.choice import Choice
 from erpnext_chatbot.erp.reports.execute import Output
@@ -39,7 +40,12 @@ class Shape:
         source = Source(
             "report", self.report.name, self.choice.company, self.choice.words(), self._notes(rows)
         )
-        return Table(self.columns, rows, source, self._totals(every))
+        type_columns = {
+            column["fieldname"]: str(column.get("options"))
+            for column in self.output.columns
+            if column.get("fieldtype") == "Dynamic Link"
+        }
+        return Table(dynamic_links.linked(self.columns, type_columns), rows, source, self._totals(every))
 
     def _add(self, name: str, label: str, cells: list[Cell], **details: Any) -> str:
         name = re.sub(r"\W+", "_", name.replace("%", "percent")).strip("_").lower() or "column"
