@@ -1,6 +1,8 @@
 """A saved result for its owner: any page of its rows, or all of them as a file."""
 
+import re
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from tempfile import TemporaryFile
@@ -24,7 +26,8 @@ from erpnext_chatbot.conversation.errors import (
 )
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import export, xlsx
-from erpnext_chatbot.tables.saved import SavedTable
+from erpnext_chatbot.tables.saved import Row, SavedTable
+from erpnext_chatbot.tables.sorting import sorted_rows
 from erpnext_chatbot.tables.table import plain
 
 MAX_PAGE = 500
@@ -42,7 +45,7 @@ def page(session_id: str, result_id: str, start: int, limit: int, sort: str = ""
     return {
         "id": result_id.strip().lower(),
         "columns": [asdict(column) for column in table.columns],
-        "rows": [[plain(cell) for cell in row] for row in table.rows(start, limit)],
+        "rows": [[plain(cell) for cell in row] for row in _rows(table, start, limit, sort)],
         "row_count": table.row_count,
         "matched": table.matched,
         "totals": [{name: plain(value) for name, value in total.items()} for total in table.totals],
@@ -66,6 +69,18 @@ def download(session_id: str, result_id: str, file_format: str) -> Response:
         on_fault.pop_all()
     name = export.file_name(_(table.source.name), f"{now_datetime():%Y-%m-%d}-{result_id}.{file_format}")
     return _attachment(file, name, MEDIA_TYPES[file_format])
+
+
+def _rows(table: SavedTable, start: int, limit: int, sort: str) -> Iterable[Row]:
+    if not sort.strip():
+        return table.rows(start, limit)
+    wanted = " ".join(sort.lower().split())
+    name = re.sub(r" (asc|desc)$", "", wanted)
+    for column in table.columns:
+        if " ".join(column.name.lower().split()) == name:
+            return sorted_rows(table, column, wanted == f"{name} desc", start, limit)
+    names = escape_html(", ".join(column.name for column in table.columns))
+    raise InvalidInput(_("sort must be a column, then asc or desc. The columns are: {0}.").format(names))
 
 
 def _open(session_id: str, result_id: str) -> SavedTable:
