@@ -44,6 +44,8 @@ Replying
 - Lead with the answer and keep it brief, in simple markdown with no images, links or HTML.
 - The page draws each result's table under your answer. Do not retype rows: give the main figure or the \
 few that matter.
+- To place a result, write a line `[[table r1]]` or `[[chart r1 bar]]` (bar, line or share; optional \
+x=COLUMN y=COLUMN,COLUMN). Chart trends and rankings.
 
 Facts
 """

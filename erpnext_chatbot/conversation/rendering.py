@@ -1,12 +1,14 @@
-"""An answer as HTML, with its figures marked. The only markup is Markdown's and the marks."""
+"""An answer as HTML, with its figures marked and a slot for each result that it places. No other markup."""
 
+import json
 from collections import defaultdict
+from dataclasses import asdict
 from html import escape
 from typing import Any
 
 from markdown_it.token import Token
 
-from erpnext_chatbot.agent.figures import prose
+from erpnext_chatbot.agent.figures import placements, prose
 
 _WRAPPERS = {"text": "{}", "code_inline": "<code>{}</code>"}
 _CODE_BLOCK = "<pre><code>{}</code></pre>\n"
@@ -25,7 +27,16 @@ def html(text: str, figures: list[dict[str, Any]]) -> str:
             if piece.content:
                 _mark(piece, start, by_block[at])
             start += length
+    _make_slots(tokens)
     return prose.MARKDOWN.renderer.render(tokens, prose.MARKDOWN.options, {})
+
+
+def _make_slots(tokens: list[Token]) -> None:
+    for opening, inline, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if opening.type == "paragraph_open" and (placement := placements.read(inline.content)):
+            opening.tag = closing.tag = "div"
+            opening.attrSet("data-placement", json.dumps(asdict(placement)))
+            inline.children = []
 
 
 def _mark(piece: Token, offset: int, figures: list[tuple[int, dict[str, Any]]]) -> None:

@@ -105,11 +105,43 @@ def test_a_long_result_is_paged_and_downloads_whole(site, worker, visit, model):
     chat.page.keyboard.press("Enter")
     expect(chat.results).to_contain_text(f"Rows 201 to {len(names)} of")
 
+    codes = [code for (code,) in site.sql("select code from tabCountry where code <> '' order by code desc")]
+    model.script(
+        Call("query", {"doctype": "Country", "fields": ["code"], "order_by": ["code"]}), Say("Done.")
+    )
     for kind, read in (("CSV", csv_cells), ("Excel", excel_cells)):
         with chat.page.expect_download() as download:
             chat.results.get_by_role("button", name=kind).click()
         assert download.value.suggested_filename.startswith("Country-")
         assert read(download.value.path().read_bytes()) == ["ID", *names]
+
+    chat.ask("List their codes")
+    heading = chat.answers.nth(1).get_by_role("columnheader")
+    for order in ("ascending", "descending"):
+        heading.get_by_role("button").press("Enter")
+        expect(heading).to_have_attribute("aria-sort", order)
+    assert chat.cells() == [[code] for code in codes[:100]]
+    expect(heading.get_by_role("button")).to_be_focused()
+    chat.results.last.get_by_role("button", name="Next page").click()
+    expect(chat.results.last).to_contain_text("Rows 101 to 200")
+    assert chat.cells() == [[code] for code in codes[100:200]]
+
+
+def test_a_short_table_sorts_and_keeps_every_digit(chat, model):
+    values = "(12345678901234567.891), (null), (-98765432109876543.2105), (12345678901234567.892), (9)"
+    model.script(Call("analyze", {"sql": f"select * from (values {values}) t(size)"}), Say("Done."))
+    chat.ask("Some long numbers")
+
+    given = [
+        "12,345,678,901,234,567.891",
+        "",
+        "-98,765,432,109,876,543.211",
+        "12,345,678,901,234,567.892",
+        "9.000",
+    ]
+    for order in ((3, 0, 4, 2, 1), (2, 4, 0, 3, 1), range(5)):
+        chat.results.get_by_role("button", name="Size").click()
+        assert chat.cells() == [[given[at]] for at in order]
 
 
 def csv_cells(content):

@@ -7,6 +7,8 @@ from functools import cached_property
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from erpnext_chatbot.agent.figures import placements
+
 # A link or an image in a model's text could carry data to another host.
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "breaks": True})
@@ -45,7 +47,7 @@ def text_of(piece: Token) -> str:
 
 
 def parse(markdown: str) -> tuple[list[Token], list[Block]]:
-    tokens = MARKDOWN.parse(_LONE_NUMBER.sub(r"\1\\.", markdown))
+    tokens = MARKDOWN.parse(_LONE_NUMBER.sub(r"\1\\.", placements.set_apart(markdown)))
     blocks: list[Block] = []
     headings: list[str] = []
     cells: list[Block] = []

@@ -1,5 +1,5 @@
 import { el, notice } from "../dom.js";
-import { results } from "../result/result.js";
+import { with_results } from "../result/placement.js";
 import { figure_check } from "./figures.js";
 
 export function question(text) {
@@ -8,12 +8,14 @@ export function question(text) {
 
 export function answer(message, session_id) {
   const text = body(message);
+  const check = figure_check(text, message);
+  const parts = with_results(text, message.results ?? [], session_id);
   return el(
     "article",
     { class: "chatbot-answer", "data-status": message.status, "aria-label": __("Answer") },
-    text,
-    figure_check(text, message),
-    results(message.results ?? [], session_id),
+    parts.body,
+    check,
+    parts.others,
   );
 }
 

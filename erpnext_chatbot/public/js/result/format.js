@@ -1,3 +1,8 @@
+import { as_text, exact, rounded } from "./decimal.js";
+
+// Frappe rounds in floats, which is safe for no more digits than these.
+const FLOAT_DIGITS = 14;
+
 export function is_numeric({ type }) {
   return ["integer", "decimal", "money"].includes(type);
 }
@@ -31,13 +36,35 @@ export function formatter(column, records) {
 
 // Given a string, Frappe would read "1234.5" in the user's own format, where the point may group thousands.
 function number(value, places) {
-  return format_number(Number(value), null, places);
+  return is_long(value)
+    ? long_number(value, window.get_number_format(), places)
+    : format_number(Number(value), null, places);
 }
 
 function money(value, currency) {
   // With no currency Frappe would print the site's default one, which may be wrong.
   if (!currency) return number(value, Number(frappe.boot.sysdefaults.currency_precision) || 2);
-  return format_currency(Number(value), currency);
+  if (!is_long(value)) return format_currency(Number(value), currency);
+  const format = window.get_number_format(currency);
+  const places = Number(
+    frappe.boot.sysdefaults.currency_precision || window.get_number_format_info(format).precision,
+  );
+  // Frappe still decides the symbol and its side.
+  return format_currency(0, currency).replace(format_number(0, format, places), () =>
+    long_number(value, format, places),
+  );
+}
+
+function is_long(value) {
+  return Math.abs(Number(value)) >= 1e9 && String(value).replace(/\D/g, "").length > FLOAT_DIGITS;
+}
+
+function long_number(value, format, places) {
+  const { group_sep, decimal_str } = window.get_number_format_info(format);
+  const [whole, fraction = ""] = as_text(rounded(exact(value), places)).split(".");
+  const groups = format === "#,##,###.##" ? /\B(?=(\d\d)*\d{3}$)/g : /\B(?=(\d{3})+$)/g;
+  const decimals = places > 0 && decimal_str ? decimal_str + fraction.padEnd(places, "0") : "";
+  return whole.replace(groups, group_sep) + decimals;
 }
 
 function with_unit(text, unit) {

@@ -1,11 +1,12 @@
 import { call } from "../api.js";
 import { el, icon_button } from "../dom.js";
 import { format_count } from "./format.js";
+import { sort_argument } from "./sorting.js";
 
 /** Steps through a result in pages as long as the first, which came with the message. */
 export class Pager {
   constructor({ rows, row_count }, address, { on_page, show_error }) {
-    Object.assign(this, { address, on_page, show_error, size: rows.length });
+    Object.assign(this, { address, on_page, show_error, size: rows.length, sort: null, wanted_sort: null });
     this.previous = icon_button("line-left-chevron", __("Previous page"), () => this.go(this.wanted - 1));
     this.next = icon_button("line-right-chevron", __("Next page"), () => this.go(this.wanted + 1));
     this.number = el("input", {
@@ -20,22 +21,25 @@ export class Pager {
     this.settle(1, row_count);
   }
 
-  async go(number) {
+  async go(number, sort = this.wanted_sort) {
     const page = Math.min(Math.max(Number.isNaN(number) ? this.page : number, 1), this.last);
     this.number.value = page;
-    if (page === this.wanted) return;
-    this.wanted = page;
+    if (page === this.wanted && sort === this.wanted_sort) return;
+    [this.wanted, this.wanted_sort] = [page, sort];
+    // The user may go on to another page or order meanwhile.
+    const is_stale = () => page !== this.wanted || sort !== this.wanted_sort;
     this.show_error(null);
     try {
-      const range = { start: (page - 1) * this.size, limit: this.size };
+      const range = { start: (page - 1) * this.size, limit: this.size, sort: sort_argument(sort) };
       const result = await call("get_result_rows", { ...this.address, ...range });
-      // The user may have gone on to another page meanwhile.
-      if (page !== this.wanted) return;
-      this.on_page(result);
+      if (is_stale()) return;
+      this.sort = sort;
+      this.on_page(result, sort);
       this.settle(page, result.row_count);
       if (page > this.last) this.go(this.last);
     } catch (error) {
-      if (page !== this.wanted) return;
+      if (is_stale()) return;
+      this.wanted_sort = this.sort;
       this.show_error(error.message);
       this.settle(this.page, this.row_count);
     }

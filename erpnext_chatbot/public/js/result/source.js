@@ -1,4 +1,5 @@
 import { el, icon } from "../dom.js";
+import { desk_notes } from "./desk_link.js";
 
 export function source_name({ kind, name }) {
   if (kind === "search") return __("Search in {0}", [__(name)]);
@@ -6,12 +7,14 @@ export function source_name({ kind, name }) {
   return kind === "report" ? __("{0} report", [__(name)]) : __(name);
 }
 
-export function source_notes({ company, filters, notes, narrowed, statements = [] }) {
+export function source_notes(source) {
+  const { company, filters, notes, narrowed, statements = [] } = source;
   const facts = [
     [__("Company"), company ? [company] : []],
     [__("Filters"), filters],
     [__("Notes"), notes],
     [__("SQL"), statements],
+    [__("In the desk"), desk_notes(source)],
   ].filter(([, lines]) => lines.length > 0);
 
   return el(
@@ -28,6 +31,15 @@ export function source_notes({ company, filters, notes, narrowed, statements = [
   );
 }
 
+/** The server writes dates as the model needs them. One inside a name, as in INV-2026-01-05, stays. */
+function with_user_dates(line) {
+  const dates = /(?<=^|\s)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?=$|[\s,;)]|\.(\s|$))/g;
+  return line.replace(dates, (date) => frappe.datetime.str_to_user(date));
+}
+
 function fact([label, lines]) {
-  return [el("dt", {}, label), ...lines.map((line) => el("dd", {}, el("bdi", {}, line)))];
+  return [
+    el("dt", {}, label),
+    ...lines.map((line) => el("dd", {}, el("bdi", {}, label === __("SQL") ? line : with_user_dates(line)))),
+  ];
 }

@@ -1,10 +1,10 @@
-import { el } from "../dom.js";
+import { el, icon } from "../dom.js";
 import { formatter, is_numeric } from "./format.js";
 
 // Drawn as weight and indentation.
 const OUTLINE_COLUMNS = ["row_type", "level"];
 
-export function table({ columns, rows, row_count, matched, totals = [], source }, label) {
+export function table({ columns, rows, row_count, matched, totals = [], source }, label, sorting) {
   const records = records_of(columns, rows);
   const is_outline = source.kind === "report";
   const shown = columns.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
@@ -20,11 +20,21 @@ export function table({ columns, rows, row_count, matched, totals = [], source }
     el(
       "table",
       {},
-      el("thead", {}, el("tr", {}, fields.map(heading))),
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          fields.map((field) => heading(field, rows.length > 1 && sorting)),
+        ),
+      ),
       el(
         "tbody",
         {},
-        records.map((record) => (is_outline ? outline_row : row)(fields, record)),
+        records.map((record) =>
+          is_outline ? outline_row(fields, record, sorting.sort) : row(fields, record),
+        ),
       ),
       // The total of one row would only repeat it.
       all > 1 &&
@@ -51,7 +61,7 @@ export function field_list({ columns, rows }, label) {
   );
 }
 
-function records_of(columns, rows) {
+export function records_of(columns, rows) {
   return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])));
 }
 
@@ -60,8 +70,16 @@ function field_of(column, records) {
   return { ...column, style, format: formatter(column, records) };
 }
 
-function heading({ label, style }) {
-  return el("th", { scope: "col", class: style }, __(label));
+function heading(field, sorting) {
+  const attributes = { scope: "col", class: field.style };
+  if (!sorting) return el("th", attributes, __(field.label));
+  const { sort, on_sort } = sorting;
+  const order = sort?.name === field.name && (sort.descending ? "descending" : "ascending");
+  return el(
+    "th",
+    { ...attributes, "aria-sort": order },
+    el("button", { type: "button", onclick: () => on_sort(field) }, __(field.label), icon("line-down")),
+  );
 }
 
 function row(fields, record) {
@@ -72,11 +90,14 @@ function row(fields, record) {
   );
 }
 
-function outline_row(fields, record) {
+function outline_row(fields, record, is_sorted) {
   // A total's label sits in a link column, and names no record.
-  const node = row(is_total(record) ? fields.map((field) => ({ ...field, link: null })) : fields, record);
+  const node = row(
+    is_total(record) ? fields.map((field) => ({ ...field, link: null, link_column: null })) : fields,
+    record,
+  );
   node.dataset.rowType = record.row_type ?? "detail";
-  node.firstChild.style.setProperty("--chatbot-level", Number(record.level) || 0);
+  node.firstChild.style.setProperty("--chatbot-level", (!is_sorted && Number(record.level)) || 0);
   return node;
 }
 
@@ -90,8 +111,10 @@ function total_row(fields, total, label) {
   return node;
 }
 
-function cell({ name, link, format, style }, record) {
+function cell({ name, link, link_column, format, style }, record) {
   const text = el("bdi", { dir: style === "chatbot-cell-text" ? null : "ltr" }, format(record));
-  const href = link && record[name] ? frappe.utils.get_form_link(link, record[name]) : null;
+  const doctype = link ?? record[link_column];
+  const opens = doctype && record[name] && frappe.model.can_read(doctype);
+  const href = opens ? frappe.utils.get_form_link(doctype, record[name]) : null;
   return el("td", { class: style }, href ? el("a", { href }, text) : text);
 }

@@ -1,0 +1,43 @@
+import { call } from "../api.js";
+import { el, notice } from "../dom.js";
+import { card } from "./result.js";
+
+const PAGE_ROWS = 100;
+
+/** The text, cut at each slot with its result in between, and then the results that it does not place. */
+export function with_results(text, results, session_id) {
+  const own = new Map(results.flatMap((each) => [each, ...(each.children ?? [])]).map((r) => [r.id, r]));
+  const [parts, placed, seen] = [[text], new Set(), new Set()];
+  let prose = text;
+  for (const node of [...text.children]) {
+    const written = node.dataset.placement;
+    if (!written) {
+      if (prose !== text) prose.append(node);
+      continue;
+    }
+    node.remove();
+    const placement = JSON.parse(written);
+    if (!placement.result || seen.has(written)) continue;
+    seen.add(written);
+    placed.add(placement.result);
+    const result = own.get(placement.result);
+    prose = text.cloneNode();
+    parts.push(result ? card(result, session_id, true, placement) : earlier(placement, session_id), prose);
+  }
+  const others = results.filter(({ id }) => !placed.has(id));
+  // The last result is usually what the answer rests on, so the steps before it are folded.
+  const open = others.length === results.length ? others.at(-1) : null;
+  return {
+    body: parts.filter((part) => part.childNodes.length > 0 || parts.length === 1),
+    others: others.map((result) => card(result, session_id, result === open)),
+  };
+}
+
+function earlier(placement, session_id) {
+  const slot = el("div", {}, notice("quiet", __("Loading")));
+  call("get_result_rows", { session_id, result_id: placement.result, limit: PAGE_ROWS }).then(
+    (result) => slot.replaceChildren(card(result, session_id, true, placement)),
+    (error) => slot.replaceChildren(notice("quiet", error.message)),
+  );
+  return slot;
+}
