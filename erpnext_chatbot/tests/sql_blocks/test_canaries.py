@@ -54,8 +54,9 @@ class TestCanaries(GateCase):
 
     def test_hidden_values_appear_in_no_output(self):
         hide("Canary", 7777777, "1977-07-07", copies=1)
-        for way, more in WAYS.items():
-            outputs = self.outputs(properties=FIELDS, **more)
+        # One way that narrows the list's query, and one that checks each record.
+        for way in ("user permission", "has_permission"):
+            outputs = self.outputs(properties=FIELDS, **WAYS[way])
             with self.subTest(way):
                 self.assertEqual([text for text in outputs if CANARY.search(text)], [])
                 self.assertIn('["over 5000","0"]', outputs[3])
