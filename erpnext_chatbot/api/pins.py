@@ -10,7 +10,6 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.api.request import request
 from erpnext_chatbot.conversation import sessions
 from erpnext_chatbot.conversation.pins import draft, schedule, sharing, starters, store
-from erpnext_chatbot.exceptions import BadSetting
 
 
 @frappe.whitelist(methods=["GET", "POST"])
@@ -19,13 +18,13 @@ def overview() -> dict[str, Any]:
         emails = schedule.of_user()
         return {
             "starters": [
-                {"key": each.key, "question": str(each.question), "chart": each.chart}
+                {"key": each.key, "question": str(each.question), "measure": each.measure}
                 for each in islice(starters.runnable(), starters.SHOWN)
             ],
             "pins": [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()],
             "roles": sharing.roles_managed_by(frappe.session.user),
             "can_email": schedule.can_send(),
-            "has_model": _has_model(),
+            "has_model": settings.has_model(),
             "is_admin": "System Manager" in frappe.get_roles(),
         }
 
@@ -85,11 +84,3 @@ def _for_page(pin: store.Pin) -> dict[str, Any]:
         "companies": sorted(pin.recipe.companies()),
         "own_company": pin.own_company,
     }
-
-
-def _has_model() -> bool:
-    try:
-        return bool(settings.providers())
-    except BadSetting:
-        # The first question then says what to mend.
-        return True

@@ -12,7 +12,7 @@ def test_with_no_key_one_click_gives_a_figure_a_table_and_a_chart(site, worker, 
     with site.configured(chatbot_providers=None, gemini_api_key=None):
         chat = visit(CONTROLLER).open()
         hint = chat.page.get_by_role("note")
-        expect(hint).to_contain_text("Ask your administrator")
+        expect(hint).to_contain_text("ask your administrator")
         expect(hint).not_to_contain_text("gemini_api_key")
 
         starters = chat.page.get_by_role("region", name="Starter questions").get_by_role("button")

@@ -102,10 +102,10 @@ def _in_values(tool: str, arguments: dict[str, Any]) -> Iterator[tuple[str, str,
     def value(group: str, name: str, text: str, path: Path, edge: Edge) -> tuple[str, str, str, Mark]:
         return group, name, text, Mark(path, 0, len(text), edge)
 
-    own: dict[str, Edge] = {"period": "day", "from_date": "first", "to_date": "last", "compare_with": "day"}
+    own: dict[str, Edge] = {"period": "day", "from_date": "first", "to_date": "last", "compare_with": "last"}
     for name, edge in own.items():
         if name in arguments:
-            yield value("", name, arguments[name], [name], edge)
+            yield value("compared" if name == "compare_with" else "", name, arguments[name], [name], edge)
     if tool == "run_report":
         for at, given in enumerate(arguments.get("filters", [])):
             edge = "first" if is_start(given["name"]) else "last"

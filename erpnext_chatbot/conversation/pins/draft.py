@@ -13,7 +13,6 @@ from erpnext_chatbot.conversation.errors import InvalidInput
 from erpnext_chatbot.conversation.pins import date_marks, headline, moving
 from erpnext_chatbot.conversation.pins.recipe import Dates, Recipe, Step
 from erpnext_chatbot.erp import periods
-from erpnext_chatbot.erp.asker import ALL_COMPANIES
 from erpnext_chatbot.tools import registry
 
 MAX_STEPS = 12
@@ -120,11 +119,13 @@ def _step(handle: str, record: Any) -> Step:
     parsed = registry.TOOLS[record.tool].parse(json.loads(record.arguments))
     arguments = parsed.model_dump(exclude_defaults=True, exclude={"purpose"})
     source = record.source
-    named = [
-        arguments.get("company"),
-        *(each.get("value") for each in filter(is_company, arguments.get("filters", []))),
-    ]
-    names_one = any(name and name.lower() != ALL_COMPANIES for name in named)
+    company = None if source["inputs"] else source["company"]
+    if company and not any(map(is_company, arguments.get("filters", []))):
+        # A default would be another company for another reader, or on another day.
+        if record.tool == "run_report":
+            arguments.setdefault("filters", []).append({"name": "company", "value": company})
+        elif record.tool in ("measure", "query"):
+            arguments["company"] = company
     about = [
         headline.source_name(source),
         source["company"],
@@ -133,7 +134,6 @@ def _step(handle: str, record: Any) -> Step:
     if record.tool == "analyze":
         about = [_("Calculation")]
     about.append(arguments.get("sql"))
-    company = source["company"] if names_one and not source["inputs"] else None
     return Step(record.tool, arguments, handle, source["inputs"], company, list(filter(None, about)))
 
 

@@ -58,8 +58,6 @@ def were_named(questions: list[str]) -> bool:
 
 
 def words(phrase: str) -> str:
-    if (ends := phrase.split(" to ")) and len(ends) == 2 and ends[1] != "date":
-        return str(_("{0} to {1}").format(*map(words, ends)))
     if phrase == "1 year ago":
         return str(_("a year ago"))
     units = {
@@ -88,13 +86,16 @@ def words(phrase: str) -> str:
         r"(\D+) to date": _("{0} to date"),
         r"last (\d+) (\D+)": _("the last {0} {1}"),
         r"next (\d+) (\D+)": _("the next {0} {1}"),
+        r"(\d+) (\D+) back to last \D+": _("the last {0} full {1}"),
+        r"(\d+) (\D+) back to today": _("this and the previous {0} {1}"),
         r"(\d+) (\D+) ago": _("{0} {1} ago"),
         r"(\d+) (\D+) back": _("{0} {1} back"),
     }
+    ends = re.split(" to (?!date)", phrase)
     for pattern, wording in wordings.items():
-        if match := re.fullmatch(pattern, phrase):
+        if (len(ends) == 1 or "back to" in pattern) and (match := re.fullmatch(pattern, phrase)):
             return str(wording.format(*(units.get(part, part) for part in match.groups())))
-    return phrase
+    return str(_("{0} to {1}").format(*map(words, ends))) if len(ends) == 2 else phrase
 
 
 def _candidates(first: date | None, last: date | None, calendar: Calendar) -> Iterator[str]:

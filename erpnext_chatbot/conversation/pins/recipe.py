@@ -20,7 +20,7 @@ class Step:
     # The handle that its result had. Later steps and the layout know it by this one.
     handle: str
     inputs: list[str] = field(default_factory=list)
-    # The company that the call names, if it names one.
+    # The company that the call is held to, if there is one.
     company: str | None = None
     # Its source in words on the day it was pinned, for the owner.
     about: list[str] = field(default_factory=list)

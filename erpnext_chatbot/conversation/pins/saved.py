@@ -1,7 +1,6 @@
 """Answering a turn that names a pin or a starter, with no model."""
 
 import re
-from typing import Any
 
 from frappe import _
 from frappe.utils import get_fullname
@@ -15,7 +14,7 @@ from erpnext_chatbot.exceptions import ToolError
 
 def answer(host: SiteHost) -> Message | None:
     """None when the question names neither."""
-    if (saved := _named(host.session_id, host.seq)) is None:
+    if (saved := messages.context_of(host.session_id, host.seq).get("saved")) is None:
         return None
     saved = saved if isinstance(saved, dict) else {}
     starter = next((each for each in starters.STARTERS if each.key == saved.get("starter")), None)
@@ -49,16 +48,6 @@ def standing(pin: store.Pin) -> str:
     )
 
 
-def _named(session_id: str, seq: int) -> Any:
-    """A question that is only asked again means what it did before."""
-    text = messages.text_of(session_id, seq)
-    while (saved := messages.context_of(session_id, seq).get("saved")) is None:
-        seq -= 2
-        if seq < 1 or messages.text_of(session_id, seq) != text:
-            break
-    return saved
-
-
 def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
     try:
         run = rerun.run(starter.recipe(), host)
@@ -68,7 +57,7 @@ def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
     total = headline.total(result)
     sentences = [str(starter.headline).format(_bold(total)) if total else headline.nothing(result)]
     if starter.is_ranking and (top := headline.largest(result)):
-        sentences.append(_("The largest is {0}, with {1}.").format(_text(top[0]), _text(top[1])))
+        sentences.append(_("{0} comes first, with {1}.").format(_text(top[0]), _text(top[1])))
     lead = " ".join(sentences + _narrowing(run))
     return [lead, f"{_text(headline.scope(result))}. {_('No AI model was used.')}", *run.lines]
 

@@ -93,9 +93,7 @@ def can_run(starter: Starter) -> bool:
     try:
         request = starter.request()
         span = dates.span_of(measure, request, periods.calendar_of(request.company))
-        facts = Facts(measure, request.company, span, [] if starter.by == AGE else [starter.by], [])
-        for term in measure.terms:
-            facts.formula(term.amount)
+        Facts(measure, request.company, span, [] if starter.by == AGE else [starter.by], [])
     except ToolError:
         return False
     return True

@@ -62,7 +62,7 @@ def visible(name: str | None = None) -> list[Pin]:
     )
     stands, can_read, companies = (
         cache(sharing.approval_stands),
-        cache(access.can_read),
+        cache(_can_read),
         cache(asker.companies),
     )
     pins = [
@@ -79,6 +79,10 @@ def visible(name: str | None = None) -> list[Pin]:
             and (pin.own_company or pin.recipe.companies() <= set(companies()))
         )
     ]
+
+
+def _can_read(doctype: str) -> bool:
+    return bool(frappe.db.exists("DocType", doctype)) and access.can_read(doctype)
 
 
 def get(name: str) -> Pin:

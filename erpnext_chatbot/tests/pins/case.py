@@ -96,7 +96,7 @@ class PinCase(BooksCase):
         return pin
 
     def reply(self, session_id=None, **saved):
-        session_id, seq = self.open_turn("Run it", session_id, {"saved": saved} if saved else None)
+        session_id, seq = self.open_turn("Run it", session_id, {"saved": saved})
         job.answer(session_id, seq)
         return chat.get_new_messages(session_id, seq)["messages"][0] | {"session_id": session_id}
 

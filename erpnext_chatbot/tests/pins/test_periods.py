@@ -97,6 +97,16 @@ class TestPeriods(PinCase):
             with self.subTest(expected):
                 self.assertEqual(next(iter(moving.phrases(*days, CALENDAR, question)), None), expected)
 
+    def test_moving_periods_are_named_in_plain_words(self):
+        for phrase, expected in {
+            "fiscal year to date": "fiscal year to date",
+            "3 months back to last month": "the last 3 full months",
+            "11 months back to today": "this and the previous 11 months",
+            "last year to 1 year ago": "last year to a year ago",
+            "last 30 days": "the last 30 days",
+        }.items():
+            self.assertEqual(moving.words(phrase), expected)
+
     def test_ranges_and_whole_periods_counted_back(self):
         self.assertEqual(CALENDAR.resolve("2 quarters back"), (date(2025, 10, 1), date(2025, 12, 31)))
         self.assertEqual(CALENDAR.resolve("2026-02 to yesterday"), (date(2026, 2, 1), date(2026, 6, 16)))

@@ -37,8 +37,8 @@ class TestPins(PinCase):
 
         first = self.reply(pin=pin)
         self.assertEqual(placed(first), ["chart r2 bar x=kind y=total"])
-        # With no context, as "Ask again" sends it. The SQL's own r3 is now a handle too.
-        again = self.reply(first["session_id"])
+        # The SQL's own r3 is now a handle too.
+        again = self.reply(first["session_id"], pin=pin)
         self.assertEqual(placed(again), ["chart r4 bar x=kind y=total"])
         for run in (first, again):
             self.assertEqual(len(run["results"]), 2)
@@ -84,14 +84,31 @@ class TestPins(PinCase):
         self.assertEqual(len(found - {0}), 3)
         self.assertNotIn(TRADING, str(answer) + str(self.listed()))
 
+    def test_a_default_company_is_kept_unless_readers_get_their_own(self):
+        report = (
+            "run_report",
+            {"report": "Sales Register", "filters": {"from_date": DAYS[0], "to_date": DAYS[1]}},
+        )
+        for call in (report, ("query", {"doctype": "Sales Invoice", "limit": 1})):
+            log_in("controller")
+            pin = self.pin(call, question=QUESTION)
+            pins.share(pin, "Accounts User")
+            log_in("company")
+            self.assertNotIn(pin, self.listed())
+            log_in("controller")
+            pins.share(pin, "Accounts User", own_company=True)
+            self.assertEqual(self.result(pin)["source"]["company"], TRADING)
+            log_in("company")
+            self.assertEqual(self.result(pin)["source"]["company"], EUROPE)
+
     def test_a_shared_pin_is_not_shown_to_those_who_cannot_run_it(self):
         pin = self.pin(SALES, question=QUESTION)
         ledger = self.pin(("measure", {"name": "profit"}))
         log_in("territory")
         self.assertEqual(self.listed(), {})
         log_in("controller")
-        for each in (pin, ledger):
-            pins.share(each, "Sales User")
+        pins.share(pin, "Sales User")
+        pins.share(ledger, "Sales User", own_company=True)
         for user, expected in (
             ("territory", {pin, ledger}),
             ("company", {ledger}),

@@ -2,7 +2,13 @@ import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
 import { pin_row } from "../pins/pin_row.js";
 
-const CHART_ICONS = { line: "line-activity", bar: "line-chart", share: "line-progress" };
+const ICONS = {
+  sales: "line-chart",
+  receivables: "line-overdue",
+  payables: "line-overdue",
+  profit: "line-payments",
+  stock_value: "line-archive",
+};
 
 /** What an empty chat shows: the user's pins, and starter questions that they can run. */
 export function welcome({ on_ask }) {
@@ -50,9 +56,9 @@ function sections({ starters, pins, roles, can_email, has_model, is_admin }, on_
     const on_run = () => on_ask(pin.title, { saved: { pin: pin.pin } });
     return pin_row(pin, { roles, can_email, on_run, on_change });
   };
-  const card = ({ key, question, chart }) => {
+  const card = ({ key, question, measure }) => {
     const onclick = () => on_ask(question, { saved: { starter: key } });
-    const content = [icon(CHART_ICONS[chart]), el("bdi", {}, question)];
+    const content = [icon(ICONS[measure] ?? "line-inbox"), el("bdi", {}, question)];
     return el("li", {}, el("button", { type: "button", onclick }, content));
   };
   return [
@@ -79,7 +85,7 @@ function setup_hint(is_admin) {
   const command = `bench --site ${frappe.boot.sitename ?? "SITE"} set-config gemini_api_key YOUR_KEY`;
   const advice = is_admin
     ? __("To answer typed questions, add a Gemini API key to Site Config:")
-    : __("Ask your administrator to set one up for typed questions.");
+    : __("For the rest, ask your administrator.");
   return el(
     "div",
     { class: "chatbot-setup", role: "note" },

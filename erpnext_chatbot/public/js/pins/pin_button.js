@@ -33,7 +33,7 @@ function ask_to_pin(answer, { title, steps, periods }, button) {
       {},
       field(__("Title"), name),
       choices.map((choice, at) => field(__("Period: {0}", [periods[at].days]), choice)),
-      step_list(__("What runs each time"), steps),
+      step_list(__("Steps, as they ran for this answer"), steps),
       hint(__("The pin keeps these steps, not the figures. It runs on current records, with no AI model.")),
     ),
     async save() {
