@@ -4,6 +4,7 @@ from importlib import import_module
 from itertools import pairwise
 
 WORKER_COMMANDS = ("worker", "worker-pool")
+_JOB_MODULES = ("conversation.job", "tables.analysis", "erp.sql_blocks.run")
 
 
 def preload_if_worker(argv: list[str]) -> None:
@@ -11,7 +12,8 @@ def preload_if_worker(argv: list[str]) -> None:
         return
     if import_module("erpnext_chatbot.settings").preload():
         import_module("erpnext_chatbot.agent.run").preload()
-        import_module("erpnext_chatbot.conversation.job")
+        for name in _JOB_MODULES:
+            import_module(f"erpnext_chatbot.{name}")
 
 
 def _command(argv: list[str]) -> str | None:

@@ -26,9 +26,16 @@ def _run(arguments: FindArguments) -> Output:
         found["reports"] = reports_like(text)
         searched = list(filter(access.can_read, _USUAL_RECORDS))
     found["records"] = {doctype: shown for doctype in searched if (shown := _records(doctype, text))}
-    return {kind: matches for kind, matches in found.items() if matches} or {
-        "found": f"Nothing like it among what the user may see. Records searched: {', '.join(searched) or 'none'}."
-    }
+    return {kind: matches for kind, matches in found.items() if matches} or {"found": _nothing(searched)}
+
+
+def _nothing(searched: list[str]) -> str:
+    text = f"Nothing like it among what the user may see. Records searched: {', '.join(searched) or 'none'}."
+    if narrowed := [doctype for doctype in searched if access.rows_of(doctype).narrowed]:
+        text += (
+            f" The user's restrictions apply to {', '.join(narrowed)}, so do not say that it does not exist."
+        )
+    return text
 
 
 def _records(doctype: str, text: str) -> list[Any]:

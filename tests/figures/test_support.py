@@ -42,6 +42,13 @@ def test_the_sign_must_be_said(column, value, marked):
     assert_judged(marked, evidence_of({column: value}))
 
 
+def test_a_negative_amount_falls_as_it_nears_zero():
+    rows = [["Rent", "-700.25", "-900.50", "200.25"], ["Sales", "900.75", "500.25", "400.50"]]
+    evidence = evidence_of({"result": "r1", "columns": ["account", "now", "before", "change"], "rows": rows})
+    assert_judged("Rent fell by 200.25, which raised profit by 200.25. Sales fell by «400.50».", evidence)
+    assert_judged("Rent changed by «-200.25».", evidence)
+
+
 @pytest.mark.parametrize(
     ("sql", "value"),
     [

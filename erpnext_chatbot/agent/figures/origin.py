@@ -7,6 +7,7 @@ from typing import Literal
 
 Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed"]
 
+CHANGE = re.compile(r"(?i)(?<!ex)change|growth|increase|delta")
 _PERCENT = re.compile(r"(?i)percent|pct|%|^per_")
 _RATIO = re.compile(r"(?i)share|ratio|rate|margin|growth|progress|probability|discount|portion|allowance")
 
@@ -32,6 +33,8 @@ class Origin:
     unit: str | None = None
     # It comes through a checked figure of an earlier answer.
     earlier: bool = False
+    # The amounts that its row compares are negative, as costs are in a profit.
+    below_zero: bool = False
 
     @property
     def number(self) -> Decimal:

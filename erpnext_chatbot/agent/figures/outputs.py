@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from erpnext_chatbot.agent.figures.origin import Kind, Origin
+from erpnext_chatbot.agent.figures.origin import CHANGE, Kind, Origin
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)
 
@@ -80,4 +80,10 @@ def _in_row(row: Any, place: Origin) -> Origin:
         for key, cell in row.items()
         if isinstance(cell, str) and cell and key not in _SKIPPED and not NUMBER.fullmatch(cell)
     )
-    return replace(place, row=tuple(names)[:_ROW_NAMES])
+    amounts = [
+        Decimal(cell)
+        for key, cell in row.items()
+        if isinstance(cell, str) and NUMBER.fullmatch(cell) and not CHANGE.search(key)
+    ]
+    below_zero = any(amounts) and max(amounts) <= 0
+    return replace(place, row=tuple(names)[:_ROW_NAMES], below_zero=below_zero)

@@ -3,11 +3,10 @@
 import re
 
 from erpnext_chatbot.agent.figures import words
-from erpnext_chatbot.agent.figures.origin import Origin
+from erpnext_chatbot.agent.figures.origin import CHANGE, Origin
 from erpnext_chatbot.agent.figures.written import Figure
 
-# Values whose sign is the news, each with the words that give it.
-_CHANGE = re.compile(r"(?i)change|growth|increase|delta")
+# The sign of a change or a profit is the news, and these words give it.
 _PROFIT = re.compile(r"(?i)profit|margin|earnings")
 _MOVEMENT = re.compile(rf"(?i)(?P<down>{words.FALL}|{words.MINUS})|{words.RISE}")
 _OUTCOME = re.compile(rf"(?i)(?P<down>{words.LOSS}|{words.MINUS})|{words.PROFIT}")
@@ -26,6 +25,9 @@ def agrees(figure: Figure, value: Origin, before: str, after: str) -> bool:
     if figure.sign in ("+", "-"):
         return (figure.sign == "-") == (number < 0)
     cues = _cues_for(value)
+    if cues is _MOVEMENT and value.below_zero and cues.search(f"{before} {after}"):
+        # From -900 to -700 a cost falls and a profit rises, so either word can be right.
+        return True
     if number > 0:
         near = _CLAUSE_BREAK.split(before[-_REACH:])[-1]
         return not (cues and _says_down(cues, near, after, anywhere=not cues.search(before)))
@@ -38,7 +40,7 @@ def agrees(figure: Figure, value: Origin, before: str, after: str) -> bool:
 
 def _cues_for(value: Origin) -> re.Pattern[str] | None:
     column = value.column or ""
-    if _CHANGE.search(column.replace("exchange", "")):
+    if CHANGE.search(column):
         return _MOVEMENT
     is_profit = _PROFIT.search(column) or (value.source_kind == "report" and _PROFIT.search(str(value.row)))
     return _OUTCOME if is_profit else None

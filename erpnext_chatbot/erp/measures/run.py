@@ -75,6 +75,8 @@ class _Run:
         else:
             layout = layouts.alone(measure, amounts)
 
+        if self.by_age:
+            selection.note(_("Age is the number of days past the due date."))
         if not layout.amounts:
             defaults.explain_empty(selection)
         if measure.kind == "flow" and self.span.last > self.calendar.today:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import asker, periods, sql
@@ -99,6 +100,8 @@ class Selection:
             return None
 
     def compare(self, operand: Operand, comparison: Comparison) -> Condition:
+        if comparison.op in ("contains", "not contains", "like") and operand.ref and _has_titles(operand.ref):
+            self.note(_("{0} was matched by ID only, not by name.").format(operand.label))
         return compare(operand, comparison, self.calendar, self._home_company)
 
     def _home_company(self) -> str | None:
@@ -195,3 +198,8 @@ def links_are_visible(node: Node) -> Iterator[str]:
         if node.rows and node.rows.narrowed:
             yield node.is_not_hidden()
         node = node.via.node
+
+
+def _has_titles(ref: Ref) -> bool:
+    """Whether people know the linked records by something other than their ID."""
+    return bool(ref.target and frappe.get_meta(ref.target).title_field not in (None, "", "name"))

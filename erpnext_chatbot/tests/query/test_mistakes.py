@@ -84,3 +84,16 @@ class TestMistakes(BooksCase):
             )
         found = call("query", doctype="Customer", fields="name", **where("customer_name", "l's", "contains"))
         self.assertEqual(found.rows, [("Night Owl's Diner",)])
+
+    def test_a_pattern_on_a_link_says_that_it_did_not_search_names(self):
+        note = "Item was matched by ID only, not by name."
+        by_id = call("measure", name="stock_qty", **where("item", "espresso", "contains"))
+        self.assertEqual((by_id.rows, note in by_id.source.notes), ([], True))
+        by_name = call("query", doctype="Item", **where("item_name", "espresso", "contains"))
+        self.assertTrue(by_name.rows)
+        self.assertNotIn("by ID only", " ".join(by_name.source.notes))
+
+    def test_finding_nothing_says_when_restrictions_may_be_the_cause(self):
+        for user, is_said in (("territory", True), ("controller", False)):
+            found = call("find", user, text="Zzyzx Quorn", doctype="Customer")["found"]
+            self.assertEqual("restrictions apply to Customer" in found, is_said)
