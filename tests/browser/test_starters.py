@@ -20,7 +20,8 @@ def test_with_no_key_one_click_gives_a_figure_a_table_and_a_chart(site, worker, 
         starters.filter(has_text="What do customers owe").click()
         expect(chat.answers).to_contain_text(f"Customers owe $ {owed:,.2f}.")
         expect(chat.answers).to_contain_text("No AI model was used.")
-        expect(chat.answers.get_by_role("columnheader", name="Days Past Due").first).to_be_visible()
+        expect(chat.answers.get_by_role("img", name="Bar chart")).to_be_visible()
+        expect(chat.answers.get_by_role("columnheader", name="Days Past Due").last).to_be_visible()
 
 
 def test_an_admin_is_told_how_to_set_a_key_until_there_is_one(site, visit):

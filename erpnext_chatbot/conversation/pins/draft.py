@@ -127,7 +127,7 @@ def _step(handle: str, record: Any) -> Step:
         elif record.tool in ("measure", "query"):
             arguments["company"] = company
     about = [
-        headline.source_name(source),
+        _(source["name"]),
         source["company"],
         *map(headline.with_user_dates, source["filters"]),
     ]

@@ -8,6 +8,7 @@ from typing import Any
 import frappe
 from frappe import _
 from frappe.utils import fmt_money, format_datetime, formatdate
+from frappe.utils.jinja_globals import is_rtl
 
 from erpnext_chatbot.erp.measures.registry import measures
 
@@ -15,9 +16,9 @@ Result = dict[str, Any]
 NUMBERS = ("integer", "decimal", "money")
 
 
-def source_name(source: dict[str, Any]) -> str:
-    measure = measures().get(source["name"]) if source["kind"] == "measure" else None
-    return str(measure.label if measure else _(source["name"]))
+def day(value: date) -> str:
+    # Among right-to-left words, its parts would change places.
+    return f"\u2066{formatdate(value)}\u2069" if is_rtl() else str(formatdate(value))
 
 
 def with_user_dates(text: str) -> str:
@@ -74,13 +75,13 @@ def cell(column: dict[str, Any], record: dict[str, Any]) -> str:
 
 
 def _measured(result: Result) -> dict[str, Any] | None:
-    source = result["source"]
-    named = (column for column in result["columns"] if column["name"] == source["name"])
-    return next(named, None) if source["kind"] == "measure" else None
+    """It comes after its terms, some of which are named like measures too."""
+    known = measures() if result["source"]["kind"] == "measure" else {}
+    return next((column for column in reversed(result["columns"]) if column["name"] in known), None)
 
 
 def _user_date(match: re.Match[str]) -> str:
     try:
-        return str(formatdate(date.fromisoformat(match[0])))
+        return day(date.fromisoformat(match[0]))
     except ValueError:
         return match[0]

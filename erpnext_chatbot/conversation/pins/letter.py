@@ -89,7 +89,7 @@ def _section(result: dict[str, Any], scratch: _Scratch) -> dict[str, Any]:
         return [texts.one_line(headline.cell(column, record), MAX_CELL) for column in columns]
 
     return {
-        "name": headline.source_name(source),
+        "name": _(source["name"]),
         "total": headline.total(result),
         "scope": headline.scope(result),
         "nothing": None if count else headline.nothing(result),

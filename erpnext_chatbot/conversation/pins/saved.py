@@ -54,8 +54,9 @@ def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
     except ToolError as error:
         raise _refusal(str(error)) from None
     result = run.shown[0]
-    total = headline.total(result)
-    sentences = [str(starter.headline).format(_bold(total)) if total else headline.nothing(result)]
+    sentences = [] if result["row_count"] else [headline.nothing(result)]
+    if total := headline.total(result):
+        sentences.append(str(starter.headline).format(_bold(total)))
     if starter.is_ranking and (top := headline.largest(result)):
         sentences.append(_("{0} comes first, with {1}.").format(_text(top[0]), _text(top[1])))
     lead = " ".join(sentences + _narrowing(run))
@@ -68,9 +69,7 @@ def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
     for result in run.shown:
         count, total = result["matched"] or result["row_count"], headline.total(result)
         found = _bold(total) if total else _("1 row") if count == 1 else _("{0} rows").format(count)
-        sentence = (
-            f"{_text(headline.source_name(result['source']))}: {found if count else headline.nothing(result)}"
-        )
+        sentence = f"{_text(_(result['source']['name']))}: {found if count else headline.nothing(result)}"
         paragraphs.append(f"{sentence}\n{_text(headline.scope(result))}".strip())
     closing = [_text(standing(pin)), *_narrowing(run), _("No AI model was used.")]
     return [*paragraphs, " ".join(closing), *run.lines]

@@ -7,6 +7,7 @@ from erpnext_chatbot.api import pins
 from erpnext_chatbot.conversation import rows
 from erpnext_chatbot.conversation.pins import starters
 from erpnext_chatbot.erp import asker
+from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.pins.case import PinCase, figure, invoiced, log_in, placed
 
 
@@ -45,6 +46,18 @@ class TestStarters(PinCase):
         frappe.db.set_default("number_format", "#.###,##")
         german = f"{expected:,}".translate(str.maketrans(",.", ".,"))
         self.assertIn(f"**$ {german}**", self.reply(starter="sales_by_month")["text"])
+
+    def test_the_headline_of_a_measure_with_terms_is_its_result(self):
+        since = get_first_day(add_months(asker.today(), -11))
+        ((profit,),) = frappe.db.sql(
+            """select sum(credit - debit) from `tabGL Entry` entry join tabAccount account on account.name = account
+            where report_type = 'Profit and Loss' and entry.company = %s and not is_cancelled
+            and voucher_type <> 'Period Closing Voucher' and posting_date between %s and %s""",
+            (TRADING, since, asker.today()),
+        )
+        self.assertIn(
+            f"Net profit came to **$ {profit:,.2f}**.", self.reply(starter="profit_by_month")["text"]
+        )
 
     def test_a_starter_that_the_user_cannot_run_is_not_offered_and_is_refused_if_asked_for(self):
         log_in("buyer")

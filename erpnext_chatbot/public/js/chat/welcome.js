@@ -7,7 +7,7 @@ const ICONS = {
   receivables: "line-overdue",
   payables: "line-overdue",
   profit: "line-payments",
-  stock_value: "line-archive",
+  stock_value: "line-tiles",
 };
 
 /** What an empty chat shows: the user's pins, and starter questions that they can run. */
@@ -37,7 +37,7 @@ export function welcome({ on_ask }) {
       "div",
       { class: "chatbot-start-head" },
       el("div", { class: "chatbot-start-mark" }, icon("line-chat-alt")),
-      el("h2", {}, __("What would you like to know?")),
+      el("h2", { dir: "auto" }, __("What would you like to know?")),
       el(
         "p",
         { dir: "auto" },

@@ -61,7 +61,7 @@ export function select(options, chosen) {
 }
 
 export function hint(text) {
-  return el("p", { class: "chatbot-pin-hint" }, text);
+  return el("p", { class: "chatbot-pin-hint", dir: "auto" }, text);
 }
 
 /** Each step is its name, and then the lines of its source. */
