@@ -1,13 +1,13 @@
 """From a finished answer to a recipe, with the choices that its periods leave to the user."""
 
 import json
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import frappe
 from frappe import _
 
+from erpnext_chatbot.agent.figures import placements
 from erpnext_chatbot.conversation import rows, texts
 from erpnext_chatbot.conversation.errors import InvalidInput
 from erpnext_chatbot.conversation.pins import date_marks, headline, moving
@@ -17,9 +17,6 @@ from erpnext_chatbot.tools import registry
 
 MAX_STEPS = 12
 FIXED = "fixed"
-_PLACED = re.compile(
-    r"^[ \t]*\[\[(table|chart) +(r\d+(?:_\w+)?) *([^\[\]\n]{0,300})\]\][ \t]*$", re.MULTILINE
-)
 
 
 @dataclass
@@ -92,7 +89,8 @@ def of_answer(session_id: str, seq: int) -> Draft:
 
 def _layout(answer: Any, records: dict[str, Any]) -> list[list[str]]:
     """What the answer placed or took a figure from, and its last result. The others were dead ends."""
-    layout = [list(line) for line in _PLACED.findall(answer.text) if _base(line[1]) in records]
+    written = filter(None, map(placements.read, placements.set_apart(answer.text).splitlines()))
+    layout = [_line(each) for each in written if _base(each.result) in records]
     own = [call for call in json.loads(answer.tool_calls) if call["result"] in records]
     origins = (figure["origin"] for figure in json.loads(answer.figures or "[]") if figure["origin"])
     used = [origin["result"] for origin in origins if _base(origin["result"] or "") in records]
@@ -103,6 +101,13 @@ def _layout(answer: Any, records: dict[str, Any]) -> list[list[str]]:
         used.append(own[-1]["result"])
     placed = {line[1] for line in layout}
     return layout + [["table", handle, ""] for handle in dict.fromkeys(used) if handle not in placed]
+
+
+def _line(placement: placements.Placement) -> list[str]:
+    if placement.view == "table":
+        return ["table", placement.result, ""]
+    axes = [f"{axis}={names}" for axis, names in (("x", placement.x), ("y", ",".join(placement.y))) if names]
+    return ["chart", placement.result, " ".join([placement.view, *axes])]
 
 
 def _with_inputs(handles: set[str], records: dict[str, Any]) -> set[str]:

@@ -26,7 +26,7 @@ class TestPins(PinCase):
             f"And all of {YEAR}?",
             ("measure", {"name": "purchases", "purpose": "A dead end"}),
             ("analyze", {"sql": sql}),
-            text="It is 98,765.\n\n[[chart r4 bar x=kind y=total]]",
+            text="It is 98,765. `[[Chart R4 column x=kind y=total]]`",
             session_id=session_id,
         )
         pin = pins.create(*answer)["pin"]
