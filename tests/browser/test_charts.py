@@ -43,7 +43,7 @@ def test_charts_are_placed_and_hold_every_amount(site, chat, model):
         rows("(1)", "unplaced"),
         Say(
             "Before\n`[[Chart R1 pie]]`\nBetween\n[[chart r2 line]]\n[[chart r3 bar]]\n[[chart r4 bar x=nonsense]]\n"
-            "[[chart r5 share]]\n[[chart r6 bar]]\n[[table r99]]\nAfter"
+            "[[table r4]]\n[[chart r5 share]]\n[[chart r6 bar]]\n[[table r99]]\nAfter"
         ),
     )
     chat.ask("Chart our orders")
@@ -56,6 +56,7 @@ def test_charts_are_placed_and_hold_every_amount(site, chat, model):
     expect(line.locator("svg circle")).to_have_count(len(months))
     expect(split.get_by_role("img")).to_have_count(len(currencies))
     assert points(pivot) == ["2025: Tea 1, Cups 2", "2026: Tea 4, Cups –"]
+    expect(pivot.get_by_role("table")).to_be_visible()
     expect(negative.get_by_role("img", name="Bar chart")).to_be_visible()
     expect(negative).to_contain_text("shares need amounts above zero")
     expect(words).to_contain_text("no figures to chart")

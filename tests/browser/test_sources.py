@@ -29,7 +29,7 @@ def test_one_click_opens_the_same_records_in_the_desk(site, worker, visit, model
         Call("measure", {"name": "profit", "from_date": first, "to_date": last}),
         Call(
             "run_report",
-            {"report": "General Ledger", "filters": [*dates, {"name": "account", "value": "Debtors"}]},
+            {"report": "General Ledger", "filters": [*dates, {"name": "account", "value": "Debtors - MT"}]},
         ),
         Say("[[table r1]]\n[[table r2]]\n[[table r3]]"),
     )

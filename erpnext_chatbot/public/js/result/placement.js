@@ -8,6 +8,8 @@ const PAGE_ROWS = 100;
 export function with_results(text, results, session_id) {
   const own = new Map(results.flatMap((each) => [each, ...(each.children ?? [])]).map((r) => [r.id, r]));
   const [parts, placed, seen] = [[text], new Set(), new Set()];
+  const placements = [...text.querySelectorAll("[data-placement]")].map(read);
+  const has = (result, is_table) => placements.some((each) => each.result === result && (each.view === "table") === is_table);
   let prose = text;
   for (const node of [...text.children]) {
     const written = node.dataset.placement;
@@ -16,8 +18,11 @@ export function with_results(text, results, session_id) {
       continue;
     }
     node.remove();
-    const placement = JSON.parse(written);
-    if (!placement.result || seen.has(written)) continue;
+    const placement = read(node);
+    // A result's chart and table share a card, or its source would be there twice.
+    const is_under_chart = placement.view === "table" && has(placement.result, false);
+    if (!placement.result || seen.has(written) || is_under_chart) continue;
+    placement.with_table = has(placement.result, true) && !placed.has(placement.result);
     seen.add(written);
     placed.add(placement.result);
     const result = own.get(placement.result);
@@ -31,6 +36,10 @@ export function with_results(text, results, session_id) {
     body: parts.filter((part) => part.childNodes.length > 0 || parts.length === 1),
     others: others.map((result) => card(result, session_id, result === open)),
   };
+}
+
+function read(slot) {
+  return JSON.parse(slot.dataset.placement);
 }
 
 function earlier(placement, session_id) {

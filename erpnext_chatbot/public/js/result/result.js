@@ -61,6 +61,7 @@ export function card(first, session_id, open, placement = null) {
 
 /** Gives the chart, and the buttons that switch between it and the table's parts. */
 function charted(result, address, placement, table_parts) {
+  if (placement.with_table) return [chart_view(result, address, placement, () => {})];
   const buttons = [button(__("Chart"), () => show(true), ""), button(__("Table"), () => show(false), "")];
   const chooser = el("div", { class: "chatbot-views", role: "group", "aria-label": __("Show as") }, buttons);
   const chart = chart_view(result, address, placement, () => {
