@@ -9,7 +9,8 @@ export function with_results(text, results, session_id) {
   const own = new Map(results.flatMap((each) => [each, ...(each.children ?? [])]).map((r) => [r.id, r]));
   const [parts, placed, seen] = [[text], new Set(), new Set()];
   const placements = [...text.querySelectorAll("[data-placement]")].map(read);
-  const has = (result, is_table) => placements.some((each) => each.result === result && (each.view === "table") === is_table);
+  const has = (result, is_table) =>
+    placements.some((each) => each.result === result && (each.view === "table") === is_table);
   let prose = text;
   for (const node of [...text.children]) {
     const written = node.dataset.placement;
