@@ -79,7 +79,9 @@ def check_provider(provider: Provider, timeout_seconds: float) -> None:
 def preload() -> None:
     """For a forking worker's parent. Starts no thread and opens no socket."""
     for name in _FIRST_CALL_MODULES:
-        importlib.import_module(name)
+        # The list suits one version of LiteLLM. In another, a module may be gone or need an extra.
+        with suppress(ImportError):
+            importlib.import_module(name)
     # Otherwise each child's first full collection walks, and so copies, all of the libraries' objects.
     gc.collect()
     gc.freeze()

@@ -62,6 +62,9 @@ class Transcript:
             call_id = call.id
         elif route(provider).startswith("gemini/"):
             call_id = call.id if call.provider == provider else call_id + _UNSIGNED
+        # Newer SDKs keep a copy of the signature here.
+        if call.provider != provider:
+            item = {key: value for key, value in item.items() if key != "provider_data"}
         if item["type"] == "function_call":
             return item | {"call_id": call_id, "name": call.name, "arguments": call.arguments}
         return item | {"call_id": call_id}
