@@ -6,17 +6,14 @@ from typing import Any
 
 from frappe import _, unscrub
 
-from erpnext_chatbot.agent.figures import prose
+from erpnext_chatbot.agent.figures import placements, prose
 from erpnext_chatbot.conversation import texts, tool_calls
 from erpnext_chatbot.conversation.sessions import Session
 
 STEP_WIDTH = 200
 DRAFT_CHARACTERS = 20_000
 
-# Also one that is still arriving.
-_PLACEMENT = re.compile(
-    r"\[\[[ \t]*(?:table|chart)\b[^\]\n]{0,300}\]\]|\[\[[^\]\n]{0,300}\]?\Z|\[\Z", re.IGNORECASE
-)
+_PLACEMENT_ARRIVING = re.compile(r"\[(?:\[[^\]\n]{0,400}\]?)?\Z")
 
 
 def of_call(tool: str, arguments: dict[str, Any] | None) -> str:
@@ -37,7 +34,10 @@ def live(session: Session) -> dict[str, Any]:
 
 
 def without_placements(text: str) -> str:
-    return _PLACEMENT.sub("", text).strip()
+    paragraphs = placements.set_apart(_PLACEMENT_ARRIVING.sub("", text)).split("\n\n")
+    return "\n\n".join(
+        each for each in paragraphs if each.strip() and not placements.read(each.strip())
+    ).strip()
 
 
 def _worded(tool: str, arguments: dict[str, Any]) -> str:

@@ -1,10 +1,8 @@
-const PLACEMENT = /\[\[\s*(table|chart)\b[^\]\n]*\]\]/gi;
-
 /** An answer as text to paste elsewhere. The warning about unverified figures goes with it. */
 export function plain_text({ html, unverified = [] }) {
   // A parsed document runs and loads nothing.
   const { body } = new DOMParser().parseFromString(html, "text/html");
-  const blocks = [...body.children].map((node) => block(node).replace(PLACEMENT, "").trim());
+  const blocks = [...body.children].map((node) => block(node).trim());
   if (unverified.length > 0) blocks.push(__("Not verified: {0}", [unverified.join("; ")]));
   return blocks.filter(Boolean).join("\n\n");
 }
