@@ -16,6 +16,7 @@ ListFilters = tuple[ListFilter, ...] | None
 # Gunicorn refuses a request line of over 4,094 bytes.
 _MAX_ADDRESS = 3400
 _LISTED_TYPES = ("Data", "Link", "Dynamic Link", "Select", "Read Only", "Small Text", "Text", "Autocomplete")
+_SEARCHED_TYPES = ("Data", "Link", "Read Only", "Small Text", "Text", "Text Editor")
 _STANDARD = ("name", "owner", "creation", "modified", "modified_by", "docstatus")
 
 
@@ -34,6 +35,12 @@ def of_texts(ref: Ref, texts: list[str], negated: bool = False) -> ListFilters:
 
 def of_containing(ref: Ref, text: str, negated: bool) -> ListFilters:
     if ref.df.fieldtype == "Select" or not text.strip() or set(text) & set("%_\\"):
+        return None
+    # A box at the top of the list takes any `like` of its name, and only a text box keeps it a `like`.
+    meta = frappe.get_meta((ref.node.parent or ref.node).doctype)
+    box = meta.get_field(ref.df.fieldname)
+    has_box = box and (box.in_standard_filter or box.fieldname == meta.title_field)
+    if has_box and not negated and (ref.node.via or box.fieldtype not in _SEARCHED_TYPES):
         return None
     return _on(ref, negated, ("not like" if negated else "like", f"%{text}%"))
 

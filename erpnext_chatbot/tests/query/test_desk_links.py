@@ -64,6 +64,11 @@ class TestDeskLinks(BooksCase):
             self.assertIsNone(desk["view"])
             self.assertIn("no link", desk["notes"][0])
 
+    def test_a_search_that_the_lists_own_box_would_make_exact_is_not_passed_on(self):
+        filters = [["voucher_no", "contains", "INV"]]
+        desk = call("query", doctype="GL Entry", fields=["name"], filters=filters, limit=3).source.desk
+        self.assertEqual([each[:2] for each in desk["filters"]], [("name", "in")])
+
     def test_a_list_says_when_it_holds_more_than_the_result(self):
         desk = call("query", doctype="Sales Invoice Item", fields=["item_code"], limit=2).source.desk
         self.assertRegex(" ".join(desk["notes"]), "every record that matches.*whole documents")
