@@ -60,6 +60,7 @@ def test_axe_finds_nothing_serious_in_an_empty_chat_or_any_kind_of_answer(site, 
         model.script(*steps)
         chat.ask(question)
         expect(chat.answers).to_have_count(count)
+    expect(chat.answers.filter(has=chat.page.locator(".chatbot-chart"))).to_have_count(2)
     chat.button("Helpful").first.click()
     chat.button("Not helpful").last.click()
     expect(chat.button("Save note")).to_be_visible()
