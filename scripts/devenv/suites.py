@@ -23,7 +23,7 @@ BIN = tools.TOOLS / "bin"
 
 def lint() -> None:
     tools.require_test_tools()
-    code = (".", "scripts/demo", "scripts/test")
+    code = (".", "scripts/demo", "scripts/screenshots", "scripts/test")
     _check("lint", [BIN / "ruff", "check", *code], [BIN / "ruff", "format", "--check", *code])
 
 
@@ -56,7 +56,7 @@ def site_tests(site: Site) -> None:
         raise Failed("no test ran")
 
 
-def browser(site: Site) -> None:
+def browser(site: Site, tests: str = "tests/browser") -> None:
     tools.require("chromium")
     site.bench.install_browser_test_tools()
     # The browser tests start their own workers, which must not find jobs from earlier.
@@ -70,7 +70,7 @@ def browser(site: Site) -> None:
         "CHATBOT_TEST_SITE": site.name,
         "CHATBOT_TEST_URL": f"http://127.0.0.1:{port}",
     }
-    _check("browser", [site.bench.python, "-m", "pytest", "tests/browser"], env=env)
+    _check("browser", [site.bench.python, "-m", "pytest", tests], env=env)
 
 
 WITHOUT_BENCH = {"lint": lint, "types": types, "imports": imports, "js": js, "unit": unit}
@@ -86,6 +86,18 @@ def main() -> int:
     if unknown := [name for name in options.suites if name not in SUITES]:
         parser.error(f"there is no suite {unknown[0]}; choose from {', '.join(SUITES)}")
     return supervise(lambda stack: _run(stack, options.suites or SUITES, options.require_bench))
+
+
+def retake_screenshots() -> int:
+    def retake(stack: ExitStack) -> int:
+        tools.prepare_environment()
+        try:
+            browser(_make_site(stack), "tests/browser/screenshots.py")
+        except Failed:
+            return 1
+        return 0
+
+    return supervise(retake)
 
 
 def _run(stack: ExitStack, chosen: list[str], require_bench: bool) -> int:
