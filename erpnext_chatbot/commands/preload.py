@@ -4,16 +4,21 @@ from importlib import import_module
 from itertools import pairwise
 
 WORKER_COMMANDS = ("worker", "worker-pool")
-_JOB_MODULES = ("conversation.job", "tables.analysis", "erp.sql_blocks.run")
 
 
 def preload_if_worker(argv: list[str]) -> None:
     if _command(argv) not in WORKER_COMMANDS or "--help" in argv:
         return
     if import_module("erpnext_chatbot.settings").preload():
-        import_module("erpnext_chatbot.agent.run").preload()
-        for name in _JOB_MODULES:
-            import_module(f"erpnext_chatbot.{name}")
+        load()
+
+
+def load() -> None:
+    """Starts no thread and keeps no connection, so that forking afterwards is safe."""
+    agent = import_module("erpnext_chatbot.agent.run")
+    import_module("erpnext_chatbot.commands.first_use").prepare()
+    # Last, since it freezes all that has been loaded.
+    agent.preload()
 
 
 def _command(argv: list[str]) -> str | None:

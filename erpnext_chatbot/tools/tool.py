@@ -1,7 +1,9 @@
 """What every tool has: a name, a description, typed arguments and a function."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from pydantic import Field, ValidationError
@@ -40,9 +42,10 @@ class Tool:
 
     def spec(self) -> dict[str, Any]:
         description = self.description() if callable(self.description) else self.description
-        return {"name": self.name, "description": description, "parameters": self._parameters()}
+        return {"name": self.name, "description": description, "parameters": deepcopy(self.parameters)}
 
-    def _parameters(self) -> dict[str, Any]:
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
         schema.pop("description", None)
         return _simplify(schema, schema.get("$defs", {}))
