@@ -14,6 +14,7 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
 from erpnext_chatbot.conversation import dispatch, faults
+from erpnext_chatbot.erp import replica
 from erpnext_chatbot.exceptions import BadSetting
 
 PROVIDER_TIMEOUT_SECONDS = 20
@@ -37,7 +38,7 @@ class Finding:
 
 
 def run() -> Iterator[Finding]:
-    for check in (_dependencies, _settings, _redis, _worker, _scheduler, _providers):
+    for check in (_dependencies, _settings, _redis, _replica, _worker, _scheduler, _providers):
         name = check.__name__.lstrip("_")
         try:
             yield from check()
@@ -68,6 +69,17 @@ def _redis() -> Iterator[Finding]:
     queue_redis: Redis = get_queue("default").connection
     queue_redis.ping()
     yield Finding("redis", "cache and queue answer")
+
+
+def _replica() -> Iterator[Finding]:
+    if not frappe.conf.read_from_replica:
+        return
+    try:
+        replica.up_to_date_replica().close()
+        yield Finding("replica", "up to date, so tools read from it")
+    except replica.Unusable as error:
+        fix = "Check replication, replica_host and replica_db_port. Until then, tools read from the primary."
+        yield Finding("replica", str(error), fix)
 
 
 def _worker() -> Iterator[Finding]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import frappe
-from frappe.database import get_db
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.erp import replica
 from erpnext_chatbot.exceptions import ToolError
 
 _STATEMENT_TIMEOUT = 1969
@@ -18,14 +18,7 @@ def read_only() -> Iterator[None]:
     """Swap in a connection of its own, so that a commit inside a report cannot end the protection."""
     seconds = settings.query_timeout_seconds()
     writer, was_read_only = frappe.local.db, frappe.flags.read_only
-    reader = get_db(
-        socket=writer.socket,
-        host=writer.host,
-        port=writer.port,
-        user=writer.user,
-        password=writer.password,
-        cur_db_name=writer.cur_db_name,
-    )
+    reader = replica.connect()
     frappe.local.db, frappe.flags.read_only = reader, True
     forget_permissions()
     try:
