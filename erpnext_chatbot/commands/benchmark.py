@@ -14,14 +14,26 @@ from erpnext_chatbot.demo.benchmark import sections
 @click.option("--invoices", type=click.IntRange(200, 10**7), default=100_000, show_default=True)
 @click.option("--customers", type=click.IntRange(10, 10**6), default=100_000, show_default=True)
 @click.option("--repeats", type=click.IntRange(1), default=9, show_default=True, help="Timed runs of a case.")
+@click.option(
+    "--users", type=click.IntRange(1, 100), default=25, show_default=True, help="Size of the crowd."
+)
+@click.option("--turns", type=click.IntRange(4), default=1000, show_default=True, help="Length of the soak.")
 @click.option("--clean", is_flag=True, help="Remove the benchmark's data, and measure nothing.")
 @click.option("--json", "as_json", is_flag=True, help="End with the ratios and every timing as JSON.")
 def benchmark(
-    only: tuple[str, ...], invoices: int, customers: int, repeats: int, clean: bool, as_json: bool
+    only: tuple[str, ...],
+    invoices: int,
+    customers: int,
+    repeats: int,
+    users: int,
+    turns: int,
+    clean: bool,
+    as_json: bool,
 ) -> None:
-    """Load large books into a test site, unless it has them, and time the tools on them."""
+    """Time the tools on large books, loading them into a test site if need be, and whole turns on workers."""
     from erpnext_chatbot.demo.benchmark import data, summary
     from erpnext_chatbot.demo.benchmark.findings import WrongAnswer
+    from erpnext_chatbot.demo.benchmark.rig.bench import Stuck
     from erpnext_chatbot.demo.books import UnsuitableSite
     from erpnext_chatbot.exceptions import ToolError
 
@@ -32,14 +44,18 @@ def benchmark(
             if clean:
                 data.remove(click.echo)
                 chosen = {}
-            else:
-                ledgers = any(section.NEEDS_LEDGERS for section in chosen.values())
+            elif on_large_books := [section for name, section in chosen.items() if name != "turns"]:
+                ledgers = any(section.NEEDS_LEDGERS for section in on_large_books)
                 data.load(data.Size(invoices, customers, ledgers), click.echo)
+            else:
+                data.load_demo_books(click.echo)
             for name, section in chosen.items():
                 click.echo(f"{name} (load average {os.getloadavg()[0]:.1f})")
-                findings[name] = section.run(repeats)
+                findings[name] = (
+                    section.run(repeats, users, turns) if name == "turns" else section.run(repeats)
+                )
                 click.echo("\n".join(summary.lines(findings[name])))
-        except (UnsuitableSite, WrongAnswer, ToolError) as error:
+        except (UnsuitableSite, Stuck, WrongAnswer, ToolError) as error:
             if as_json:
                 click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
             raise click.ClickException(str(error)) from None

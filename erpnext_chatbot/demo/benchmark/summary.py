@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -42,6 +43,8 @@ def as_object(sections: dict[str, Findings]) -> dict[str, Any]:
             "cores": os.cpu_count(),
             "load_average": [round(load, 2) for load in os.getloadavg()],
             "python": platform.python_version(),
+            # Without it, a forked job compiles what it imports, and the empty job looks slower than it is.
+            "caches_bytecode": not sys.dont_write_bytecode,
             "frappe": frappe.__version__,
             "erpnext": erpnext.__version__,
             "database": frappe.db.sql("select version()")[0][0],

@@ -17,6 +17,7 @@ from erpnext_chatbot.demo.benchmark.findings import WrongAnswer
 from erpnext_chatbot.demo.benchmark.sections import find, measures, queries, results
 
 SIZE = data.Size(invoices=400, customers=300, ledgers=True)
+TURN_RATIOS = ("turn_vs_empty_job", "turn_vs_cold", "poll_vs_empty_call", "crowd_vs_alone")
 OURS = {"company": company.NAME}
 
 
@@ -67,15 +68,25 @@ class TestBenchmark(TestCase):
         data.load(SIZE, print)
 
     def test_the_command_reuses_the_data_and_reports_every_ratio(self):
-        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1")
+        contents = site_contents()
+        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1", "--users=2", "--turns=4")
         self.assertNotIn("Loading", printed)
         names = ("sales", "receivables", "profit", "gross_profit", "stock_value")
-        self.assertEqual(set(result["ratios"]), {"query_vs_sql", *(f"{name}_vs_report" for name in names)})
+        self.assertEqual(
+            set(result["ratios"]), {"query_vs_sql", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)}
+        )
         ratios = [
             median(ways["query"]) / median(ways["sql"]) for ways in result["timings"]["queries"].values()
         ]
         self.assertAlmostEqual(result["ratios"]["query_vs_sql"], max(ratios), places=3)
-        self.assertEqual(set(result["figures"]), {"query_peak_memory_mb", "find_slowest_ms"})
+        figures = result["figures"]
+        sizes = {"query_peak_memory_mb", "memory_per_concurrent_turn_mb", "soak_memory_growth_mb"}
+        self.assertLessEqual({"find_slowest_ms", *sizes}, set(figures))
+        self.assertEqual((figures["soak_turns"], figures["soak_lost_turns"]), (4, 0))
+        self.assertTrue(1000 < figures["standing_prompt_tokens"] < 4000, figures)
+        crowd, alone = result["timings"]["turns"]["crowd, medians"].values()
+        self.assertAlmostEqual(result["ratios"]["crowd_vs_alone"], max(crowd) / alone[0], places=3)
+        self.assertEqual(site_contents(), contents)
         rows = [result["rows"][name] for name in ("Customer", "Sales Invoice", "Sales Invoice Item")]
         self.assertEqual(rows, [300, 400, 2000])
 

@@ -26,8 +26,7 @@ class Size:
 
 def load(size: Size, progress: Callable[[str], None]) -> None:
     """Leaves data of this size committed. What is there is kept if it fits, and replaced if not."""
-    _require_test_site()
-    books.create(progress)
+    load_demo_books(progress)
     if (present := loaded()) and present.covers(size):
         return
     remove(progress)
@@ -43,6 +42,11 @@ def load(size: Size, progress: Callable[[str], None]) -> None:
     bulk.refresh_statistics()
     frappe.db.set_global(_LOADED, json.dumps(asdict(size)))
     frappe.db.commit()
+
+
+def load_demo_books(progress: Callable[[str], None]) -> None:
+    _require_test_site()
+    books.create(progress)
 
 
 def loaded() -> Size | None:
