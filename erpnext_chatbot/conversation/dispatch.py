@@ -6,8 +6,9 @@ from datetime import datetime, timezone
 
 import frappe
 from frappe.utils import now_datetime
-from frappe.utils.background_jobs import get_queue, get_workers, is_job_enqueued
+from frappe.utils.background_jobs import get_job, get_queue, get_workers
 from redis import RedisError
+from rq.job import Job, JobStatus
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import sessions, turns
@@ -76,7 +77,7 @@ def _stalled(session: Session) -> SiteReason | None:
     if waited < ENQUEUE_SECONDS:
         return None
     try:
-        if not is_job_enqueued(job_id(session.name, session.pending_seq)):
+        if _is_lost(get_job(job_id(session.name, session.pending_seq))):
             return "interrupted"
         if waited > WORKER_START_SECONDS and not a_worker_is_active():
             return "no_worker"
@@ -85,10 +86,21 @@ def _stalled(session: Session) -> SiteReason | None:
     return "busy" if waited > settings.queue_timeout_seconds() else None
 
 
+def _is_lost(job: Job | None) -> bool:
+    """Of a job that has not claimed its turn. RQ has it as started long after its worker was killed."""
+    status = job and job.get_status(refresh=False)
+    if job and job.started_at and status == JobStatus.STARTED:
+        return _seconds_since(job.started_at) > WORKER_START_SECONDS
+    return status not in (JobStatus.QUEUED, JobStatus.STARTED)
+
+
+def _seconds_since(utc: datetime) -> float:
+    return (datetime.now(timezone.utc) - utc.replace(tzinfo=timezone.utc)).total_seconds()
+
+
 def a_worker_is_active() -> bool:
-    now = datetime.now(timezone.utc)
     return any(
-        (now - worker.last_heartbeat.replace(tzinfo=timezone.utc)).total_seconds() < HEARTBEAT_SECONDS
+        _seconds_since(worker.last_heartbeat) < HEARTBEAT_SECONDS
         for worker in get_workers(get_queue(settings.queue()))
         if worker.last_heartbeat
     )

@@ -23,7 +23,15 @@ def describe(error: BaseException) -> str:
 
 def log(title: str, description: str) -> str:
     """Call this outside the `except` block: inside it, Frappe sends the live frames to Sentry."""
-    frappe.db.rollback()
+    _start_afresh()
     entry = frappe.log_error(title=title, message=description)
     frappe.db.commit()
     return f"Error Log {entry.name}"
+
+
+def _start_afresh() -> None:
+    """The fault may be that the connection was dropped, and the turn still has to be closed."""
+    try:
+        frappe.db.rollback()
+    except Exception:  # noqa: BLE001 - each driver has its own errors for this
+        frappe.db.connect()
