@@ -1,13 +1,13 @@
 """A laid-out measure as the columns, ordered rows and totals of a Table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from itertools import groupby, islice
 from typing import Any
 
 from erpnext_chatbot.erp.measures.ageing import age_ranges
-from erpnext_chatbot.erp.measures.facts import Facts
+from erpnext_chatbot.erp.measures.facts import VOUCHER_TYPE, Facts
 from erpnext_chatbot.erp.measures.layouts import Keys, Layout
 from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.request import MeasureRequest
@@ -46,7 +46,7 @@ class Arrangement:
         table = Table(
             [*self.keys, *self._figures()], rows, source, self._totals() if is_split else [], matched
         )
-        return with_titles(table)
+        return with_titles(_without_sole_voucher_type(table))
 
     def _figures(self) -> list[Column]:
         unit = self.facts.unit
@@ -94,3 +94,16 @@ class Arrangement:
             | dict(zip(names, self.layout.cells(total), strict=True))
             for code, total in sorted(sums.items(), key=lambda item: str(item[0]))
         ]
+
+
+def _without_sole_voucher_type(table: Table) -> Table:
+    """When every open item is an invoice, their links need no column to say so."""
+    if not any(column.link_column == VOUCHER_TYPE for column in table.columns):
+        return table
+    at = [column.name for column in table.columns].index(VOUCHER_TYPE)
+    kinds = {str(row[at]) for row in table.rows}
+    if kinds not in ({"Sales Invoice"}, {"Purchase Invoice"}):
+        return table
+    invoice = replace(table.columns[at - 1], link=kinds.pop(), link_column=None)
+    columns = [*table.columns[: at - 1], invoice, *table.columns[at + 1 :]]
+    return replace(table, columns=columns, rows=[(*row[:at], *row[at + 1 :]) for row in table.rows])

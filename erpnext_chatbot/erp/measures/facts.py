@@ -17,8 +17,10 @@ from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Node, Ref
 from erpnext_chatbot.erp.query.selection import Clause, Selection, links_are_visible
 from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables.table import Column
 from erpnext_chatbot.tables.text import fold
 
+VOUCHER_TYPE = "voucher_type"
 _ALIASES = {
     "item_code": "item",
     "vendor": "supplier",
@@ -69,6 +71,8 @@ class Facts:
         self.conditions: list[tuple[str, Condition]] = []
 
         self.keys = [self._key(name, span) for name in groups]
+        if measure.open_items and "invoice" in groups:
+            self._add_voucher_type(groups.index("invoice"))
         for comparison in sorted(filters, key=lambda each: dimension_name(each.field) != "company"):
             self._filter(comparison)
         self._define(span)
@@ -135,6 +139,17 @@ class Facts:
         items = self.measure.open_items
         link = items.party if items and ref.df.fieldname == "party" and name != "party" else key.column.link
         return replace(key, column=replace(key.column, name=name, label=_(frappe.unscrub(name)), link=link))
+
+    def _add_voucher_type(self, at: int) -> None:
+        """An open item may also be a payment or a journal entry."""
+        invoice, kind = (
+            self.keys[at],
+            outputs.group_output(self.selection.output("against_voucher_type"), None),
+        )
+        self.keys[at : at + 1] = [
+            replace(invoice, column=replace(invoice.column, link_column=VOUCHER_TYPE)),
+            replace(kind, column=Column(VOUCHER_TYPE, _("Voucher Type"))),
+        ]
 
     def _filter(self, comparison: Comparison) -> None:
         name = dimension_name(comparison.field)

@@ -118,3 +118,15 @@ class TestDeskLinks(BooksCase):
         filters = [["voucher_type", "=", "Sales Invoice"]]
         table = call("query", doctype="GL Entry", fields=["voucher_no"], filters=filters, limit=1)
         self.assertEqual(table.columns[0].link, "Sales Invoice")
+
+    def test_each_open_item_links_to_a_record_that_exists(self):
+        kinds = set()
+        for name in ("receivables", "payables", "overdue_receivables", "overdue_payables"):
+            for limit in (None, 1):
+                table = call("measure", name=name, group_by=["invoice"], limit=limit)
+                invoice = table.columns[0]
+                for row in records(table):
+                    kinds.add(kind := invoice.link or row[invoice.link_column])
+                    self.assertTrue(frappe.db.exists(kind, row["invoice"]), row)
+            self.assertEqual([column.name for column in table.columns], ["invoice", name])
+        self.assertGreaterEqual(kinds, {"Sales Invoice", "Purchase Invoice", "Payment Entry"})
