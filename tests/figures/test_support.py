@@ -61,6 +61,7 @@ def test_a_negative_amount_falls_as_it_nears_zero():
         ("select x from (values (45285.31)) t(x)", "45285.31"),
         ("with t as (select 45285.31 as x) select sum(x) from t", "45285.31"),
         ("select sum(sales) * 0.92 from r1", "45285.31"),
+        ("select 45285.31 as x from `tabSales Invoice`", "45285.31"),
         ("select sum(sales) * 0 + 45285.31 from r1", "45285.31"),
         ("select case when sales > 0 then 45285.31 end from r1", "45285.31"),
     ],
@@ -78,6 +79,7 @@ def test_a_literal_in_sql_supports_nothing(sql, value):
         "select sum(sales) filter (where customer like '%99%')::decimal(18, 5) from r1",
         "select sum(sales) * 1.15 from r1",
         "select quantile_cont(sales, 0.9) from r1",
+        "select sum(total) from `tabSales Invoice` where posting_date >= '2026-01-01'",
     ],
 )
 def test_sql_may_compute_with_what_was_shown_or_typed(sql):
@@ -165,3 +167,9 @@ def test_only_the_checked_figures_of_an_earlier_answer_count():
         ("10K", True),
         ("$777", None),
     ]
+
+
+def test_the_note_about_the_open_page_is_not_something_that_the_user_typed():
+    note = '[Automatic note: {"customer": "Studio 54", "filters": [["grand_total", ">", 7350]]}]'
+    evidence = evidence_of(question=f"Is it 1,200?\n\n{note}")
+    assert_judged("Studio 54 owes «7,350», not 1,200.", evidence)

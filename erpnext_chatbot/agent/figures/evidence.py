@@ -12,6 +12,8 @@ from erpnext_chatbot.agent.figures.written import Figure
 from erpnext_chatbot.tables.text import fold
 
 _HANDLE = re.compile(r"\br\d+(?=\b|_)")
+# The line about the open desk page that the site adds to a question.
+_PAGE_NOTE = re.compile(r"\n\n(\[Automatic note: .*\])\Z")
 _WORD_CHARS = 30
 # A smaller whole number in a record's text is part of a name, and would support any count.
 _LEAST_IN_TEXT = 1000
@@ -26,6 +28,9 @@ class Evidence:
         self._sent: set[Decimal] = set()
 
     def add_question(self, text: str) -> None:
+        if note := _PAGE_NOTE.search(text):
+            text = text[: note.start()]
+            self.add_name(note[1])
         self._add_written(text, Origin("typed", ""))
 
     def add_name(self, name: str) -> None:
@@ -52,7 +57,7 @@ class Evidence:
         for place, _ in outputs.leaves({"sent": list(sent.values())}):
             if place.kind != "count":
                 self._sent.update(n for figure in written.find(place.value) for n in figure.readings)
-        made_up = self._is_made_up(sent)
+        made_up = self.is_made_up(sent)
         if made_up:
             self.made_up.add(str(content.get("result")))
         for place, is_number in outputs.leaves(content):
@@ -66,7 +71,7 @@ class Evidence:
             return False
         return not self._in_names.isdisjoint(_with_neighbours(text, figure))
 
-    def _is_made_up(self, sent: dict[str, Any]) -> bool:
+    def is_made_up(self, sent: dict[str, Any]) -> bool:
         sql = sent.get("sql")
         if self.made_up.intersection(_HANDLE.findall(f"{sql} {sent.get('result')}".lower())):
             return True

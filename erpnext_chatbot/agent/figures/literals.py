@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
 import sqlglot
@@ -17,9 +18,7 @@ _SETTINGS = ("decimals", "offset", "quantile")
 
 def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
     """`is_known` says whether a number was shown or typed: those may be computed with."""
-    try:
-        tree = sqlglot.parse_one(sql, read="duckdb")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    if not (tree := _parsed(sql)):
         numbers = map(Decimal, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", sql, re.ASCII))
         return not all(number in _CONSTANTS or is_known(number) for number in numbers)
     grounded = any(table.name for table in tree.find_all(exp.Table))
@@ -33,6 +32,14 @@ def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
             return True
         grounded = True
     return not grounded
+
+
+def _parsed(sql: str) -> exp.Expr | None:
+    """`analyze` takes DuckDB's SQL, and `run_sql` MariaDB's."""
+    for dialect in ("duckdb", "mysql"):
+        with suppress(sqlglot.errors.SqlglotError, RecursionError):
+            return sqlglot.parse_one(sql, read=dialect)
+    return None
 
 
 def _number(literal: exp.Literal) -> Decimal | None:

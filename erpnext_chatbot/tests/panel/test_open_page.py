@@ -74,6 +74,11 @@ class TestOpenPage(unittest.TestCase):
         page = told(form("Payment Entry", payment.name))
         self.assertEqual((page["party_type"], page["party"]), ("Supplier", payment.party))
 
+    def test_a_number_in_a_filter_supports_no_figure(self):
+        text = note(orders([ORDER, "grand_total", ">", 7350]))
+        self.assertIn("7350", text)
+        self.assertEqual([each.value for each in figures_in(f"Over 1200?{text}")], ["1200"])
+
     def test_a_new_record_and_a_single_are_only_their_doctype(self):
         new = {"view": "form", "doctype": ORDER}
         self.assertEqual(told(new | {"customer": "Typed"}), new | {"unsaved": True})
