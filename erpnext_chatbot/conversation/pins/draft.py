@@ -8,6 +8,7 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.agent.figures import placements
+from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.conversation import rows, texts
 from erpnext_chatbot.conversation.errors import InvalidInput
 from erpnext_chatbot.conversation.pins import date_marks, headline, moving
@@ -54,7 +55,7 @@ def of_answer(session_id: str, seq: int) -> Draft:
     earlier = frappe.get_all(
         rows.MESSAGE,
         {"session": session_id, "seq": ("<=", seq)},
-        ["seq", "role", "status", "text", "tool_calls", "figures"],
+        ["seq", "role", "status", "text", "tool_calls", "figures", "provider"],
         order_by="seq asc",
     )
     answer = earlier[-1] if earlier else None
@@ -63,9 +64,7 @@ def of_answer(session_id: str, seq: int) -> Draft:
     records = {f"r{row.number}": row for row in frappe.get_all(rows.RESULT, {"session": session_id}, ["*"])}
     for record in records.values():
         record.source = json.loads(record.source)
-    calls = (call for message in earlier for call in json.loads(message.tool_calls))
-    # Such a result holds numbers that the model typed, and they would never change.
-    made_up = {call["result"] for call in calls if call.get("made_up")}
+    made_up = _holding_the_models_numbers(earlier)
     sound = {
         handle: record
         for handle, record in records.items()
@@ -85,6 +84,18 @@ def of_answer(session_id: str, seq: int) -> Draft:
     for at, handle in enumerate(kept):
         _add_periods(draft, at, records[handle], questions)
     return draft
+
+
+def _holding_the_models_numbers(messages: list[Any]) -> set[str]:
+    """Even one copied from a result would never change, and would show the owner's figure to other readers."""
+    typed, handles = Evidence(), set()
+    for message in messages:
+        if message.role == "user":
+            typed.add_question(message.text)
+        for call in json.loads(message.tool_calls):
+            if call.get("made_up") or (message.provider and typed.is_made_up(call["arguments"])):
+                handles.add(call["result"])
+    return handles
 
 
 def _layout(answer: Any, records: dict[str, Any]) -> list[list[str]]:

@@ -30,7 +30,7 @@ class Run:
     lines: list[str]
 
 
-def run(recipe: Recipe, host: Host, own_company: bool = False) -> Run:
+def run(recipe: Recipe, host: Host, own_company: bool = False, purpose: str | None = None) -> Run:
     """Raises ToolError at the first step that fails, since a part of an answer would mislead."""
     handles: dict[str, str] = {}
     for at, step in enumerate(recipe.steps):
@@ -38,6 +38,8 @@ def run(recipe: Recipe, host: Host, own_company: bool = False) -> Run:
         if own_company and step.company:
             _drop_company(arguments)
         _rename_inputs(step, arguments, handles)
+        if purpose:
+            arguments["purpose"] = purpose
         output = json.loads(host.call_tool(step.tool, rows.dump(arguments)))
         if "error" in output:
             raise ToolError(output["error"])

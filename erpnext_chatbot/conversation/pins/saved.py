@@ -31,8 +31,10 @@ def answer(host: SiteHost) -> Message | None:
 
 
 def run_pin(pin: store.Pin, host: rerun.Host) -> rerun.Run:
+    # A step's usual words name its record, before the gate has said whether the reader may see it.
+    purpose = None if pin.is_own else _("Running an approved question")
     try:
-        return rerun.run(pin.recipe, host, pin.takes_readers_company)
+        return rerun.run(pin.recipe, host, pin.takes_readers_company, purpose)
     except ToolError as error:
         # A tool's own reason can quote a filter value that only the owner may know.
         raise _refusal(str(error) if pin.is_own else _("It may need records that you may not see.")) from None

@@ -69,6 +69,28 @@ class TestPins(PinCase):
         log_in("sales")
         self.assertRaises(ChatNotFound, pins.create, *answer)
 
+    def test_a_figure_that_the_model_copied_into_sql_is_not_kept_and_one_that_was_asked_for_is(self):
+        sold = invoiced(*DAYS)
+        share = ("analyze", {"sql": f"select sales / {sold} as part from r1"})
+        for question, steps in [(QUESTION, 1), (f"What part of {sold} is each?", 2)]:
+            answer = self.answer(
+                question, SALES, share, text="[[table r1]]\n\n[[table r2]]", provider="a/model"
+            )
+            self.assertEqual(len(pins.preview(*answer)["steps"]), steps)
+
+    def test_the_live_steps_of_a_shared_pin_do_not_name_a_hidden_record(self):
+        log_in("territory")
+        seen = frappe.get_list("Customer", pluck="name")
+        log_in("controller")
+        hidden = frappe.get_list("Customer", {"name": ("not in", seen)}, pluck="name")[0]
+        pin = self.pin(("get_document", {"doctype": "Customer", "name": hidden}))
+        pins.share(pin, "Accounts User")
+        log_in("territory")
+        update = self.patch(patch.object(rows, "update_session", wraps=rows.update_session))
+        self.assertEqual(self.reply(pin=pin)["status"], "failed")
+        shown = [call.kwargs["progress"] for call in update.call_args_list if call.kwargs.get("progress")]
+        self.assertEqual(shown, ["Running an approved question"])
+
     def test_a_shared_pin_gives_each_restricted_user_their_own_numbers(self):
         pin = self.pin(SALES, question=QUESTION)
         pins.share(pin, "Accounts User", own_company=True)
