@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 import click
 
@@ -7,7 +8,9 @@ from erpnext_chatbot.conversation import dispatch, job, messages, rows, sessions
 from erpnext_chatbot.conversation.errors import AnswerPending
 
 # Text from records and models must not drive the terminal.
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+ROWS_SHOWN = 20
+CELL_WIDTH = 60
 
 
 @click.command("ask")
@@ -28,9 +31,33 @@ def ask(user: str, session_id: str | None, as_json: bool, text: str) -> None:
     if as_json:
         click.echo(rows.dump({"session_id": session_id, **answer}))
     else:
-        parts = [answer["text"], f"session_id: {session_id}"]
+        tables = (
+            [] if answer["provider"] else [_first_rows(each) for each in answer["results"] if each["rows"]]
+        )
+        parts = [answer["text"], *tables, f"session_id: {session_id}"]
         if answer["unverified"]:
             parts.insert(1, f"Not verified, so do not rely on: {'; '.join(answer['unverified'])}")
         click.echo(CONTROL_CHARACTERS.sub("", "\n\n".join(parts)))
     if answer["status"] != "done":
         raise SystemExit(1)
+
+
+def _first_rows(result: dict[str, Any]) -> str:
+    columns, shown = result["columns"], result["rows"][:ROWS_SHOWN]
+    headings = [f"{each['label']} ({each['unit']})" if each["unit"] else each["label"] for each in columns]
+    grid = [list(map(_cell, row)) for row in (headings, *shown)]
+    widths = [max(map(len, cells)) for cells in zip(*grid, strict=True)]
+    grid.insert(1, ["-" * width for width in widths])
+    pads = [str.rjust if each["type"] in ("integer", "decimal", "money") else str.ljust for each in columns]
+    lines = [
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip()
+        for row in grid
+    ]
+    if len(shown) < result["row_count"]:
+        lines.append(f"The first {len(shown)} of {result['row_count']:,} rows.")
+    return "\n".join(lines)
+
+
+def _cell(value: Any) -> str:
+    line = " ".join(("" if value is None else str(value)).split())
+    return texts.one_line(CONTROL_CHARACTERS.sub("", line), CELL_WIDTH)

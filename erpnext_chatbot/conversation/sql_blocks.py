@@ -10,7 +10,6 @@ from erpnext_chatbot.conversation import messages, rows
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.erp.sql_blocks.site_tables import SiteTables
-from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tables.sql.message import is_only_sql
 
 _MARKDOWN_SIGNS = re.compile(r"([\\`*~<&\[]|(?<![^\W_])_|_(?![^\W_]))")
@@ -19,7 +18,7 @@ _MARKDOWN_SIGNS = re.compile(r"([\\`*~<&\[]|(?<![^\W_])_|_(?![^\W_]))")
 def answer(host: SiteHost) -> Message | None:
     """None when the message is for the agent."""
     text = messages.text_of(host.session_id, host.seq)
-    if not is_only_sql(text, SiteTables(), _has_model()):
+    if not is_only_sql(text, SiteTables(), settings.has_model()):
         return None
     output = json.loads(host.call_tool("run_sql", rows.dump({"sql": text})))
     no_model = _("No AI model was used.")
@@ -32,10 +31,3 @@ def answer(host: SiteHost) -> Message | None:
         _("Your SQL returned 1 row.") if count == 1 else _("Your SQL returned {0} rows.").format(f"{count:,}")
     )
     return Message("assistant", f"{found} {no_model}", results=host.results, tool_calls=host.tool_calls)
-
-
-def _has_model() -> bool:
-    try:
-        return bool(settings.providers())
-    except BadSetting:
-        return False

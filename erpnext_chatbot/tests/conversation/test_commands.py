@@ -36,6 +36,14 @@ class TestCommands(ChatCase):
         printed = self.bench("ask", "--user", ASKER, "Sales?")[1]
         self.assertEqual(printed.split("\n\n")[1], "Not verified, so do not rely on: 5,000; 7%")
 
+    def test_ask_shows_the_first_rows_of_sql_and_no_control_character(self):
+        sql = "select concat('a\x1b[2J\n', '\u202eb') as note, 7 as days from tabTerritory limit 1"
+        table = self.bench("ask", "--user", ASKER, f"```sql\n{sql}\n```")[1].split("\n\n")[1]
+        self.assertEqual(table.lower().splitlines(), ["note    days", "------  ----", "a[2j b     7"])
+        printed = self.bench("ask", "--user", ASKER, "```sql\nselect name from tabCountry\n```")[1]
+        lines = printed.split("\n\n")[1].splitlines()
+        self.assertEqual(lines[22:], [f"The first 20 of {frappe.db.count('Country')} rows."])
+
     def test_ask_fails_as_the_api_would(self):
         for words, exc_type in [
             (["--user", OUTSIDER], "ChatNotAllowed"),
