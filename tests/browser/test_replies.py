@@ -40,7 +40,8 @@ def test_copy_follow_ups_bylines_and_a_retry_with_its_context(site, worker, visi
     )
 
     chat.ask("```sql\nselect name from tabTerritory\n```")
-    expect(chat.bylines.nth(3)).to_have_text("No AI model used")
+    expect(chat.answers.nth(3)).to_contain_text("No AI model was used.")
+    expect(chat.bylines).to_have_count(3)
 
 
 def test_a_rating_and_its_note_survive_a_reload_and_can_be_changed(site, chat, model):

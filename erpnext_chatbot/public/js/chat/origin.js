@@ -27,10 +27,7 @@ function what({ kind, column, label }) {
 
 function source({ source_kind, source }) {
   if (source_kind === "analysis") return __("a calculation on other results");
-  return source_name({
-    kind: source_kind,
-    name: source_kind === "measure" ? frappe.unscrub(source) : source,
-  });
+  return source_name({ kind: source_kind, name: source });
 }
 
 function exact_value({ value, unit }) {

@@ -34,7 +34,9 @@ export function follow_ups(questions, on_ask) {
   return el("div", { ...attributes, hidden: questions.length === 0 }, questions.map(choice));
 }
 
+/** An answer that no model wrote says so in its text. */
 function byline({ provider }) {
-  const text = provider ? __("Written by {0}", [provider.split("/").at(-1)]) : __("No AI model used");
+  if (!provider) return null;
+  const text = __("Written by {0}", [provider.split("/").at(-1)]);
   return el("p", { class: "chatbot-byline", title: provider }, el("bdi", {}, text));
 }
