@@ -4,7 +4,7 @@ import shutil
 import pytest
 from chat_page import ChatPage
 from playwright.sync_api import expect, sync_playwright
-from running_site import SALES, Client, Site, Worker
+from running_site import BUYER, SALES, Client, Site, Worker
 
 from erpnext_chatbot.demo.books.users import PASSWORD
 from erpnext_chatbot.tests.loopback import Loopback
@@ -111,3 +111,16 @@ def visit(site, browser, log_in):
 def chat(worker, visit):
     """The page with a new chat, as the Sales User."""
     return visit(SALES).open()
+
+
+@pytest.fixture
+def buyer_without_the_role(site, log_in):
+    administrator, path = log_in("Administrator"), f"/api/resource/User/{BUYER}"
+    roles = [row["role"] for row in administrator.request("GET", path).json()["data"]["roles"]]
+
+    def set_roles(names):
+        assert administrator.request("PUT", path, json={"roles": [{"role": name} for name in names]}).ok
+
+    set_roles(set(roles) - {"Chatbot User"})
+    yield BUYER
+    set_roles(roles)

@@ -1,35 +1,13 @@
 """Keyboards, screen readers, dark mode, phones and right-to-left."""
 
-import os
-import sys
-from pathlib import Path
-
 import pytest
+from axe import findings
 from playwright.sync_api import expect
 from running_site import SALES
 
 from erpnext_chatbot.tests.loopback import Call, Fail, Hold, Say
 
-AXE = Path(os.environ.get("AXE_CORE") or Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js"))
-SCAN = """async (theme) => {
-    document.documentElement.dataset.theme = theme;
-    await Promise.allSettled(
-        document.getAnimations().filter((each) => each instanceof CSSTransition).map((each) => each.finished),
-    );
-    const { violations, passes } = await axe.run(".chatbot", { resultTypes: ["violations"] });
-    if (!passes.some(({ id }) => id === "color-contrast")) return [`${theme}: contrast was not measured`];
-    return violations
-        .filter(({ impact }) => ["serious", "critical"].includes(impact))
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${theme} ${id} ${node.target}: ${node.failureSummary}`));
-}"""
 BY_CUSTOMER = Call("measure", {"name": "open_sales_orders", "group_by": ["customer"]})
-
-
-def findings(chat):
-    assert AXE.exists(), f"There is no {AXE}. ./scripts/test browser installs it."
-    if not chat.page.evaluate("'axe' in window"):
-        chat.page.add_script_tag(path=AXE)
-    return [finding for theme in ("dark", "light") for finding in chat.page.evaluate(SCAN, theme)]
 
 
 def test_axe_finds_nothing_serious_in_an_empty_chat_or_any_kind_of_answer(site, worker, visit, model):
@@ -38,9 +16,9 @@ def test_axe_finds_nothing_serious_in_an_empty_chat_or_any_kind_of_answer(site, 
     pending = Hold(Say("This is still being written."), halfway=True)
     # Tall, because axe does not measure what is scrolled out of sight.
     chat = visit(SALES, viewport={"width": 1280, "height": 4000}).open()
-    found = findings(chat)
+    found = findings(chat.page)
     nameless = chat.list.evaluate_handle("list => list.appendChild(document.createElement('button'))")
-    assert any("button-name" in finding for finding in chat.page.evaluate(SCAN, "light"))
+    assert any("button-name" in finding for finding in findings(chat.page, themes=["light"]))
     nameless.evaluate("button => button.remove()")
 
     for count, (question, *steps) in enumerate(
@@ -67,12 +45,12 @@ def test_axe_finds_nothing_serious_in_an_empty_chat_or_any_kind_of_answer(site, 
     expect(chat.follow_ups.first).to_be_visible()
     chat.search.fill("say")
     expect(chat.list.locator(".chatbot-row-excerpt")).to_contain_text("say")
-    found += findings(chat)
+    found += findings(chat.page)
 
     model.script(Call("describe", {"doctype": "Customer"}), pending)
     chat.ask("Go on")
     expect(chat.draft).to_be_visible()
-    found += findings(chat)
+    found += findings(chat.page)
     pending.release()
     expect(chat.answers).to_have_count(6)
     assert found == [], "\n".join(found)

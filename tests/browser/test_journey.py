@@ -1,9 +1,8 @@
 import json
 from decimal import Decimal
 
-import pytest
 from playwright.sync_api import expect
-from running_site import BUYER, SALES, SYSTEM_MANAGER
+from running_site import SALES, SYSTEM_MANAGER
 
 from erpnext_chatbot.demo.books.companies import TRADING
 from erpnext_chatbot.demo.books.users import PASSWORD
@@ -95,19 +94,6 @@ def test_a_sales_user_gets_an_audited_answer_from_the_sites_rows(site, worker, m
     open_workspace(manager)
     manager.get_by_text("Chat Audit Log").click()
     expect(manager.locator(".list-row-container .list-row")).to_have_count(len(audit))
-
-
-@pytest.fixture
-def buyer_without_the_role(site, log_in):
-    administrator, path = log_in("Administrator"), f"/api/resource/User/{BUYER}"
-    roles = [row["role"] for row in administrator.request("GET", path).json()["data"]["roles"]]
-
-    def set_roles(names):
-        assert administrator.request("PUT", path, json={"roles": [{"role": name} for name in names]}).ok
-
-    set_roles(set(roles) - {"Chatbot User"})
-    yield BUYER
-    set_roles(roles)
 
 
 def test_a_user_without_the_role_gets_neither_the_workspace_nor_the_page(buyer_without_the_role, visit):

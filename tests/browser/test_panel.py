@@ -2,9 +2,9 @@ import json
 import re
 from urllib.parse import quote
 
+from axe import findings
 from playwright.sync_api import expect
 from running_site import SALES
-from test_journey import buyer_without_the_role  # noqa: F401
 
 from erpnext_chatbot.demo.books.companies import EUROPE, TRADING
 from erpnext_chatbot.demo.books.users import CONTROLLER
@@ -70,6 +70,7 @@ def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worke
     first = model.requests[-1].messages[-1][1]
     assert page_in(first).items() >= {"name": order, "customer": customer, "company": TRADING.name}.items()
     expect(chat.questions).to_have_text("Is this customer late on anything?")
+    assert findings(page, ".chatbot-panel") == []
 
     chat.answers.get_by_role("button", name="1", exact=True).focus()
     expect(desk.panel.get_by_role("tooltip")).to_be_visible()
@@ -92,7 +93,7 @@ def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worke
     assert ["customer", "=", customer] in page_in(desk.ask(model, "These?"))["filters"]
 
     desk.go("query-report", "Accounts Receivable", {"company": EUROPE.name})
-    expect(desk.chip).to_contain_text(re.compile(r"Accounts Receivable\d+ filters"))
+    expect(desk.chip).to_contain_text(re.compile(r"Accounts Receivable \d+ filters"))
     page.wait_for_function(
         "name => frappe.query_report.get_filter_value('company') === name", arg=EUROPE.name
     )
@@ -102,7 +103,7 @@ def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worke
     assert "further filters" not in asked
 
     desk.go("Tree", "Account")
-    expect(desk.chip).to_contain_text("Account Tree1 filter")
+    expect(desk.chip).to_contain_text("Account Tree 1 filter")
     assert page_in(desk.ask(model, "Which are these?"))["filters"] == [["company", "=", TRADING.name]]
 
     page.evaluate("() => { frappe.new_doc('Sales Order') }")
@@ -181,7 +182,7 @@ def is_on_top(locator):
     )
 
 
-def test_a_user_without_the_role_gets_no_button_and_no_shortcut(buyer_without_the_role, visit):  # noqa: F811
+def test_a_user_without_the_role_gets_no_button_and_no_shortcut(buyer_without_the_role, visit):
     desk = Desk(visit(buyer_without_the_role), "/app/supplier")
     expect(desk.page.locator(".frappe-list")).to_be_visible()
     expect(desk.launcher).to_have_count(0)

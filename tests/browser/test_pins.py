@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from axe import findings
 from playwright.sync_api import expect
 from running_site import TERRITORY
 
@@ -47,6 +48,7 @@ def test_a_pin_is_made_run_shared_renamed_and_deleted(site, model, worker, visit
     dialog.get_by_label("Title").fill(" ")
     dialog.get_by_role("button", name="Pin", exact=True).click()
     expect(dialog.get_by_role("alert")).to_contain_text("A title needs")
+    found = findings(page, ".chatbot-pin-form")
     dialog.get_by_label("Title").fill(MARKUP)
     confirm(dialog, "Pin")
 
@@ -66,6 +68,8 @@ def test_a_pin_is_made_run_shared_renamed_and_deleted(site, model, worker, visit
     dialog.get_by_label("Share with").select_option("Accounts User")
     confirm(dialog, "Save")
     expect(page.locator(".chatbot-pin-detail")).to_have_text("Shared with Accounts User · last month")
+    found += findings(page, ".chatbot-start")
+    assert found == [], "\n".join(found)
 
     reader = visit(TERRITORY).open()
     approved = reader.page.get_by_role("region", name="Approved questions")

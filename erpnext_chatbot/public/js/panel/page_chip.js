@@ -29,7 +29,7 @@ export class PageChip {
   }
 
   fill({ icon: name, label, detail }) {
-    const words = [label, detail].filter(Boolean).join(", ");
+    const words = [label, detail].filter(Boolean).join(" ");
     this.node.setAttribute("aria-label", __("Ask about this page: {0}", [words]));
     this.node.setAttribute("aria-pressed", this.is_on);
     this.node.title = this.is_on
@@ -38,6 +38,7 @@ export class PageChip {
     this.node.replaceChildren(
       icon(name),
       el("bdi", { class: "chatbot-chip-label" }, label),
+      " ",
       el("bdi", { class: "chatbot-chip-detail", hidden: !detail }, detail),
       icon(this.is_on ? "small-close" : "small-add"),
     );
