@@ -34,7 +34,7 @@ def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
     return not grounded
 
 
-def _parsed(sql: str) -> exp.Expr | None:
+def _parsed(sql: str) -> "exp.Expr | None":
     """`analyze` takes DuckDB's SQL, and `run_sql` MariaDB's."""
     for dialect in ("duckdb", "mysql"):
         with suppress(sqlglot.errors.SqlglotError, RecursionError):
