@@ -45,7 +45,7 @@ def _note(page: dict[str, Any] | None) -> str:
     if not page:
         return UNKNOWN
     shown = dict(page)
-    # The figure check takes any number in a question for one that the user typed.
+    # A model that repeated a figure from a title would have nothing to support it.
     if list(written.find(shown.get("title", ""))):
         del shown["title"]
     caution = _LEFT_OUT if shown.pop("filters_left_out", False) else ""

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from threading import current_thread, main_thread
 
 from . import books, tools
 from .bench import Bench
@@ -92,7 +93,7 @@ def retake_screenshots() -> int:
     def retake(stack: ExitStack) -> int:
         tools.prepare_environment()
         try:
-            browser(_make_site(stack), "tests/browser/screenshots.py")
+            browser(_make_site(stack, "browser"), "tests/browser/screenshots.py")
         except Failed:
             return 1
         return 0
@@ -102,24 +103,29 @@ def retake_screenshots() -> int:
 
 def _run(stack: ExitStack, chosen: list[str], require_bench: bool) -> int:
     tools.prepare_environment()
-    suites: dict[str, Callable[[], None]] = {**WITHOUT_BENCH}
-    if ON_A_SITE.keys() & chosen:
-        # The site's own stack unwinds after its thread has ended.
-        site_stack = stack.enter_context(ExitStack())
-        site = stack.enter_context(ThreadPoolExecutor(1)).submit(_make_site, site_stack)
-        suites |= {name: partial(_once_made, suite, site) for name, suite in ON_A_SITE.items()}
+    # The sites' own stack unwinds after their threads have ended.
+    site_stack = stack.enter_context(ExitStack())
+    maker, beside = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
+    suites: dict[str, Callable[[], None]] = {
+        name: suite for name, suite in WITHOUT_BENCH.items() if name in chosen
+    }
+    for name, suite in ON_A_SITE.items():
+        if name in chosen:
+            suites[name] = partial(_once_made, suite, maker.submit(_make_site, site_stack, name))
     summary = Summary()
     for name in SUITES:
-        if name in chosen:
-            summary.run(name, suites[name])
-        else:
-            summary.leave_out(name)
+        summary.leave_out(name)
+    longest = beside.submit(summary.run, "site", suites.pop("site")) if "site" in suites else None
+    for name, run in suites.items():
+        summary.run(name, run)
+    if longest:
+        longest.result()
     print(summary, flush=True)
     return summary.exit_code(require_bench)
 
 
-def _make_site(stack: ExitStack) -> Site:
-    site = Site(Bench.find(), "chatbot-test.localhost")
+def _make_site(stack: ExitStack, suite: str) -> Site:
+    site = Site(Bench.find(), f"chatbot-{suite}-test.localhost")
     site.claim(stack)
     stack.callback(site.link.unlink, missing_ok=True)
     shutil.rmtree(site.home / "mariadb", ignore_errors=True)
@@ -133,13 +139,18 @@ def _once_made(suite: Callable[[Site], None], site: Future[Site]) -> None:
 
 
 def _check(name: str, *commands: Command, cwd: Path = CHECKOUT, env: Mapping[str, str] | None = None) -> str:
-    say(f"===== {name} =====")
+    """A suite that runs beside the others shows its output in one piece, once it has ended."""
+    is_live = current_thread() is main_thread()
+    say(f"===== {name} =====" if is_live else f"Starting the {name} suite, beside the others")
     log = CACHE / "logs" / f"{name}-{fingerprint(str(CHECKOUT))}.log"
     # On SIGINT, unlike SIGTERM, a test runner still tears down its fixtures.
     codes = [
-        finish(start(name, command, log, cwd=cwd, env=env, stop_signal=signal.SIGINT), show=True)
+        finish(start(name, command, log, cwd=cwd, env=env, stop_signal=signal.SIGINT), show=is_live)
         for command in commands
     ]
+    output = log.read_text(errors="replace")
+    if not is_live:
+        say(f"===== {name} =====\n{output}")
     if any(codes):
         raise Failed
-    return log.read_text(errors="replace")
+    return output
