@@ -4,6 +4,7 @@ import json
 import math
 import re
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import frappe
@@ -13,9 +14,10 @@ from frappe.utils.background_jobs import get_queues_timeout
 from erpnext_chatbot.exceptions import BadSetting
 
 DEFAULT_MODEL = "gemini/gemini-3.8-flash"
+PRICES = {"input_price", "cached_input_price", "output_price"}
 
 
-def providers() -> list[dict[str, str]]:
+def providers() -> list[dict[str, Any]]:
     """In the order to try them. Empty when the site has no key."""
     if entries := _list("chatbot_providers"):
         return [_provider(entry) for entry in entries]
@@ -71,6 +73,12 @@ def messages_per_minute() -> int:
 
 def polls_per_minute() -> int:
     return _count("chatbot_polls_per_minute", 600)
+
+
+def daily_limits() -> dict[str, Decimal]:
+    """Those that are set, by their keys."""
+    keys = (f"chatbot_{who}_daily_{what}" for who in ("user", "site") for what in ("tokens", "cost"))
+    return {key: Decimal(str(limit)) for key in keys if (limit := _number(key, 0))}
 
 
 def max_message_characters() -> int:
@@ -132,6 +140,7 @@ def validate() -> None:
         queue_timeout_seconds,
         messages_per_minute,
         polls_per_minute,
+        daily_limits,
         max_message_characters,
         history_messages,
         session_expiry_hours,
@@ -148,20 +157,35 @@ def validate() -> None:
         read()
 
 
-def _provider(entry: Any) -> dict[str, str]:
+def _provider(entry: Any) -> dict[str, Any]:
     if (
         not isinstance(entry, dict)
-        or not entry.keys() <= {"model", "api_key", "api_base"}
-        or not all(isinstance(value, str | None) for value in entry.values())
+        or not entry.keys() <= {"model", "api_key", "api_base", *PRICES}
+        or not all(isinstance(entry[name], str | None) for name in entry.keys() - PRICES)
         or not (entry.get("model") or "").strip()
     ):
         raise BadSetting(
             _(
                 "Each entry of chatbot_providers in Site Config needs a model, "
-                "and may have an api_key and an api_base, all as text."
+                "and may have an api_key and an api_base, all as text, and prices."
             )
         )
-    return {name: value.strip() for name, value in entry.items() if value and value.strip()}
+    texts = {name: (value or "").strip() for name, value in entry.items() if name not in PRICES}
+    return {name: text for name, text in texts.items() if text} | _prices(entry)
+
+
+def _prices(entry: dict[str, Any]) -> dict[str, Any]:
+    with suppress(InvalidOperation):
+        prices = {name: Decimal(str(entry[name])) for name in PRICES if entry.get(name) is not None}
+        is_whole = not prices or prices.keys() >= {"input_price", "output_price"}
+        if is_whole and all(0 <= price <= 10**6 for price in prices.values()):
+            return prices
+    raise BadSetting(
+        _(
+            "An entry of chatbot_providers in Site Config that has prices needs both input_price and "
+            "output_price. Each price is a number of US dollars for a million tokens, zero or more."
+        )
+    )
 
 
 def _text(key: str) -> str:

@@ -3,12 +3,15 @@
 import random
 import time
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, NoReturn
 
 from agents import Model, ModelResponse, ModelSettings, Tool, TResponseInputItem
 
+from erpnext_chatbot.agent import prices
 from erpnext_chatbot.agent.failure import Failure
 from erpnext_chatbot.agent.gateway import Request, attempt
+from erpnext_chatbot.agent.lineup import Lineup
 from erpnext_chatbot.agent.stream import Arrival
 from erpnext_chatbot.agent.toolbox import UNKNOWN_TOOL
 from erpnext_chatbot.agent.transcript import Transcript
@@ -22,7 +25,7 @@ LONGEST_WAIT_SECONDS = 10
 
 class Failover(Model):
     def __init__(self, providers: Sequence[Provider], transcript: Transcript, watch: Watch) -> None:
-        self._providers = list(providers)
+        self._lineup = Lineup(providers, watch)
         self._transcript = transcript
         self._watch = watch
         self._streamed = watch.wants_drafts()
@@ -40,20 +43,18 @@ class Failover(Model):
         assert isinstance(input, list)
         offered = [tool for tool in tools if tool.name != UNKNOWN_TOOL]
         failures: list[tuple[Provider, Failure]] = []
-        order = list(self._providers)
-        for index, provider in enumerate(order):
+        ready, last_resort = self._lineup.for_next_call()
+        for index, provider in enumerate(ready + last_resort):
             items = self._transcript.spell(input, provider)
             request = Request(system_instructions, items, offered, self._streamed)
-            outcome = await self._ask(provider, request, providers_left=len(order) - index)
+            outcome = await self._ask(provider, request, providers_left=len(ready) - index)
             if isinstance(outcome, ModelResponse):
+                self._lineup.note_reply(provider)
                 self._transcript.admit(outcome, provider)
                 self.last_replied = provider.model
                 return outcome
             failures.append((provider, outcome))
-            # Waiting for it again at every step would use up the turn.
-            if outcome.reason == "timeout":
-                self._providers.remove(provider)
-                self._providers.append(provider)
+            self._lineup.note_failure(provider, outcome)
         detail = "\n".join(f"{provider.model}: {failure.detail}" for provider, failure in failures)
         raise TurnFailed(failures[0][1].reason, detail)
 
@@ -68,6 +69,7 @@ class Failover(Model):
         tries = 0
         while True:
             self._watch.check()
+            self._watch.check_limits()
             outcome = await self._try(provider, request, self._watch.remaining - reserved)
             tries += 1
             if isinstance(outcome, ModelResponse) or not outcome.passing or tries == TRIES:
@@ -81,18 +83,27 @@ class Failover(Model):
     async def _try(self, provider: Provider, request: Request, seconds: float) -> ModelResponse | Failure:
         started, arrival = time.monotonic(), Arrival()
 
-        def record(error: str | None) -> None:
-            taken = time.monotonic() - started
-            self._watch.record(
-                ModelCall(provider.model, taken, arrival.input_tokens, arrival.output_tokens, error)
+        def record(error: str | None, turned_away: bool = False) -> None:
+            call = ModelCall(
+                provider.model,
+                time.monotonic() - started,
+                arrival.input_tokens,
+                arrival.output_tokens,
+                error,
+                arrival.cached_tokens,
+                Decimal(0) if turned_away else prices.cost(provider, arrival),
             )
+            self._watch.record(call)
 
         try:
             outcome = await attempt(provider, request, arrival, self._watch, seconds)
         except TurnCancelled:
             record("cancelled")
             raise
-        record(str(outcome) if isinstance(outcome, Failure) else None)
+        if isinstance(outcome, Failure):
+            record(str(outcome), turned_away=outcome.reason != "timeout" and arrival == Arrival())
+        else:
+            record(None)
         if isinstance(outcome, Failure) or not arrival.draft:
             self._watch.show_draft("")
         return outcome

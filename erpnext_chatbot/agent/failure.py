@@ -33,6 +33,8 @@ class Failure:
     # Whether the same request may succeed in a moment, and when the provider says so.
     passing: bool = False
     retry_after: float = 0.0
+    # Whether other requests would fail too, whatever their content.
+    general: bool = False
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}"
@@ -48,7 +50,8 @@ def failure_of(error: BaseException, provider: Provider) -> Failure:
     elif reason == "bad_key" and not (provider.api_key or "").strip():
         reason = "no_key"
     passing = reason == "unavailable" or status == 429
-    return Failure(reason, _without_secrets(str(error), provider), passing, _retry_after(error))
+    general = reason not in ("too_long", "blocked") and status not in (400, 422)
+    return Failure(reason, _without_secrets(str(error), provider), passing, _retry_after(error), general)
 
 
 def _without_secrets(text: str, provider: Provider) -> str:

@@ -61,7 +61,7 @@ async def attempt(
         task.cancel()
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
     if not in_time:
-        return Failure("timeout", f"No whole reply within {seconds:.1f} s.")
+        return Failure("timeout", f"No whole reply within {seconds:.1f} s.", general=watch.is_fair(seconds))
     if error := task.exception():
         return failure_of(error, provider)
     return model.flaw or task.result()
@@ -123,7 +123,11 @@ class _Model(LitellmModel):
             streaming: dict[str, Any] = kwargs | {"stream": True}
             _, chunks = await super()._fetch_response(*args, **streaming)
             if whole := await stream.read(chunks, self._arrival):
-                cut = Failure("unavailable", "The stream closed before the reply ended.", passing=True)
+                # An empty reply has no ending either, and may be due to the request.
+                begun = bool(self._arrival.text or self._arrival.calls)
+                cut = Failure(
+                    "unavailable", "The stream closed before the reply ended.", passing=True, general=begun
+                )
                 self.flaw = self._flaw(whole.choices) if self._arrival.ending else cut
                 return whole
         response = await super()._fetch_response(*args, **kwargs)

@@ -2,7 +2,7 @@
 
 import gc
 import importlib
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -165,3 +165,18 @@ class _NoHost:
 
     def note_recheck(self) -> None:
         pass
+
+    def chosen_model(self) -> str | None:
+        return None
+
+    def cool_downs(self, fingerprints: Sequence[str]) -> Sequence[float]:
+        return [0] * len(fingerprints)
+
+    def cool_down(self, fingerprint: str, seconds: float) -> None:
+        pass
+
+    def check_limits(self) -> None:
+        pass
+
+    def limits_cost(self) -> bool:
+        return False

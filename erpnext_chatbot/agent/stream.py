@@ -24,6 +24,7 @@ class Arrival:
     calls: list[dict[str, Any]] = field(default_factory=list)
     # A reply that is thrown away is still paid for.
     input_tokens: int = 0
+    cached_tokens: int = 0
     output_tokens: int = 0
     # In OpenAI's words, and in Gemini's own. A stream with no ending was cut.
     ending: str | None = None
@@ -38,6 +39,8 @@ class Arrival:
         if usage:
             self.input_tokens = usage.prompt_tokens or self.input_tokens
             self.output_tokens = usage.completion_tokens or self.output_tokens
+            cached = getattr(getattr(usage, "prompt_tokens_details", None), "cached_tokens", None)
+            self.cached_tokens = min(cached or self.cached_tokens, self.input_tokens)
 
 
 async def read(stream: Any, arrival: Arrival) -> litellm.ModelResponse | None:

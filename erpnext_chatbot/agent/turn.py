@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import Any, Literal, Protocol
 
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding
@@ -13,6 +14,10 @@ class Provider:
     model: str
     api_key: str | None = field(default=None, repr=False)
     api_base: str | None = field(default=None, repr=False)
+    # US dollars for a million tokens. They replace LiteLLM's prices.
+    input_price: Decimal | None = None
+    cached_input_price: Decimal | None = None
+    output_price: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class ModelCall:
     input_tokens: int = 0
     output_tokens: int = 0
     error: str | None = None
+    # The part of the input that came from the provider's cache.
+    cached_tokens: int = 0
+    # In US dollars. None when it is not known.
+    cost: Decimal | None = None
 
 
 class Host(Protocol):
@@ -75,6 +84,21 @@ class Host(Protocol):
 
     def note_recheck(self) -> None:
         """The figure check is sending the model back."""
+
+    def chosen_model(self) -> str | None:
+        """The model that the user wants asked first."""
+
+    def cool_downs(self, fingerprints: Sequence[str]) -> Sequence[float]:
+        """The seconds for which each provider is still to be skipped."""
+
+    def cool_down(self, fingerprint: str, seconds: float) -> None:
+        """Have every worker skip a provider for so long. Zero ends its cool-down."""
+
+    def check_limits(self) -> None:
+        """Asked before each request. Raises TurnFailed when no more may be spent."""
+
+    def limits_cost(self) -> bool:
+        """If so, a model with no known price is not used, since the limit would not hold it."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +123,18 @@ class Answer:
 
 
 Reason = Literal[
-    "no_key", "bad_key", "bad_model", "quota", "unavailable", "blocked", "too_long", "timeout", "looping"
+    "no_key",
+    "bad_key",
+    "bad_model",
+    "quota",
+    "unavailable",
+    "blocked",
+    "too_long",
+    "timeout",
+    "looping",
+    "no_price",
+    "user_limit",
+    "site_limit",
 ]
 
 

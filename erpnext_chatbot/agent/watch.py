@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from erpnext_chatbot.agent.turn import Host, ModelCall, TurnCancelled, TurnFailed
@@ -26,6 +26,10 @@ class Watch:
     @property
     def remaining(self) -> float:
         return self._deadline - time.monotonic()
+
+    def is_fair(self, seconds: float) -> bool:
+        """Whether a provider given so long is to blame for being late, and not the turn's earlier steps."""
+        return seconds >= self._seconds / 4
 
     def check(self) -> None:
         if self._context.run(self._host.is_cancelled):
@@ -51,6 +55,21 @@ class Watch:
     def note_recheck(self) -> None:
         self.show_draft("")
         self._context.run(self._host.note_recheck)
+
+    def chosen_model(self) -> str | None:
+        return self._context.run(self._host.chosen_model)
+
+    def cool_downs(self, fingerprints: Sequence[str]) -> Sequence[float]:
+        return self._context.run(self._host.cool_downs, fingerprints)
+
+    def cool_down(self, fingerprint: str, seconds: float) -> None:
+        self._context.run(self._host.cool_down, fingerprint, seconds)
+
+    def check_limits(self) -> None:
+        self._context.run(self._host.check_limits)
+
+    def limits_cost(self) -> bool:
+        return self._context.run(self._host.limits_cost)
 
     async def wait(
         self, task: "asyncio.Future[Any]", seconds: float, meanwhile: Callable[[], None] = lambda: None

@@ -12,6 +12,7 @@ from erpnext_chatbot.conversation import (
     downloads,
     feedback,
     messages,
+    model_choice,
     sessions,
     steps,
     texts,
@@ -34,10 +35,21 @@ def send_message(
 ) -> dict[str, int]:
     with request("writes", "send_message", session_id):
         session = dispatch.checked(sessions.owned(session_id))
-        seq = turns.ask(
-            session.name, message or "", request_id, dispatch.enqueue, texts.checked_context(context)
-        )
-        return {"seq": seq}
+        context = texts.checked_context(context)
+        model_choice.check((context or {}).get("model"))
+        return {"seq": turns.ask(session.name, message or "", request_id, dispatch.enqueue, context)}
+
+
+@frappe.whitelist(methods=["GET", "POST"])
+def list_models() -> dict[str, Any]:
+    with request("reads", "list_models"):
+        return model_choice.offer()
+
+
+@frappe.whitelist(methods=["POST"])
+def choose_model(model: str | None = None) -> None:
+    with request("writes", "choose_model"):
+        model_choice.remember(model)
 
 
 @frappe.whitelist(methods=["GET", "POST"])

@@ -5,11 +5,14 @@ from typing import Literal
 from frappe import _
 
 from erpnext_chatbot.agent.turn import Reason
+from erpnext_chatbot.conversation import daily_limits
 
 SiteReason = Literal["cancelled", "not_allowed", "no_queue", "no_worker", "busy", "interrupted", "bug"]
 
 
 def text(reason: Reason | SiteReason) -> str:
+    if reason in ("user_limit", "site_limit"):
+        return _past_limit(reason)
     return {
         "no_key": _("No AI model is set up. Ask your administrator to set gemini_api_key in Site Config."),
         "bad_key": _(
@@ -18,6 +21,10 @@ def text(reason: Reason | SiteReason) -> str:
         "bad_model": _(
             "The AI provider does not accept the configured model. "
             "Ask your administrator to check chatbot_model or chatbot_providers in Site Config."
+        ),
+        "no_price": _(
+            "This site limits its daily AI cost, but the model's price is not known. "
+            "Ask your administrator to add its prices to chatbot_providers in Site Config."
         ),
         "quota": _(
             "The AI provider's usage limit was reached. "
@@ -42,3 +49,13 @@ def text(reason: Reason | SiteReason) -> str:
         "interrupted": _("Your question is saved, but its background worker stopped. Ask again."),
         "bug": _("Something went wrong. Ask again, or ask your administrator to look at the Error Log."),
     }[reason]
+
+
+def _past_limit(reason: str) -> str:
+    reached = (
+        _("You have reached your daily limit for AI answers. It resets on {0}.")
+        if reason == "user_limit"
+        else _("This site has reached its daily limit for AI answers. It resets on {0}.")
+    )
+    still = _("Starter questions, pinned questions and SQL still work.")
+    return f"{reached.format(daily_limits.reset_time())} {still}"

@@ -1,5 +1,6 @@
 """The site's side of one running turn."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -9,7 +10,19 @@ from frappe import _
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import Finding
 from erpnext_chatbot.agent.turn import Answer, ModelCall
-from erpnext_chatbot.conversation import access, audit, rows, sessions, steps, tool_calls, turns
+from erpnext_chatbot.conversation import (
+    access,
+    audit,
+    cool_downs,
+    daily_limits,
+    messages,
+    rows,
+    sessions,
+    steps,
+    tool_calls,
+    turns,
+    usage,
+)
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
 
@@ -22,6 +35,7 @@ class SiteHost:
         self.results: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
         self._steps: list[str] = []
+        self._model_calls: list[ModelCall] = []
 
     def call_tool(self, name: str, arguments: str) -> str:
         parsed = tool_calls.parse(arguments)
@@ -39,6 +53,7 @@ class SiteHost:
         return output.for_model
 
     def record_model_call(self, call: ModelCall) -> None:
+        self._model_calls.append(call)
         with sessions.locked(self.session_id):
             frappe.db.sql(
                 """update `tabChat Session`
@@ -52,10 +67,24 @@ class SiteHost:
                 seq=self.seq,
                 model=call.model,
                 duration=call.seconds,
-                input_tokens=call.input_tokens,
-                output_tokens=call.output_tokens,
                 detail=call.error,
+                **usage.total([call]) or {},
             )
+
+    def chosen_model(self) -> str | None:
+        return messages.context_of(self.session_id, self.seq).get("model")
+
+    def cool_downs(self, fingerprints: Sequence[str]) -> Sequence[float]:
+        return cool_downs.seconds_left(fingerprints)
+
+    def cool_down(self, fingerprint: str, seconds: float) -> None:
+        cool_downs.start(fingerprint, seconds)
+
+    def check_limits(self) -> None:
+        daily_limits.check(self.user)
+
+    def limits_cost(self) -> bool:
+        return daily_limits.covers_cost()
 
     def wants_drafts(self) -> bool:
         return settings.stream()
@@ -71,6 +100,7 @@ class SiteHost:
             "assistant",
             reply.text,
             provider=reply.provider,
+            usage=usage.total(self._model_calls),
             results=self.results,
             unverified=list(reply.unverified),
             figures=[self._labelled(figure) for figure in reply.figures],

@@ -25,6 +25,8 @@ class Message:
     figures: list[dict[str, Any]] | None = None
     # What the browser sent along with a question.
     context: dict[str, Any] | None = None
+    # The turn's tokens and cost. None when no model was asked.
+    usage: dict[str, Any] | None = None
 
 
 def append(session: Session, message: Message) -> int:
@@ -58,7 +60,7 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
         return []
     found = frappe.db.sql(
         """select seq, role, text, status, provider, unverified, figures, results, context, rating, note,
-            if(seq = %s, tool_calls, null) as tool_calls, creation as created
+            `usage`, if(seq = %s, tool_calls, null) as tool_calls, creation as created
         from `tabChat Session Message` where session = %s and seq > %s and seq <= %s order by seq""",
         (session.last_seq, session.name, seq, session.last_seq),
         as_dict=True,
@@ -76,6 +78,7 @@ def _for_page(row: Any) -> dict[str, Any]:
         "figures": figures,
         "results": json.loads(row.results),
         "context": json.loads(row.context or "null"),
+        "usage": json.loads(row.usage or "null"),
         "rating": row.rating or None,
         "follow_ups": follow_ups.after(calls),
         "created": str(row.created),

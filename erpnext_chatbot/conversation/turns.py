@@ -9,7 +9,17 @@ from frappe.utils import now_datetime
 from redis import RedisError
 
 from erpnext_chatbot.agent.turn import Reason
-from erpnext_chatbot.conversation import audit, endings, limits, messages, rows, sessions, texts, titles
+from erpnext_chatbot.conversation import (
+    audit,
+    endings,
+    limits,
+    messages,
+    rows,
+    sessions,
+    texts,
+    titles,
+    usage,
+)
 from erpnext_chatbot.conversation.errors import AnswerPending, ChatExpired
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
@@ -101,6 +111,9 @@ def _title(session: Session, question: str) -> dict[str, Any]:
 
 
 def _close(session: Session, answer: Message, detail: str | None) -> None:
+    # Such an ending may come from another process than the one that made the calls.
+    if answer.status != "done":
+        answer.usage = usage.audited(session.name, session.pending_seq)
     messages.append(session, answer)
     rows.update_session(
         session.name, pending_seq=0, queued_at=None, started_at=None, progress=None, steps=None, draft=None
@@ -114,6 +127,7 @@ def _close(session: Session, answer: Message, detail: str | None) -> None:
         model=answer.provider,
         duration=(now_datetime() - session.queued_at).total_seconds(),
         detail=detail,
+        **answer.usage or {},
     )
 
 

@@ -61,6 +61,21 @@ class Site:
     def note_recheck(self):
         self.rechecks += 1
 
+    def chosen_model(self):
+        return None
+
+    def cool_downs(self, fingerprints):
+        return [0] * len(fingerprints)
+
+    def cool_down(self, fingerprint, seconds):
+        pass
+
+    def check_limits(self):
+        pass
+
+    def limits_cost(self):
+        return False
+
 
 def ask(*providers, site=None, history=(), tools=(ADD,), seconds=60):
     turn = Turn("What is the total?", history, ASKER, tools, [Provider(**p) for p in providers], seconds)

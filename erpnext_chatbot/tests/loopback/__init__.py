@@ -27,6 +27,7 @@ from .server import Loopback
 from .steps import (
     Blocked,
     BreakOff,
+    Cached,
     Call,
     Calls,
     CloseEarly,
@@ -44,6 +45,7 @@ from .steps import (
 __all__ = [
     "Blocked",
     "BreakOff",
+    "Cached",
     "Call",
     "Calls",
     "CloseEarly",

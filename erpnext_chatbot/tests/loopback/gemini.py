@@ -111,6 +111,8 @@ def error(status, message, retry_after=None):
 
 def whole(reply, request):
     usage = {"promptTokenCount": INPUT_TOKENS, "totalTokenCount": INPUT_TOKENS}
+    if reply.cached_tokens:
+        usage["cachedContentTokenCount"] = reply.cached_tokens
     body = {"usageMetadata": usage, "modelVersion": request.model, "responseId": secrets.token_hex(8)}
     if reply.ending == "prompt_blocked":
         return body | {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}

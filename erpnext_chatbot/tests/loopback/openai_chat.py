@@ -89,7 +89,7 @@ def whole(reply, request):
         "created": 1,
         "model": request.model,
         "choices": choices,
-        "usage": _USAGE,
+        "usage": _USAGE | {"prompt_tokens_details": {"cached_tokens": reply.cached_tokens}},
     }
 
 
@@ -108,7 +108,7 @@ def chunks(reply, request):
             yield base | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
         yield base | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
     if (request.body.get("stream_options") or {}).get("include_usage"):
-        yield base | {"choices": [], "usage": _USAGE}
+        yield base | {"choices": [], "usage": body["usage"]}
 
 
 def _text(message):

@@ -15,6 +15,7 @@ _ENDING = re.compile(rb'"finish_?[rR]eason": "')
 _ROUTES = {
     "gemini": ("gemini/gemini-3.8-flash", "/v1beta"),
     "openai": ("openai/gpt-4.1-mini", "/v1"),
+    "proxy": ("litellm_proxy/finance", "/v1"),
     "ollama": ("ollama_chat/qwen3", ""),
 }
 

@@ -1,7 +1,7 @@
 """What the server does with one request."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 INPUT_TOKENS = 120
 OUTPUT_TOKENS = 30
@@ -14,6 +14,7 @@ class Reply:
     text: str = ""
     calls: list = field(default_factory=list)
     ending: str = "stop"
+    cached_tokens: int = 0
 
     def pieces(self):
         return halves(self.text)
@@ -57,6 +58,17 @@ class Calls:
 
     def reply(self, request):
         return Reply(self.text, [pair for call in self.calls for pair in call.reply(request).calls])
+
+
+@dataclass
+class Cached:
+    """Does `step`, and reports that `tokens` of the input came from the provider's cache."""
+
+    step: object
+    tokens: int
+
+    def reply(self, request):
+        return replace(self.step.reply(request), cached_tokens=self.tokens)
 
 
 @dataclass

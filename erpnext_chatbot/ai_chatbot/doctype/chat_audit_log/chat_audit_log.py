@@ -11,3 +11,5 @@ class ChatAuditLog(SealedDocument):
 
 def on_doctype_update() -> None:
     frappe.db.add_index("Chat Audit Log", ["creation"])
+    usage = ["event", "creation", "user", "input_tokens", "output_tokens", "cost"]
+    frappe.db.add_index("Chat Audit Log", usage, "usage_index")

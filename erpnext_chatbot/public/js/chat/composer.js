@@ -2,7 +2,7 @@ import { el, icon } from "../dom.js";
 
 /** The question box. Its state is "ready", "sending", "waiting" (for an answer) or "closed". */
 export class Composer {
-  constructor({ on_send, on_stop }) {
+  constructor({ picker, on_send, on_stop }) {
     Object.assign(this, { on_send, on_stop });
     this.input = el("textarea", {
       rows: 1,
@@ -22,7 +22,12 @@ export class Composer {
       "div",
       {},
       el("div", { class: "chatbot-composer" }, this.input, this.action),
-      el("p", { class: "chatbot-hint", dir: "auto" }, __("Answers can be wrong. Check their source.")),
+      el(
+        "div",
+        { class: "chatbot-under" },
+        picker,
+        el("p", { class: "chatbot-hint", dir: "auto" }, __("Answers can be wrong. Check their source.")),
+      ),
     );
     this.set_state("ready");
   }
@@ -52,11 +57,6 @@ export class Composer {
   /** Puts text back, ahead of anything typed since. */
   restore(text) {
     this.write([...new Set([text, this.input.value])].filter(Boolean).join("\n"));
-  }
-
-  suggest(text) {
-    this.write(text);
-    this.input.focus();
   }
 
   write(text) {

@@ -1,6 +1,7 @@
 import { call } from "../api.js";
 import { button, el, notice } from "../dom.js";
 import { Composer } from "./composer.js";
+import { ModelPicker } from "./model_picker.js";
 import { Poller } from "./poller.js";
 import { Thread } from "./thread.js";
 import { welcome } from "./welcome.js";
@@ -11,14 +12,20 @@ export class Conversation {
     Object.assign(this, { session_id, context, on_sent, on_start_over });
     this.thread = new Thread({
       welcome: welcome({
-        on_suggest: (text) => this.composer.suggest(text),
         on_ask: (text, context) => this.ask(text, { ...this.context(), ...context }),
       }),
       // With what was open when it was first asked, not what is open now.
       on_retry: ({ text, context }) => this.ask(text, context ?? {}),
       on_follow_up: (text) => this.ask(text),
     });
-    this.composer = new Composer({ on_send: (text) => this.send(text), on_stop: () => this.stop() });
+    this.picker = new ModelPicker({
+      on_error: (error) => this.error.replaceChildren(notice("error", error.message)),
+    });
+    this.composer = new Composer({
+      picker: this.picker.node,
+      on_send: (text) => this.send(text),
+      on_stop: () => this.stop(),
+    });
     this.poller = new Poller({
       fetch: () => call("get_new_messages", { session_id: this.session_id, after: this.thread.last_seq }),
       on_reply: (reply) => this.receive(reply),
@@ -38,6 +45,7 @@ export class Conversation {
 
   show() {
     this.shown = true;
+    this.picker.load();
     this.thread.scroll_to_latest();
     this.composer.focus();
     this.refresh();
@@ -79,7 +87,7 @@ export class Conversation {
         session_id: this.session_id,
         message: text,
         request_id: this.request.id,
-        context: this.request.context ?? this.context(),
+        context: await this.picker.added_to(this.request.context ?? this.context()),
       });
     } catch (error) {
       this.take_back(text, error);
@@ -98,6 +106,8 @@ export class Conversation {
     this.error.replaceChildren(notice("error", error.message));
     // The chat may have expired, or be answering a question from another tab.
     if (!error.is_temporary) this.refresh();
+    // The model that was picked may no longer be set up.
+    if (error.status === 417) this.picker.load({ afresh: true });
   }
 
   async stop() {
