@@ -4,6 +4,7 @@ import json
 import math
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
+from threading import Event
 from time import perf_counter
 from typing import Any
 
@@ -142,10 +143,13 @@ def _crowd(findings: Findings, asking: Asking, users: list[User], pool: psutil.P
 
 def _soak(findings: Findings, asking: Asking, users: list[User], pool: psutil.Process, turns: int) -> None:
     """Memory is compared between the end of the first fifth, when caches have filled, and the end."""
+    given_up = Event()
 
     def ask_many(user: User, count: int) -> int:
         user.site, right = _queue(SOAK_WORKERS), 0
         for place in range(count):
+            if given_up.is_set():
+                break
             if place % SOAK_TURNS_A_CHAT == 0:
                 chat = user.new_chat()
             right += asking.is_right(asking.ask(user, chat, pause=0.08))
@@ -155,7 +159,12 @@ def _soak(findings: Findings, asking: Asking, users: list[User], pool: psutil.Pr
         asking.script(count)
         shares = [len(range(place, count, len(users))) for place in range(len(users))]
         with ThreadPoolExecutor(len(users)) as threads:
-            right = sum(threads.map(ask_many, users, shares))
+            try:
+                right = sum(threads.map(ask_many, users, shares))
+            except BaseException:
+                # Or Ctrl-C would wait for the rest of the soak.
+                given_up.set()
+                raise
         asking.bench.await_workers(_queue(SOAK_WORKERS), SOAK_WORKERS)
         return right, {worker.pid: worker.memory_info().rss for worker in pool.children()}
 
