@@ -13,6 +13,7 @@ from erpnext_chatbot.tables.text import squeeze
 
 # Under MariaDB's default max_allowed_packet.
 _MAX_BYTES = 15_000_000
+_BETWEEN = "\x01"
 _MOST = 50
 
 
@@ -37,7 +38,8 @@ def search(doctype: str, text: str) -> list[tuple[str, str | None]]:
     line = "r.name"
     if title:
         title_sql = f"r.{sql.identifier(title.fieldname)}"
-        line = f"concat_ws('\\t', r.name, nullif(left({title_sql}, 140), r.name))"
+        both = f"concat_ws('\\t', r.name, nullif(left({title_sql}, 140), r.name))"
+        line = f"if(binary r.name = {title_sql}, r.name, {both})"
     lines = _searchable(text, line, rows.listed("r"))
     if rows.one_by_one:
         lines = _confirmed(text, lines, rows)
@@ -101,9 +103,12 @@ def _searchable(text: str, line: str, source: str) -> str:
 
 def _lines(line: str, source: str, conditions: list[str]) -> str | None:
     """Fetch one string, which the driver reads many times faster than a row a name."""
-    lines, size = sql.fetch(
-        f"set statement group_concat_max_len = {_MAX_BYTES} for select names, length(names) from"
-        f" (select group_concat(replace({line}, '\\n', ' ') separator '\\n') as names"
-        f" from {source} where {sql.all_of(conditions)}) everything"
-    )[0]
-    return None if (size or 0) > _MAX_BYTES - 4 else lines or ""
+    [lines] = sql.column(
+        f"set statement group_concat_max_len = {_MAX_BYTES} for"
+        f" select group_concat({line} separator '{_BETWEEN}') from {source} where {sql.all_of(conditions)}"
+    )
+    lines = lines or ""
+    # A character takes at most four bytes.
+    if len(lines) > _MAX_BYTES // 4 - 1 and len(lines.encode()) > _MAX_BYTES - 4:
+        return None
+    return lines.replace("\n", " ").replace(_BETWEEN, "\n")

@@ -1,6 +1,7 @@
 """Ranking names against an inexact one: typos, case, accents, other scripts, part of a name."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -23,6 +24,7 @@ _ASCII_FOLD = str.maketrans(
 )
 _MAX_WORDS = 8
 _RESCORED = 300
+_PIECE_CHARACTERS = 2**15
 
 
 def rank(text: str, lines: str) -> list[int]:
@@ -80,12 +82,20 @@ class _Names:
 
     @cached_property
     def words(self) -> list[str]:
-        return list(set(self.text.split()))
+        """The shortest first."""
+        words: set[str] = set()
+        for piece in _pieces(self.text):
+            words.update(piece.split())
+        return sorted(words, key=len)
+
+    def of_length(self, shortest: int, longest: int) -> list[str]:
+        return self.words[
+            bisect_left(self.words, shortest, key=len) : bisect_left(self.words, longest + 1, key=len)
+        ]
 
     @cached_property
     def abjad_words(self) -> list[str]:
-        words = " ".join(self.names[at] for at in set(self.holding(_ABJAD_MARK))).split()
-        return [word for word in set(words) if word[-1] == _ABJAD_MARK]
+        return [word for word in self.words if word[-1] == _ABJAD_MARK]
 
     def holding(self, part: str) -> Iterator[int]:
         """Yield the position of each name that holds the part, by counting the line ends before it."""
@@ -112,7 +122,8 @@ def _spellings(word: str, listed: _Names, most: int | None = 8) -> list[tuple[st
     near = []
     if len(word) >= 4 and not word.isdigit():
         typos = 1 if len(word) < 8 else 2
-        matches = process.extract_iter(word, listed.words, scorer=OSA.distance, score_cutoff=typos)
+        others = listed.of_length(len(word) - typos, len(word) + typos)
+        matches = process.extract_iter(word, others, scorer=OSA.distance, score_cutoff=typos)
         near = [other for other, _ in sorted((m[:2] for m in matches), key=lambda m: (m[1], m[0]))]
     consonants = _consonants(word)
     if len(consonants) >= 2:
@@ -136,13 +147,28 @@ def _consonants(word: str) -> str:
 
 def _to_latin(text: str) -> str:
     """Only the lines that need it go letter by letter."""
-    lines = text.split("\n")
-    foreign = [at for at, line in enumerate(lines) if not line.isascii()]
-    run_to_latin = cache(_abjad_to_latin)
-    others = _ABJAD_RUN.sub(lambda run: run_to_latin(run[0]), "\n".join([lines[at] for at in foreign]))
-    for at, line in zip(foreign, others.translate(_Latin()).split("\n"), strict=False):
-        lines[at] = line
-    return "\n".join(lines).translate(_ASCII_FOLD)
+    run_to_latin, letters, done = cache(_abjad_to_latin), _Latin(), []
+    for piece in _pieces(text):
+        if not piece.isascii():
+            lines = piece.split("\n")
+            foreign = [at for at, line in enumerate(lines) if not line.isascii()]
+            others = _ABJAD_RUN.sub(
+                lambda run: run_to_latin(run[0]), "\n".join([lines[at] for at in foreign])
+            )
+            for at, line in zip(foreign, others.translate(letters).split("\n"), strict=False):
+                lines[at] = line
+            piece = "\n".join(lines)
+        done.append(piece.translate(_ASCII_FOLD))
+    return "".join(done)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Whole lines, few enough at a time for the processor's cache."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE_CHARACTERS) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def _abjad_to_latin(run: str) -> str:

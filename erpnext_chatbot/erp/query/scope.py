@@ -54,10 +54,11 @@ class Node:
         assert self.via
         if self.rows:
             return f"{self.alias}.name = {self.via.sql} and {self._is_linked_to()}"
+        # Frappe writes these two itself, and bytes compare faster than a collation.
         return (
             f"{self.alias}.parent = {self.via.node.alias}.name"
-            f" and {self.alias}.parenttype = {sql.literal(self.via.node.doctype)}"
-            f" and {self.alias}.parentfield = {sql.literal(self.via.df.fieldname)}"
+            f" and {self.alias}.parenttype = binary {sql.literal(self.via.node.doctype)}"
+            f" and {self.alias}.parentfield = binary {sql.literal(self.via.df.fieldname)}"
         )
 
     def is_not_hidden(self) -> str:
