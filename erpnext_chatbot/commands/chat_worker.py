@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 import frappe
-import psutil  # type: ignore[import-untyped]
+import psutil
 from frappe.utils.background_jobs import generate_qname, get_redis_conn, set_niceness
 from redis import RedisError
 from rq import Queue, SimpleWorker

@@ -13,7 +13,7 @@ from redis import Redis, RedisError
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
-from erpnext_chatbot.conversation import dispatch, faults
+from erpnext_chatbot.conversation import daily_limits, dispatch, faults
 from erpnext_chatbot.erp import replica
 from erpnext_chatbot.exceptions import BadSetting
 
@@ -123,6 +123,7 @@ def _providers() -> Iterator[Finding]:
         yield Finding("keys", "neither gemini_api_key nor chatbot_providers is set", fix)
         return
     try:
+        from erpnext_chatbot.agent import prices
         from erpnext_chatbot.agent.run import check_provider
     except ImportError as error:
         yield Finding(
@@ -131,6 +132,9 @@ def _providers() -> Iterator[Finding]:
         return
 
     for provider in providers:
+        if daily_limits.covers_cost() and not prices.is_known(provider):
+            fix = "Give it input_price and output_price in chatbot_providers; see docs/providers.md."
+            yield Finding("prices", f"{provider.model} has no known price, so a cost limit bars it", fix)
         try:
             check_provider(provider, PROVIDER_TIMEOUT_SECONDS)
             yield Finding("providers", f"{provider.model} answers")

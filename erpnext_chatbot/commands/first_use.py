@@ -3,7 +3,7 @@
 from contextlib import suppress
 from importlib import import_module
 
-import sqlparse  # type: ignore[import-not-found]
+import sqlparse
 from pydantic import BaseModel
 
 from erpnext_chatbot.tools import registry

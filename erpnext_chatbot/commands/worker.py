@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import click
 import frappe
 from frappe.utils.background_jobs import get_queues_timeout
@@ -35,4 +37,7 @@ def worker(count: int, queue: str, quiet: bool) -> None:
 
 
 def _queue_of(site: str) -> str:
-    return str(frappe.get_site_config(sites_path=".", site_path=site).get("chatbot_queue")).strip()
+    # Outside a site, Frappe meets an unreadable site_config.json with an AttributeError.
+    with suppress(AttributeError, ValueError):
+        return str(frappe.get_site_config(sites_path=".", site_path=site).get("chatbot_queue")).strip()
+    return ""

@@ -1,5 +1,6 @@
 """The connection on which tools run: it cannot write, and its statements have a time limit."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ def read_only() -> Iterator[None]:
     reader = replica.connect()
     frappe.local.db, frappe.flags.read_only = reader, True
     forget_permissions()
+    _forget_exchange_rates()
     try:
         reader.sql("set session tx_read_only = 1, max_statement_time = %s", seconds)
         with without_messages():
@@ -62,3 +64,8 @@ def forget_permissions() -> None:
     if version != frappe.flags.chatbot_metadata_version:
         frappe.flags.chatbot_metadata_version = version
         frappe.local.cache.pop(frappe.cache.make_key("doctype_meta"), None)
+
+
+def _forget_exchange_rates() -> None:
+    """ERPNext's reports keep these for the life of the process, and a chat worker serves many sites."""
+    getattr(sys.modules.get("erpnext.accounts.report.utils"), "__exchange_rates", {}).clear()

@@ -7,6 +7,9 @@ from frappe.database import get_db
 from frappe.database.database import Database
 
 CATCH_UP_SECONDS = 1
+# Connecting to a host that drops packets takes 10 s to fail.
+RETRY_SECONDS = 60
+UNREACHABLE = "chatbot_replica_unreachable"
 
 
 class Unusable(Exception):
@@ -15,7 +18,7 @@ class Unusable(Exception):
 
 def connect() -> Database:
     """A new connection, which the caller closes."""
-    if frappe.conf.read_from_replica:
+    if frappe.conf.read_from_replica and not frappe.cache.get_value(_mark(), expires=True):
         try:
             return up_to_date_replica()
         except Unusable as error:
@@ -40,9 +43,14 @@ def up_to_date_replica() -> Database:
             return replica
         problem = f"the replica is more than {CATCH_UP_SECONDS} s behind"
     except replica.OperationalError as error:
+        frappe.cache.set_value(_mark(), True, expires_in_sec=RETRY_SECONDS)
         problem = f"the replica cannot be used: {error}"
     replica.close()
     raise Unusable(problem)
+
+
+def _mark() -> str:
+    return f"{UNREACHABLE}:{frappe.conf.replica_host}:{frappe.conf.replica_db_port}"
 
 
 def _like_current(**changes: Any) -> Database:

@@ -93,6 +93,13 @@ class TestCommands(ChatCase):
         self.assertIn("valid key", finding["fix"])
         self.assertNotIn(server.key, str(finding))
 
+    def test_doctor_names_a_model_that_a_cost_limit_would_bar(self):
+        server = self.provider(Say("OK"))
+        unpriced = server.provider(model="gemini/never-listed")
+        self.configure(chatbot_providers=[unpriced], chatbot_site_daily_cost=5)
+        (finding,) = self.findings("prices")
+        self.assertIn("input_price", finding["fix"])
+
 
 class TestPins(unittest.TestCase):
     def test_installing_moved_none_of_frappes_or_erpnexts_pins(self):

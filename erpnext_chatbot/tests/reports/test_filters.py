@@ -1,6 +1,7 @@
 import json
 
 import frappe
+from erpnext.accounts.report import utils as report_utils
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tests.books import EUROPE, TRADING, records
@@ -16,6 +17,15 @@ class TestFilters(ReportCase):
 
     def in_force(self, report, **filters):
         return dict(words.split(": ", 1) for words in run(report, **filters).source.filters)
+
+    def test_a_rate_that_another_site_left_in_the_process_is_not_used(self):
+        def in_euros():
+            return run("Trial Balance", company=TRADING, presentation_currency="EUR").rows
+
+        right, remembered = in_euros(), getattr(report_utils, "__exchange_rates")
+        self.assertTrue(remembered)
+        remembered.update(dict.fromkeys(remembered, 7))
+        self.assertEqual(in_euros(), right)
 
     def test_the_source_states_defaults_too(self):
         today = frappe.utils.getdate()

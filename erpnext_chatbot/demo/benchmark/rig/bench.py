@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import frappe
-import psutil  # type: ignore[import-untyped]
+import psutil
 from redis import Redis
 from rq import Queue, Worker
 

@@ -8,7 +8,7 @@ from threading import Event
 from time import perf_counter
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from erpnext_chatbot.conversation import messages, sessions
 from erpnext_chatbot.conversation.messages import Message
@@ -72,6 +72,8 @@ def _one_turn(findings: Findings, asking: Asking, user: User, repeats: int) -> N
     stock, chat, empty, cold = [], [], [], []
     # The first rounds only warm caches, and each chat worker.
     for place in range(-SOAK_WORKERS, repeats):
+        # Or the empty job would wait for the last cold turn's process to end.
+        asking.bench.await_workers(COLD, 1)
         empty.append(asking.empty_job_seconds(COLD, COLD))
         stock.append(turn(PRELOADED))
         chat.append(turn(_queue(SOAK_WORKERS)))
