@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from frappe import _
@@ -80,6 +81,7 @@ def _fit(wanted: str, words: str) -> float:
     return 55 + 35 * shared / (len(ours) + len(theirs) - shared)
 
 
+@lru_cache(maxsize=4096)
 def _singular(text: str) -> str:
     words = fold(text).split()
     return " ".join(

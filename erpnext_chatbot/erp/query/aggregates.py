@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
 from frappe import _
@@ -31,18 +32,22 @@ class Figure:
     parts: tuple[str, ...]
     unit: units.Unit | None = None
 
-    def read(self, parts: Sequence[Any]) -> Any:
-        value = self.output.read(parts[0])
-        return (value, parts[1]) if self.kind == "avg" and value is not None else value
+    def read(self, rows: Sequence[Sequence[Any]], parts: slice) -> list[Any]:
+        """Its state in each row, where `parts` says which cells are its own."""
+        values = list(map(self.output.read, map(itemgetter(parts.start), rows)))
+        if self.kind != "avg":
+            return values
+        pairs = zip(values, rows, strict=True)
+        return [None if value is None else (value, row[parts.start + 1]) for value, row in pairs]
 
-    def merge(self, total: Any, state: Any) -> Any:
-        if total is None or state is None:
-            return state if total is None else total
+    def merge(self, states: list[Any]) -> Any:
+        if not (present := [state for state in states if state is not None]):
+            return None
         if self.kind == "avg":
-            return total[0] + state[0], total[1] + state[1]
+            return tuple(map(sum, zip(*present, strict=True)))
         if self.kind in ("min", "max"):
-            return min(total, state) if self.kind == "min" else max(total, state)
-        return total + state
+            return min(present) if self.kind == "min" else max(present)
+        return sum(present)
 
     def finish(self, state: Any) -> Cell:
         if self.kind == "avg" and state is not None:

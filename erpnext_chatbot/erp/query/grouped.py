@@ -1,5 +1,8 @@
 """A query with groups or aggregates. MariaDB does the sums, in one pass."""
 
+from itertools import islice
+from operator import itemgetter
+
 from frappe import _
 
 from erpnext_chatbot import settings
@@ -16,6 +19,8 @@ from erpnext_chatbot.erp.query.totals import Totals
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import Cell
 from erpnext_chatbot.tables.text import fold
+
+_BATCH_ROWS = 1000
 
 
 class Grouped:
@@ -36,7 +41,8 @@ class Grouped:
         having = self._having(figures)
         parts = [key.selected for key in keys] + [part for each in figures for part in each.parts]
         source = self.selection.sql()
-        groups = f"select {', '.join(parts)}, count(*) {source}"
+        # With no keys there is one row even when nothing matches.
+        groups = f"select {', '.join(parts if keys else [*parts, 'count(*)'])} {source}"
         if keys:
             groups += f" group by {', '.join(_places(keys))}"
         groups += f" having {sql.all_of(having)}" if having else ""
@@ -46,14 +52,15 @@ class Grouped:
         kept = min(self.query.limit or most + 1, most + 1)
         totals = Totals(keys, figures)
         rows: list[tuple[Cell, ...]] = []
-        matched = records = 0
-        for row in sql.stream(groups if kept <= most else f"{groups} limit {kept}"):
-            states = totals.add(row)
-            matched += 1
-            records += row[-1]
-            if matched <= kept:
-                own = [each.finish(state) for each, state in zip(figures, states, strict=True)]
-                rows.append((*(key.read(value) for key, value in zip(keys, row, strict=False)), *own))
+        matched, has_records = 0, False
+        streamed = sql.stream(groups if kept <= most else f"{groups} limit {kept}")
+        while batch := list(islice(streamed, _BATCH_ROWS)):
+            states, room = totals.add(batch), kept - len(rows)
+            matched += len(batch)
+            has_records = bool(keys or batch[0][-1])
+            columns = [map(key.read, map(itemgetter(at), batch[:room])) for at, key in enumerate(keys)]
+            columns += [map(each.finish, own[:room]) for each, own in zip(figures, states, strict=True)]
+            rows += zip(*columns, strict=True)
         if len(rows) > most:
             raise too_many_rows()
         return Result(
@@ -61,7 +68,7 @@ class Grouped:
             rows,
             totals.entries(self._distinct_totals(figures, source)) if self.groups else [],
             matched,
-            is_empty=not records and not having,
+            is_empty=not has_records and not having,
         )
 
     def _fields_as_groups(self) -> list[str]:

@@ -84,6 +84,6 @@ def _totals(figures: list[Figure], source: str) -> tuple[int, list[dict[str, Cel
     totals = Totals(keys, figures)
     matched = 0
     for row in sql.fetch(f"select {', '.join([*parts, 'count(*)'])} {source}{groups}"):
-        totals.add(row)
+        totals.add([row])
         matched += row[-1]
     return matched, totals.entries({}) if matched else []

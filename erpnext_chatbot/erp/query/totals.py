@@ -1,5 +1,6 @@
 """Totals over every group, gathered as the groups stream past, each in its own currency or unit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,16 +23,22 @@ class Totals:
             self._parts.append(slice(start, start + len(figure.parts)))
             start += len(figure.parts)
 
-    def add(self, row: Sequence[Any]) -> list[Any]:
-        """Take in a group's keys and parts, and return the state of each of its figures."""
+    def add(self, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
+        """Take in some groups' keys and parts, and return each figure's state in each of them."""
         own = []
-        for figure, parts, unit_at, states in zip(
+        for figure, parts, unit_at, totals in zip(
             self.figures, self._parts, self._unit_at, self._states, strict=True
         ):
-            state = figure.read(row[parts])
-            unit = None if unit_at is None else row[unit_at]
-            states[unit] = figure.merge(states.get(unit), state)
-            own.append(state)
+            states = figure.read(rows, parts)
+            if unit_at is None:
+                totals[None] = figure.merge([totals.get(None), *states])
+            else:
+                by_unit = defaultdict(list)
+                for row, state in zip(rows, states, strict=True):
+                    by_unit[row[unit_at]].append(state)
+                for unit, its_states in by_unit.items():
+                    totals[unit] = figure.merge([totals.get(unit), *its_states])
+            own.append(states)
         return own
 
     def entries(self, distinct: dict[str, Cell]) -> list[dict[str, Cell]]:
