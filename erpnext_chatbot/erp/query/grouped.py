@@ -7,7 +7,7 @@ from frappe import _
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import cells, sql
-from erpnext_chatbot.erp.query import outputs
+from erpnext_chatbot.erp.query import outputs, top
 from erpnext_chatbot.erp.query.aggregates import Figure, figure
 from erpnext_chatbot.erp.query.comparisons import Operand
 from erpnext_chatbot.erp.query.outputs import Output
@@ -41,15 +41,20 @@ class Grouped:
         having = self._having(figures)
         parts = [key.selected for key in keys] + [part for each in figures for part in each.parts]
         source = self.selection.sql()
+        order, most = self._order(keys, figures) if keys else [], settings.max_rows()
+        limit = self.query.limit
+        if self.groups and not having and limit and limit <= most and top.applies(keys, figures):
+            return top.first(keys, figures, f"{source} group by {', '.join(_places(keys))}", order, limit)
+
         # With no keys there is one row even when nothing matches.
         groups = f"select {', '.join(parts if keys else [*parts, 'count(*)'])} {source}"
         if keys:
             groups += f" group by {', '.join(_places(keys))}"
         groups += f" having {sql.all_of(having)}" if having else ""
-        groups += f" order by {self._order(keys, figures)}" if keys else ""
+        by = [*(f"{output.sql} {direction}" for output, direction in order), *_places(keys)]
+        groups += f" order by {', '.join(by)}" if keys else ""
 
-        most = settings.max_rows()
-        kept = min(self.query.limit or most + 1, most + 1)
+        kept = min(limit or most + 1, most + 1)
         totals = Totals(keys, figures)
         rows: list[tuple[Cell, ...]] = []
         matched, has_records = 0, False
@@ -116,15 +121,15 @@ class Grouped:
             self.selection.words.append(_("Groups in which {0}").format(condition.words))
         return tests
 
-    def _order(self, keys: list[Output], figures: list[Figure]) -> str:
+    def _order(self, keys: list[Output], figures: list[Figure]) -> list[tuple[Output, str]]:
         candidates = [*keys, *(each.output for each in figures)]
         order = [
-            f"{_named(name, candidates, 'order_by').sql} {direction}"
+            (_named(name, candidates, "order_by"), direction)
             for name, direction in map(outputs.split_order, self.query.order_by)
         ]
         if not order and (self.query.limit or not any(key.is_time for key in keys)):
-            order.append(f"{figures[0].output.sql} desc")
-        return ", ".join([*order, *_places(keys)])
+            order.append((figures[0].output, "desc"))
+        return order
 
     def _distinct_totals(self, figures: list[Figure], source: str) -> dict[str, Cell]:
         distinct = [each.output for each in figures if each.kind == "distinct"]
