@@ -33,10 +33,11 @@ def has_model() -> bool:
 
 
 def stream() -> bool:
-    value = str(frappe.conf.get("chatbot_stream")).strip().lower()
-    if value not in ("none", "true", "1", "false", "0"):
-        raise BadSetting(_("{0} in Site Config must be true or false.").format("chatbot_stream"))
-    return value not in ("false", "0")
+    return _flag("chatbot_stream", True)
+
+
+def mcp() -> bool:
+    return _flag("chatbot_mcp", False)
 
 
 def secrets() -> list[str]:
@@ -93,6 +94,10 @@ def session_expiry_hours() -> float:
     return _number("chatbot_session_expiry_hours", 24)
 
 
+def party_expiry_minutes() -> float:
+    return _number("chatbot_party_expiry_minutes", 60)
+
+
 def chat_retention_days() -> float:
     return _number("chatbot_chat_retention_days", 90)
 
@@ -130,11 +135,22 @@ def denied_fields() -> list[str]:
     return _texts("chatbot_denied_fields")
 
 
+def identifier_fields() -> list[str]:
+    """Further fields to hide, spelled as in `denied_fields`."""
+    return _texts("chatbot_identifier_fields")
+
+
+def hide_identifiers() -> bool:
+    """From providers, in every chat."""
+    return _flag("chatbot_hide_identifiers", False)
+
+
 def validate() -> None:
     """Raise BadSetting for the first key that cannot be used."""
     for read in (
         providers,
         stream,
+        mcp,
         turn_timeout_seconds,
         queue,
         queue_timeout_seconds,
@@ -144,6 +160,7 @@ def validate() -> None:
         max_message_characters,
         history_messages,
         session_expiry_hours,
+        party_expiry_minutes,
         chat_retention_days,
         audit_retention_days,
         query_timeout_seconds,
@@ -153,6 +170,8 @@ def validate() -> None:
         analysis_memory_mb,
         denied_doctypes,
         denied_fields,
+        identifier_fields,
+        hide_identifiers,
     ):
         read()
 
@@ -193,6 +212,13 @@ def _text(key: str) -> str:
     if not isinstance(value, str):
         raise BadSetting(_("{0} in Site Config must be text.").format(key))
     return value.strip()
+
+
+def _flag(key: str, default: bool) -> bool:
+    value = str(frappe.conf.get(key)).strip().lower()
+    if value not in ("none", "true", "1", "false", "0"):
+        raise BadSetting(_("{0} in Site Config must be true or false.").format(key))
+    return default if value == "none" else value in ("true", "1")
 
 
 def _count(key: str, default: int) -> int:

@@ -8,7 +8,7 @@ import click
 from erpnext_chatbot.commands.preload import preload_if_worker
 
 # Each is a click command in the module of the same name.
-SUBCOMMANDS = ["ask", "tool", "doctor", "worker", "demo", "benchmark"]
+SUBCOMMANDS = ["ask", "tool", "doctor", "worker", "demo", "eval", "benchmark"]
 
 
 class LazyGroup(click.Group):

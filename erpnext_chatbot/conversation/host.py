@@ -32,6 +32,7 @@ class SiteHost:
         self.session_id = session.name
         self.seq = session.pending_seq
         self.user = session.user
+        self.terms: list[dict[str, str]] = []
         self.results: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
         self._steps: list[str] = []
@@ -101,6 +102,7 @@ class SiteHost:
             reply.text,
             provider=reply.provider,
             usage=usage.total(self._model_calls),
+            terms=self.terms,
             results=self.results,
             unverified=list(reply.unverified),
             figures=[self._labelled(figure) for figure in reply.figures],

@@ -13,12 +13,14 @@ from erpnext_chatbot.conversation import (
     rows,
     sessions,
     sql_blocks,
+    terms,
     turns,
 )
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.pins import saved
 from erpnext_chatbot.erp import asker
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import registry
 
@@ -28,7 +30,9 @@ def answer(session_id: str, seq: int) -> None:
     with dispatch.running(session_id, seq) as alone:
         if alone and (session := _claim(session_id, seq)):
             access.act_as(session.user)
-            if fault := _attempt(SiteHost(session)):
+            with party.locked_to(session.lock):
+                fault = _attempt(SiteHost(session))
+            if fault:
                 turns.end(session_id, seq, "bug", faults.log("Chatbot turn failed", fault))
 
 
@@ -68,8 +72,10 @@ def _ask_agent(host: SiteHost) -> Answer:
     # Takes seconds on a worker that did not preload it, so it waits until the turn is claimed.
     from erpnext_chatbot.agent.run import run_turn
 
+    question = history.question(host.session_id, host.seq)
+    host.terms = terms.relevant(host.session_id, host.seq, question)
     turn = Turn(
-        question=history.question(host.session_id, host.seq),
+        question=question + terms.note(host.terms),
         history=history.before(host.session_id, host.seq),
         asker=_asker(host.user),
         tools=[ToolSpec(**spec) for spec in registry.specs()],

@@ -27,6 +27,8 @@ class Message:
     context: dict[str, Any] | None = None
     # The turn's tokens and cost. None when no model was asked.
     usage: dict[str, Any] | None = None
+    # The site's own terms that the model was given.
+    terms: list[dict[str, str]] = field(default_factory=list)
 
 
 def append(session: Session, message: Message) -> int:

@@ -13,7 +13,7 @@ from frappe.permissions import get_role_permissions
 from frappe.utils import now_datetime
 
 from erpnext_chatbot.conversation import audit, result_files, rows, sessions
-from erpnext_chatbot.erp.access import fields_of, standing
+from erpnext_chatbot.erp.access import fields_of, party, standing
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.saved import SavedTable
@@ -78,9 +78,10 @@ def open_result(session_id: str, handle: str) -> SavedTable:
         known = ", ".join(ChatResults(session_id).handles()[-_HANDLES_NAMED:]) or _("none yet")
         raise ToolError(_("There is no result {0}. This chat has: {1}.").format(repr(handle[:50]), known))
     readable = json.loads(record.readable)
-    stamp = standing.require(readable) + _field_rights(readable)
     child = parts[2] or ""
-    return _current(record, child, stamp) or _run_again(record, child, stamp)
+    with party.locked_to(session.lock):
+        stamp = standing.require(readable) + _field_rights(readable)
+        return _current(record, child, stamp) or _run_again(record, child, stamp)
 
 
 def _field_rights(doctypes: list[str]) -> str:
@@ -111,7 +112,7 @@ def _part(record: Any, table: SavedTable, child: str) -> SavedTable:
 
 
 def _run_again(record: Any, child: str, stamp: str) -> SavedTable:
-    table = _fresh(record) if record.tool in registry.TOOLS else None
+    table = _fresh(record) if record.tool in registry.offered() else None
     before = json.loads(record.source)
     # "Last month" or the default company may mean something else by now.
     if not table or (table.source.company, table.source.filters) != (before["company"], before["filters"]):

@@ -14,6 +14,7 @@ from frappe.utils import now_datetime
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import audit, result_files, rows, texts
 from erpnext_chatbot.conversation.errors import ChatNotFound, InvalidInput
+from erpnext_chatbot.erp.access.party import Party
 
 MAX_PAGE = 200
 
@@ -34,22 +35,34 @@ class Session:
     steps: str | None
     draft: str | None
     title_is_provisional: int
+    party_type: str | None
+    party: str | None
+
+    @property
+    def lock(self) -> Party | None:
+        return Party(self.party_type, self.party) if self.party_type and self.party else None
 
 
 SELECT = f"select {', '.join(field.name for field in fields(Session))} from `tabChat Session` where name = %s"
 
 
-def create() -> str:
+def create(lock: Party | None = None) -> str:
     session_id = str(uuid4())
     rows.insert(
-        rows.SESSION, name=session_id, user=frappe.session.user, status="Active", last_activity=now_datetime()
+        rows.SESSION,
+        name=session_id,
+        user=frappe.session.user,
+        status="Active",
+        last_activity=now_datetime(),
+        party_type=lock and lock.doctype,
+        party=lock and lock.name,
     )
     frappe.db.commit()
     return session_id
 
 
 def of_console() -> str:
-    """The chat that holds the results of a user's `tool` commands. Their list of chats leaves it out."""
+    """The chat that holds the results of a user's calls from outside the page. Their list leaves it out."""
     session_id, user, now = _console_id(), frappe.session.user, now_datetime()
     frappe.db.sql(
         """insert into `tabChat Session` (name, creation, modified, owner, modified_by, user, status, last_activity)

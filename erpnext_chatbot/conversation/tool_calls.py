@@ -7,7 +7,8 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.conversation import audit, faults, results, rows
+from erpnext_chatbot.conversation import audit, faults, results, rows, sessions
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
 from erpnext_chatbot.tables import preview
 from erpnext_chatbot.tables.table import Table
@@ -40,7 +41,9 @@ def purpose_of(arguments: dict[str, Any] | None) -> str | None:
 
 def run(name: str, arguments: str, session_id: str, seq: int = 0) -> Output:
     started, parsed = time.monotonic(), parse(arguments)
-    output = _attempt(name, parsed, session_id)
+    session = sessions.read(session_id)
+    with party.locked_to(session.lock if session else None):
+        output = _attempt(name, parsed, session_id)
     audit.record(
         "Refusal" if output.outcome == "Refused" else "Tool Call",
         output.outcome,

@@ -127,6 +127,7 @@ def _close(session: Session, answer: Message, detail: str | None) -> None:
         model=answer.provider,
         duration=(now_datetime() - session.queued_at).total_seconds(),
         detail=detail,
+        unverified=len(answer.unverified),
         **answer.usage or {},
     )
 

@@ -15,7 +15,7 @@ from erpnext_chatbot.tools import (
     run_sql,
     search_result,
 )
-from erpnext_chatbot.tools.tool import Output, Results
+from erpnext_chatbot.tools.tool import Output, Results, Tool
 
 TOOLS = {
     module.TOOL.name: module.TOOL
@@ -23,8 +23,13 @@ TOOLS = {
 }
 
 
+def offered() -> dict[str, Tool]:
+    """The tools that may be called here and now."""
+    return TOOLS
+
+
 def specs() -> list[dict[str, Any]]:
-    return [tool.spec() for tool in TOOLS.values()]
+    return [tool.spec() for tool in offered().values()]
 
 
 def run(name: str, arguments: dict[str, Any], results: Results | None = None) -> Output:

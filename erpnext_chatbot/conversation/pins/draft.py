@@ -68,7 +68,7 @@ def of_answer(session_id: str, seq: int) -> Draft:
     sound = {
         handle: record
         for handle, record in records.items()
-        if record.tool in registry.TOOLS and not made_up & _with_inputs({handle}, records)
+        if record.tool in registry.offered() and not made_up & _with_inputs({handle}, records)
     }
     layout = _layout(answer, sound)
     kept = sorted(_with_inputs({_base(line[1]) for line in layout}, records), key=lambda name: int(name[1:]))
@@ -132,7 +132,7 @@ def _base(handle: str) -> str:
 
 
 def _step(handle: str, record: Any) -> Step:
-    parsed = registry.TOOLS[record.tool].parse(json.loads(record.arguments))
+    parsed = registry.offered()[record.tool].parse(json.loads(record.arguments))
     arguments = parsed.model_dump(exclude_defaults=True, exclude={"purpose"})
     source = record.source
     company = None if source["inputs"] else source["company"]
