@@ -1,8 +1,11 @@
 """Why a request gave no usable reply, as plain text that holds no key."""
 
 import re
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import quote
 
 import litellm
@@ -66,8 +69,18 @@ def _retry_after(error: BaseException) -> float:
     # LiteLLM's own exception drops the headers; the one it replaced has them.
     for cause in _chain(error):
         headers = getattr(getattr(cause, "response", None), "headers", {})
-        if delay := _SECONDS.fullmatch(headers.get("retry-after", "")):
-            return float(delay[0])
+        if header := headers.get("retry-after"):
+            return _seconds_in(header)
+    return 0.0
+
+
+def _seconds_in(header: str) -> float:
+    """HTTP allows a number of seconds or a date."""
+    if _SECONDS.fullmatch(header):
+        return float(header)
+    with suppress(ValueError, OverflowError):
+        if moment := parsedate_tz(header):
+            return max(mktime_tz(moment) - time.time(), 0)
     return 0.0
 
 

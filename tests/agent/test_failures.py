@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 from turns import Site, ask, failure, the_sum
 
 from erpnext_chatbot.agent import failover
+from erpnext_chatbot.agent import failure as failure_module
 from erpnext_chatbot.agent.run import check_provider
 from erpnext_chatbot.agent.turn import PastMessage, Provider, TurnCancelled, TurnFailed
 from erpnext_chatbot.agent.watch import Watch
@@ -102,6 +105,13 @@ def test_retries_back_off(serve, wire, waits, monkeypatch):
 def test_the_providers_own_delay_is_honoured(serve, wire, waits):
     ask(serve(Fail(429, retry_after=7), Fail(503, retry_after=2.5), Say("Hello.")).provider(wire))
     assert waits == [7, 2.5]
+
+
+def test_a_delay_given_as_a_date_is_honoured_and_an_unreadable_one_is_not(serve, waits, monkeypatch):
+    monkeypatch.setattr(failure_module, "time", SimpleNamespace(time=lambda: 86_400))
+    steps = Fail(429, retry_after="Fri, 02 Jan 1970 00:00:08 GMT"), Fail(429, retry_after="soon")
+    ask(serve(*steps, Say("Hello.")).provider("openai"))
+    assert waits == [8, pytest.approx(2 * failover.FIRST_BACKOFF_SECONDS, rel=0.25)]
 
 
 def test_a_delay_past_the_deadline_is_not_waited_for(serve, wire, waits):

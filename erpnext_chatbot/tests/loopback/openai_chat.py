@@ -62,7 +62,7 @@ def faults(request):
 
 
 def error(status, message, retry_after=None):
-    headers = {} if retry_after is None else {"Retry-After": f"{retry_after:g}"}
+    headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
     kind = "invalid_request_error" if status < 500 else "server_error"
     return headers, {"error": {"message": message, "type": kind, "param": None, "code": None}}
 

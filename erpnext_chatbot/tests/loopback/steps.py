@@ -73,11 +73,11 @@ class Cached:
 
 @dataclass
 class Fail:
-    """An HTTP error. `retry_after` is in seconds, and travels as each provider sends it."""
+    """An HTTP error. `retry_after` is in seconds, and travels as each provider sends it. Text is a header."""
 
     status: int
     message: str = "The request failed."
-    retry_after: float | None = None
+    retry_after: float | str | None = None
 
 
 @dataclass
