@@ -25,7 +25,7 @@ def worker(count: int, queue: str, quiet: bool) -> None:
         )
     if queue not in get_queues_timeout():
         raise click.ClickException(f"This bench has no queue {queue}. {SET_UP.format(queue=queue)}")
-    if not any(_queue_of(site) == queue for site in frappe.utils.get_sites()):
+    if queue not in set(map(_queue_of, frappe.utils.get_sites())):
         click.echo(f"No site uses this queue yet. Run: bench set-config -g chatbot_queue {queue}", err=True)
 
     from erpnext_chatbot.commands.chat_worker import serve

@@ -25,6 +25,9 @@ class FaultCase(TestCase):
         for site, queue in SITES.items():
             model = cls.other_model if site == "other" else cls.model
             bench.add_site(site, chatbot_queue=queue, chatbot_providers=[model.provider()])
+        # One broken site must not keep the workers of the others from starting.
+        bench.add_site("broken")
+        (bench.sites / "broken" / "site_config.json").write_text("{")
         cls.pool, cls.spare_pool = bench.start_chat_workers("chat", 1), bench.start_chat_workers("spare", 2)
         bench.start_web(workers=1)
 
