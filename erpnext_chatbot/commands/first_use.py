@@ -6,6 +6,8 @@ from importlib import import_module
 import sqlparse
 from pydantic import BaseModel
 
+from erpnext_chatbot import settings
+from erpnext_chatbot.agent import gateway
 from erpnext_chatbot.tools import registry
 
 _OUR_MODULES = ("conversation.job", "tables.analysis", "erp.sql_blocks.run")
@@ -53,6 +55,7 @@ def prepare() -> None:
         for value in list(vars(import_module(name)).values()):
             if isinstance(value, type(BaseModel)) and value is not BaseModel:
                 value.model_rebuild(raise_errors=False)
+    gateway.register(settings.DEFAULT_MODEL)
     for tool in registry.TOOLS.values():
         _ = tool.parameters
     # Frappe checks filters with this, and it compiles its patterns when first called.

@@ -18,16 +18,23 @@ def insert(doctype: str, **values: Any) -> None:
     now, user = now_datetime(), frappe.session.user
     row = {"name": frappe.generate_hash(length=20), "creation": now, "modified": now}
     row |= {"owner": user, "modified_by": user, **values}
-    frappe.qb.into(doctype).columns(*row).insert(*map(_storable, row.values())).run()
+    frappe.db.sql(f"insert into `tab{doctype}` set {_assignments(row)}", [*map(_storable, row.values())])
 
 
 def update_session(session_id: str, **values: Any) -> None:
-    values = {name: _storable(value) for name, value in values.items()}
-    frappe.db.set_value(SESSION, session_id, values, update_modified=False)
+    frappe.db.sql(
+        f"update `tab{SESSION}` set {_assignments(values)} where name = %s",
+        [*map(_storable, values.values()), session_id],
+    )
 
 
 def dump(value: Any) -> str:
     return _storable(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def _assignments(values: dict[str, Any]) -> str:
+    # The query builder would take longer than the statement does, a dozen times a turn.
+    return ", ".join(f"`{name}` = %s" for name in values)
 
 
 def _storable(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """The user's place in the books: their companies, today's date and the fiscal years."""
 
+from collections.abc import Collection
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -20,8 +21,9 @@ def companies() -> dict[str, str]:
     return dict(sql.fetch(f"select c.name, c.default_currency from {rows} order by c.name"))
 
 
-def default_company() -> str | None:
-    permitted = companies()
+def default_company(permitted: Collection[str] | None = None) -> str | None:
+    """`permitted` spares a query when the caller has the companies already."""
+    permitted = companies() if permitted is None else permitted
     if len(permitted) == 1:
         return next(iter(permitted))
     preferred = (frappe.defaults.get_user_default("Company"), frappe.defaults.get_global_default("company"))
@@ -39,6 +41,6 @@ def fiscal_years(company: str | None = None) -> list[tuple[str, date, date]]:
     return sorted(((y.name, y.year_start_date, y.year_end_date) for y in years), key=lambda year: year[1])
 
 
-def fiscal_year() -> tuple[str, date, date] | None:
+def fiscal_year(company: str | None = None) -> tuple[str, date, date] | None:
     day = today()
-    return next((year for year in fiscal_years() if year[1] <= day <= year[2]), None)
+    return next((year for year in fiscal_years(company) if year[1] <= day <= year[2]), None)
