@@ -1,7 +1,16 @@
+import erpnext
 import frappe
 
 from erpnext_chatbot.conversation import result_files
 from erpnext_chatbot.conversation.access import ROLE
+from erpnext_chatbot.erp import versions
+
+
+def before_install() -> None:
+    if reason := versions.why_unsupported(frappe.__version__, erpnext.__version__, frappe.db.db_type):
+        # Frappe would take a return value of False as a refusal, but then bench reports success.
+        frappe.throw(reason)
+    create_role()
 
 
 def create_role() -> None:
@@ -11,7 +20,8 @@ def create_role() -> None:
 
 def remove_leftovers() -> None:
     """Frappe removes what belongs to the app's module. These belong to none."""
-    frappe.delete_doc("Workspace", "AI Chatbot", force=True, delete_permanently=True)
+    for doctype in versions.NAVIGATION:
+        frappe.delete_doc(doctype, "AI Chatbot", force=True, delete_permanently=True)
     frappe.db.delete("Has Role", {"role": ROLE})
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):

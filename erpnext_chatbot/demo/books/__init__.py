@@ -20,6 +20,7 @@ from erpnext_chatbot.demo.books import (
 )
 from erpnext_chatbot.demo.books.stories import STORIES
 from erpnext_chatbot.demo.books.timeline import Timeline
+from erpnext_chatbot.erp import versions
 
 BUILT_ON = "chatbot_demo_books_built_on"
 COUNTED = (
@@ -111,11 +112,10 @@ def _require_no_other_books() -> None:
 def _one_offline_transaction() -> Iterator[None]:
     # In test mode Frappe fetches no avatars and sends no mail, and ERPNext reposts stock at once,
     # without a worker and without committing. So an interrupted run leaves nothing behind.
-    was_in_test, frappe.flags.in_test = frappe.flags.in_test, True
     try:
-        yield
-        frappe.db.commit()
+        with versions.in_test_mode():
+            yield
+            frappe.db.commit()
     finally:
         frappe.db.rollback()
-        frappe.flags.in_test = was_in_test
         frappe.clear_cache()

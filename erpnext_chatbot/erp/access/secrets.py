@@ -30,6 +30,7 @@ _COPIES = {
     "Deleted Document",
     "Email Queue",
     "Error Log",
+    "Permission Log",
     "Personal Data Deletion Request",
     "Personal Data Download Request",
     "Prepared Report",

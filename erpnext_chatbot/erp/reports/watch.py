@@ -11,6 +11,8 @@ from typing import Any
 
 import frappe
 
+from erpnext_chatbot.erp import versions
+
 EVERY_FIELD = "*"
 _TABLE = re.compile(r"[`\"]tab([^`\"]+)[`\"]|(?<![`\"\w])tab(\w+)")
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -44,6 +46,7 @@ _BOOKKEEPING_CALLS = {
 # These open settings and files of their own to give an exchange rate or a stock closing, and show neither.
 _LOOK_UPS = {
     ("erpnext.setup.utils", "get_exchange_rate"),
+    ("erpnext.stock.doctype.stock_closing_entry.stock_closing_entry", "get_prepared_data"),
     ("erpnext.stock.doctype.closing_stock_balance.closing_stock_balance", "get_prepared_data"),
 }
 
@@ -124,7 +127,7 @@ def _callers() -> Iterator[FrameType]:
 
 
 def _is_call(frame: FrameType, name: str) -> bool:
-    return frame.f_code.co_name == name and frame.f_globals.get("__name__") == "frappe"
+    return frame.f_code.co_name == name and frame.f_globals.get("__name__") == versions.DOCUMENT_CACHE
 
 
 def _is_bookkeeping(frame: FrameType) -> bool:

@@ -1,0 +1,58 @@
+"""The versions of Frappe and ERPNext that the app runs on, and what differs between them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import frappe
+from frappe import _
+
+# By major version, the oldest minor one that the app runs on. pyproject.toml tells bench the same.
+OLDEST = {15: 85, 16: 0}
+
+
+def _numbers(version: str) -> tuple[int, int]:
+    major, minor = version.split(".")[:2]
+    # A development branch calls itself 15.x.x-develop, and comes before every release.
+    return int(major), int(minor) if minor.isdigit() else 0
+
+
+MAJOR = _numbers(frappe.__version__)[0]
+DESK = "/desk" if MAJOR >= 16 else "/app"
+# The module that defines `frappe.get_cached_doc` and `frappe.get_cached_value`.
+DOCUMENT_CACHE = "frappe.model.document" if MAJOR >= 16 else "frappe"
+# What leads to the app in the desk, and belongs to no module.
+NAVIGATION = ("Desktop Icon", "Workspace Sidebar", "Workspace") if MAJOR >= 16 else ("Workspace",)
+
+
+def why_unsupported(frappe_version: str, erpnext_version: str, database: str) -> str | None:
+    for app, version in (("Frappe", frappe_version), ("ERPNext", erpnext_version)):
+        major, minor = _numbers(version)
+        if major not in OLDEST or minor < OLDEST[major]:
+            supported = ", ".join(f"{major}.{minor}+" for major, minor in OLDEST.items())
+            return _("This bench has {0} {1}. The chatbot runs on these versions: {2}.").format(
+                app, version, supported
+            )
+    if _numbers(frappe_version)[0] != _numbers(erpnext_version)[0]:
+        return _("This bench has Frappe {0} with ERPNext {1}. Both must have the same major version.").format(
+            frappe_version, erpnext_version
+        )
+    if database != "mariadb":
+        return _(
+            "This site's database is {0}. The chatbot needs MariaDB, "
+            "on which its queries, time limits and read-only connection depend."
+        ).format(database)
+    return None
+
+
+@contextmanager
+def in_test_mode() -> Iterator[None]:
+    """Version 15 keeps the mode in the request's flags, and 16 also in the process."""
+    holders = [frappe.flags, frappe] if MAJOR >= 16 else [frappe.flags]
+    before = [holder.in_test for holder in holders]
+    for holder in holders:
+        holder.in_test = True
+    try:
+        yield
+    finally:
+        for holder, value in zip(holders, before, strict=True):
+            holder.in_test = value
