@@ -3,6 +3,7 @@
 import getpass
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -13,11 +14,10 @@ from pathlib import Path
 from . import tools
 from .cache import APP, CACHE, CHECKOUT, fingerprint, lock, when_changed
 from .processes import SetupError, start, succeed
+from .releases import DEFAULT, RELEASES, Release
 
 FRAPPE = "https://github.com/frappe/frappe.git"
 ERPNEXT = "https://github.com/frappe/erpnext.git"
-BRANCH = "version-15"
-BENCH_CLI = CACHE / "bench-cli"
 BROWSER_TEST_TOOLS = ("pytest", "pytest-timeout", "playwright")
 AXE_CORE = "axe-core@4.14.1"
 
@@ -29,21 +29,33 @@ class NoBench(SetupError):
 @dataclass(frozen=True)
 class Bench:
     path: Path
+    release: Release = DEFAULT
 
     @classmethod
-    def find(cls) -> "Bench":
+    def of(cls, release: Release) -> "Bench":
+        path = os.environ.get("BENCH_DIR") or CACHE / f"bench-{release.number}"
+        return cls(Path(path).expanduser().resolve(), release)
+
+    @classmethod
+    def find(cls, release: Release = DEFAULT) -> "Bench":
         """The bench to use, which exists or can be made."""
-        bench = cls(Path(os.environ.get("BENCH_DIR") or CACHE / "bench-15").expanduser().resolve())
+        bench = cls.of(release)
         if bench.is_absent():
-            if not _github_answers():
+            if not _github_answers(release):
                 raise NoBench(
                     f"There is no bench at {bench.path}, and GitHub cannot be reached to make one. "
-                    "Set BENCH_DIR to a bench that has ERPNext 15, or connect to GitHub and run this again."
+                    f"Set BENCH_DIR to a bench that has ERPNext {release.number}, "
+                    "or connect to GitHub and run this again."
                 )
             return bench
         for part in ("env/bin/python", "sites/apps.txt", "apps/frappe", "apps/erpnext"):
             if not (bench.path / part).exists():
                 raise SetupError(f"{bench.path} is not a bench with ERPNext: it has no {part}.")
+        source = (bench.path / "apps/frappe/frappe/__init__.py").read_text()
+        if (found := re.search(r'^__version__ = "(\d+)', source, re.M)) and int(found[1]) != release.number:
+            raise SetupError(
+                f"{bench.path} has Frappe {found[1]}, not {release.number}. Change --frappe or BENCH_DIR."
+            )
         return bench
 
     @property
@@ -61,6 +73,10 @@ class Bench:
     @property
     def sites(self) -> Path:
         return self.path / "sites"
+
+    @property
+    def logs(self) -> Path:
+        return self.release.folder("logs")
 
     @property
     def versions(self) -> str:
@@ -84,6 +100,7 @@ class Bench:
                 self._make(redis)
             self.link()
             stack.enter_context(lock(f"link-{self.id}", shared=True))
+            self.claim_assets(stack)
             self._install_app()
             self._build_assets(redis)
 
@@ -97,6 +114,15 @@ class Bench:
         with lock(f"link-{self.id}", refusal=busy):
             link.unlink(missing_ok=True)
             link.symlink_to(CHECKOUT)
+
+    def claim_assets(self, stack: ExitStack) -> None:
+        """Frappe builds an app's assets inside its checkout, and deletes those of another bench."""
+        name = f"assets-{fingerprint(str(CHECKOUT))}"
+        stack.enter_context(lock(f"{name}-{self.release.number}", shared=True))
+        for other in RELEASES.keys() - {self.release.number}:
+            busy = f"This checkout is running on Frappe {other}. Stop that, or use a second checkout."
+            with lock(f"{name}-{other}", refusal=busy):
+                pass
 
     def install_browser_test_tools(self) -> None:
         dev = CHECKOUT / "requirements-dev.txt"
@@ -113,16 +139,18 @@ class Bench:
         def install_axe() -> None:
             tools.require("npm")
             command = ["npm", "install", "--ignore-scripts", "--prefix", str(self.env / "axe"), AXE_CORE]
-            succeed(start("Installing axe-core on the bench", command, CACHE / "logs" / "axe.log"))
+            succeed(start("Installing axe-core on the bench", command, self.logs / "axe.log"))
 
         with lock(f"bench-{self.id}"):
             when_changed(self.env / f"{APP}-test-tools.stamp", [dev], install)
             when_changed(self.env / f"{APP}-axe.stamp", [AXE_CORE], install_axe)
 
     def _make(self, redis: Mapping[str, str]) -> None:
-        log = CACHE / "logs" / "bench-init.log"
-        succeed(start(f"Making {BENCH_CLI}", [tools.UV, "venv", "--clear", BENCH_CLI], log))
-        tools.pip_install("Installing bench", BENCH_CLI, "frappe-bench")
+        log = self.logs / "bench-init.log"
+        tools.require(*self.release.compiles_with)
+        cli = self.release.folder("bench-cli")
+        succeed(start(f"Making {cli}", [tools.UV, "venv", "--clear", cli], log))
+        tools.pip_install("Installing bench", cli, "frappe-bench")
         if self._unfinished.exists():
             shutil.rmtree(self.path)
         self.path.mkdir(parents=True, exist_ok=True)
@@ -131,11 +159,12 @@ class Bench:
         # bench runs under root only when this setting names the user to run as.
         (self.sites / "common_site_config.json").write_text(json.dumps({"frappe_user": getpass.getuser()}))
         # Without FRAPPE_DOCKER_BUILD, getting an app restarts the machine's `frappe` supervisor group.
-        env = {**redis, "FRAPPE_DOCKER_BUILD": "1", "PATH": f"{BENCH_CLI}/bin:{os.environ['PATH']}"}
-        init = ["bench", "init", str(self.path), "--ignore-exist", "--no-backups", "--python", "3.11"]
+        env = {**redis, "FRAPPE_DOCKER_BUILD": "1", "PATH": f"{cli}/bin:{os.environ['PATH']}"}
+        python, branch = self.release.python, self.release.branch
+        init = ["bench", "init", str(self.path), "--ignore-exist", "--no-backups", "--python", python]
         for name, command in (
-            ("Getting Frappe", [*init, "--frappe-path", FRAPPE, "--frappe-branch", BRANCH]),
-            ("Getting ERPNext", ["bench", "get-app", "--branch", BRANCH, ERPNEXT]),
+            ("Getting Frappe", [*init, "--frappe-path", FRAPPE, "--frappe-branch", branch]),
+            ("Getting ERPNext", ["bench", "get-app", "--branch", branch, ERPNEXT]),
         ):
             succeed(start(name, command, log, cwd=self.path, env=env))
         self._unfinished.unlink()
@@ -154,7 +183,7 @@ class Bench:
 
     def _build_assets(self, redis: Mapping[str, str]) -> None:
         build = self.command("build", "--app", APP)
-        log = CACHE / "logs" / "build.log"
+        log = self.logs / "build.log"
         when_changed(
             self.env / f"{APP}-assets.stamp",
             [str(CHECKOUT), CHECKOUT / APP / "public", self.sites / "assets" / "assets.json"],
@@ -162,10 +191,10 @@ class Bench:
         )
 
 
-def _github_answers() -> bool:
+def _github_answers(release: Release) -> bool:
     tools.require("git")
-    command = ["git", "ls-remote", "--exit-code", FRAPPE, f"refs/heads/{BRANCH}"]
-    probe = start("git", command, CACHE / "logs" / "github.log", env={"GIT_TERMINAL_PROMPT": "0"})
+    command = ["git", "ls-remote", "--exit-code", FRAPPE, f"refs/heads/{release.branch}"]
+    probe = start("git", command, release.folder("logs") / "github.log", env={"GIT_TERMINAL_PROMPT": "0"})
     try:
         return probe.process.wait(15) == 0
     except subprocess.TimeoutExpired:

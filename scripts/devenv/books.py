@@ -5,11 +5,9 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from typing import Any
 
-from .cache import APP, CACHE, CHECKOUT, fingerprint, lock
+from .cache import APP, CHECKOUT, fingerprint, lock
 from .processes import succeed
 from .site import DATABASE, Site
-
-DUMPS = CACHE / "dumps"
 
 
 def fill(site: Site) -> None:
@@ -41,13 +39,14 @@ def describe(site: Site) -> dict[str, Any]:
 
 
 def _restore_or_make(site: Site, kind: str, key: str, make: Callable[[], None]) -> None:
-    dump = DUMPS / f"{kind}-{key}.sql"
-    with lock(f"dump-{kind}"):
+    dumps = site.bench.release.folder("dumps")
+    dump = dumps / f"{kind}-{key}.sql"
+    with lock(f"{dumps.name}-{kind}"):
         if dump.exists():
             site.database.restore(DATABASE, dump)
             return
         make()
-        DUMPS.mkdir(exist_ok=True)
-        for stale in DUMPS.glob(f"{kind}-*"):
+        dumps.mkdir(exist_ok=True)
+        for stale in dumps.glob(f"{kind}-*"):
             stale.unlink()
         site.database.dump(DATABASE, dump)

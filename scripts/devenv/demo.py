@@ -5,7 +5,7 @@ import os
 from contextlib import ExitStack
 from typing import Any
 
-from . import books, providers, tools
+from . import books, providers, releases, tools
 from .bench import Bench
 from .cache import APP, CHECKOUT, fingerprint, when_changed
 from .processes import SetupError, pause, supervise
@@ -19,14 +19,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument("--port", type=int, help=f"default: {USUAL_PORT}, or a free one if that is taken")
     parser.add_argument("--fresh", action="store_true", help="delete the demo site and make it again")
+    releases.add_option(parser)
     options = parser.parse_args()
-    return supervise(lambda stack: _run(stack, options.port, options.fresh))
+    release = releases.RELEASES[options.frappe]
+    return supervise(lambda stack: _run(stack, release, options.port, options.fresh))
 
 
-def _run(stack: ExitStack, wanted_port: int | None, fresh: bool) -> int:
+def _run(stack: ExitStack, release: releases.Release, wanted_port: int | None, fresh: bool) -> int:
     environ = dict(os.environ)
     tools.prepare_environment()
-    site = Site(Bench.find(), "demo.localhost")
+    site = Site(Bench.find(release), "demo.localhost")
     site.claim(stack)
     _port(wanted_port)
     site.start_servers(stack)

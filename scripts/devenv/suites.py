@@ -11,10 +11,11 @@ from functools import partial
 from pathlib import Path
 from threading import current_thread, main_thread
 
-from . import books, tools
+from . import books, releases, tools
 from .bench import Bench
 from .cache import APP, CACHE, CHECKOUT, fingerprint
 from .processes import Command, finish, say, start, supervise
+from .releases import Release
 from .servers import free_port
 from .site import Site
 from .summary import Failed, Summary
@@ -22,37 +23,40 @@ from .summary import Failed, Summary
 BIN = tools.TOOLS / "bin"
 
 
-def lint() -> None:
+def lint(release: Release) -> None:
     tools.require_test_tools()
     code = (".", "scripts/demo", "scripts/screenshots", "scripts/test")
-    _check("lint", [BIN / "ruff", "check", *code], [BIN / "ruff", "format", "--check", *code])
+    _check(release, "lint", [BIN / "ruff", "check", *code], [BIN / "ruff", "format", "--check", *code])
 
 
-def types() -> None:
+def types(release: Release) -> None:
     tools.require_test_tools()
-    _check("types", [BIN / "mypy", "--cache-dir", CACHE / "mypy", APP, "scripts/devenv"])
+    _check(release, "types", [BIN / "mypy", "--cache-dir", CACHE / "mypy", APP, "scripts/devenv"])
 
 
-def imports() -> None:
+def imports(release: Release) -> None:
     tools.require_test_tools()
-    _check("imports", [BIN / "lint-imports", "--no-logo"])
+    _check(release, "imports", [BIN / "lint-imports", "--no-logo"])
 
 
-def js() -> None:
+def js(release: Release) -> None:
     tools.require("node", "npm")
-    _check("js", ["npm", "run", "lint"])
+    _check(release, "js", ["npm", "run", "lint"])
 
 
-def unit() -> None:
-    tools.require_test_tools()
+def unit(release: Release) -> None:
+    # Python's version selects the Agents SDK and LiteLLM, so it has to be one that the release runs on.
+    venv = tools.TOOLS if release.runs_on_this_python else CACHE / f"unit-{release.number}"
+    bench = Bench.of(release)
+    tools.require_test_tools(venv, bench.python if bench.python.exists() else release.python)
     tools.require("git", "redis-server")
-    _check("unit", [BIN / "python", "-m", "pytest", "tests", "--ignore=tests/browser"])
+    _check(release, "unit", [venv / "bin" / "python", "-m", "pytest", "tests", "--ignore=tests/browser"])
 
 
 def site_tests(site: Site) -> None:
     command = site.bench.command("--site", site.name, "run-tests", "--app", APP)
     # Without CI, run-tests exits 0 whatever fails. It does so with no tests in any case.
-    output = _check("site", command, cwd=site.bench.sites, env={**site.env, "CI": "1"})
+    output = _check(site.bench.release, "site", command, cwd=site.bench.sites, env={**site.env, "CI": "1"})
     if not re.search(r"^Ran [1-9]\d* tests? in ", output, re.MULTILINE):
         raise Failed("no test ran")
 
@@ -71,7 +75,7 @@ def browser(site: Site, tests: str = "tests/browser") -> None:
         "CHATBOT_TEST_SITE": site.name,
         "CHATBOT_TEST_URL": f"http://127.0.0.1:{port}",
     }
-    _check("browser", [site.bench.python, "-m", "pytest", tests], env=env)
+    _check(site.bench.release, "browser", [site.bench.python, "-m", "pytest", tests], env=env)
 
 
 WITHOUT_BENCH = {"lint": lint, "types": types, "imports": imports, "js": js, "unit": unit}
@@ -83,17 +87,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; default: all")
     parser.add_argument("--require-bench", action="store_true", help="fail if no bench can be had")
+    releases.add_option(parser)
     options = parser.parse_args()
     if unknown := [name for name in options.suites if name not in SUITES]:
         parser.error(f"there is no suite {unknown[0]}; choose from {', '.join(SUITES)}")
-    return supervise(lambda stack: _run(stack, options.suites or SUITES, options.require_bench))
+    release = releases.RELEASES[options.frappe]
+    return supervise(lambda stack: _run(stack, release, options.suites or SUITES, options.require_bench))
 
 
 def retake_screenshots() -> int:
     def retake(stack: ExitStack) -> int:
         tools.prepare_environment()
         try:
-            browser(_make_site(stack, "browser"), "tests/browser/screenshots.py")
+            browser(_make_site(stack, releases.DEFAULT, "browser"), "tests/browser/screenshots.py")
         except Failed:
             return 1
         return 0
@@ -101,17 +107,17 @@ def retake_screenshots() -> int:
     return supervise(retake)
 
 
-def _run(stack: ExitStack, chosen: list[str], require_bench: bool) -> int:
+def _run(stack: ExitStack, release: Release, chosen: list[str], require_bench: bool) -> int:
     tools.prepare_environment()
     # The sites' own stack unwinds after their threads have ended.
     site_stack = stack.enter_context(ExitStack())
     maker, beside = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
     suites: dict[str, Callable[[], None]] = {
-        name: suite for name, suite in WITHOUT_BENCH.items() if name in chosen
+        name: partial(suite, release) for name, suite in WITHOUT_BENCH.items() if name in chosen
     }
     for name, suite in ON_A_SITE.items():
         if name in chosen:
-            suites[name] = partial(_once_made, suite, maker.submit(_make_site, site_stack, name))
+            suites[name] = partial(_once_made, suite, maker.submit(_make_site, site_stack, release, name))
     summary = Summary()
     for name in SUITES:
         summary.leave_out(name)
@@ -124,8 +130,8 @@ def _run(stack: ExitStack, chosen: list[str], require_bench: bool) -> int:
     return summary.exit_code(require_bench)
 
 
-def _make_site(stack: ExitStack, suite: str) -> Site:
-    site = Site(Bench.find(), f"chatbot-{suite}-test.localhost")
+def _make_site(stack: ExitStack, release: Release, suite: str) -> Site:
+    site = Site(Bench.find(release), f"chatbot-{suite}-test.localhost")
     site.claim(stack)
     stack.callback(site.link.unlink, missing_ok=True)
     shutil.rmtree(site.home / "mariadb", ignore_errors=True)
@@ -138,11 +144,17 @@ def _once_made(suite: Callable[[Site], None], site: Future[Site]) -> None:
     suite(site.result())
 
 
-def _check(name: str, *commands: Command, cwd: Path = CHECKOUT, env: Mapping[str, str] | None = None) -> str:
+def _check(
+    release: Release,
+    name: str,
+    *commands: Command,
+    cwd: Path = CHECKOUT,
+    env: Mapping[str, str] | None = None,
+) -> str:
     """A suite that runs beside the others shows its output in one piece, once it has ended."""
     is_live = current_thread() is main_thread()
     say(f"===== {name} =====" if is_live else f"Starting the {name} suite, beside the others")
-    log = CACHE / "logs" / f"{name}-{fingerprint(str(CHECKOUT))}.log"
+    log = release.folder("logs") / f"{name}-{fingerprint(str(CHECKOUT))}.log"
     # On SIGINT, unlike SIGTERM, a test runner still tears down its fixtures.
     codes = [
         finish(start(name, command, log, cwd=cwd, env=env, stop_signal=signal.SIGINT), show=is_live)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from .cache import CACHE, CHECKOUT, lock, when_changed
-from .processes import SetupError, say, start, succeed
+from .processes import Command, SetupError, say, start, succeed
 
 TOOLS = CACHE / "tools"
 UV = TOOLS / "bin" / "uv"
@@ -25,6 +25,9 @@ PACKAGES = {
     "node": "nodejs",
     "npm": "npm",
     "chromium": "chromium",
+    "gcc": "gcc",
+    "pkg-config": "pkg-config",
+    "mariadb_config": "libmariadb-dev",
 }
 
 
@@ -64,20 +67,24 @@ def require_uv() -> None:
         succeed(start("Installing uv", [TOOLS / "bin" / "pip", "install", "uv"], log))
 
 
-def require_test_tools() -> None:
+def require_test_tools(venv: Path = TOOLS, python: str | Path = sys.executable) -> None:
     require_uv()
     app, dev = CHECKOUT / "requirements.txt", CHECKOUT / "requirements-dev.txt"
-    with lock("tools"):
+    with lock(venv.name):
+        if not (venv / "bin" / "python").exists():
+            command: Command = [UV, "venv", "--clear", "--python", python, venv]
+            succeed(start(f"Making {venv}", command, CACHE / "logs" / f"{venv.name}.log"))
         when_changed(
-            TOOLS / "requirements.stamp",
+            venv / "requirements.stamp",
             [app, dev],
-            lambda: pip_install("Installing the test tools", TOOLS, "-r", app, "-r", dev),
+            lambda: pip_install("Installing the test tools", venv, "-r", app, "-r", dev),
         )
 
 
 def pip_install(name: str, venv: Path, *arguments: str | Path) -> None:
     command = [UV, "pip", "install", "--compile-bytecode", "--python", venv / "bin" / "python", *arguments]
-    succeed(start(name, [str(part) for part in command], CACHE / "logs" / f"pip-{venv.name}.log"))
+    log = CACHE / "logs" / f"pip-{venv.parent.name}-{venv.name}.log"
+    succeed(start(name, [str(part) for part in command], log))
 
 
 def _apt_install(packages: list[str]) -> None:

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from erpnext_chatbot.erp.versions import DESK
+
 
 class ChatPage:
     def __init__(self, page):
@@ -25,11 +27,11 @@ class ChatPage:
 
     @property
     def session_id(self):
-        self.page.wait_for_url("**/app/chatbot/*")
+        self.page.wait_for_url(f"**{DESK}/chatbot/*")
         return self.page.url.rpartition("/")[2]
 
     def open(self, session_id=None):
-        self.page.goto(f"/app/chatbot/{session_id}" if session_id else "/app/chatbot")
+        self.page.goto(f"{DESK}/chatbot/{session_id}" if session_id else f"{DESK}/chatbot")
         expect(self.page.locator(".chatbot-conversation")).to_be_visible()
         return self
 

@@ -75,6 +75,9 @@ class Site:
         draft.touch(mode=0o600)
         draft.write_text(text)
         draft.replace(self.config_file)
+        # Version 16's web server keeps the file for a minute, unless it hears what `bench clear-cache` sends.
+        with redis.Redis.from_url(os.environ["FRAPPE_REDIS_CACHE"]) as cache:
+            cache.publish("clear_persistent_cache", json.dumps({"site": self.config_file.parent.name}))
 
 
 class Client:

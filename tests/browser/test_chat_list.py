@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 from running_site import SALES
 
+from erpnext_chatbot.erp.versions import DESK
 from erpnext_chatbot.tests.loopback import Say
 
 
@@ -59,7 +60,7 @@ def test_deleting_the_open_chat_asks_first_and_leaves_a_new_one(site, sales, vis
     dialog.get_by_role("button", name="Delete").click()
 
     expect(chat.titles).to_have_text(["Kept"])
-    expect(chat.page).to_have_url("/app/chatbot")
+    expect(chat.page).to_have_url(f"{DESK}/chatbot")
     assert site.sql("select name from `tabChat Session`") == [(kept,)]
 
 
@@ -92,7 +93,7 @@ def test_on_a_phone_the_list_folds_away_and_nothing_overflows(sales, visit):
 def test_the_chat_mounts_in_any_element_and_leaves_the_route_alone(worker, visit, model):
     model.script(Say("Hello."))
     chat = visit(SALES)
-    chat.page.goto("/app/selling")
+    chat.page.goto(f"{DESK}/selling")
     chat.page.evaluate(
         """async () => {
             await frappe.require(["chatbot.bundle.js", "chatbot.bundle.css"]);
@@ -107,4 +108,4 @@ def test_the_chat_mounts_in_any_element_and_leaves_the_route_alone(worker, visit
     chat.page.get_by_role("button", name="Chats", exact=True).click()
     chat.list.get_by_role("link").click()
     expect(chat.list).to_be_hidden()
-    expect(chat.page).to_have_url("/app/selling")
+    expect(chat.page).to_have_url(f"{DESK}/selling")

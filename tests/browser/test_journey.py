@@ -6,6 +6,7 @@ from running_site import SALES, SYSTEM_MANAGER
 
 from erpnext_chatbot.demo.books.companies import TRADING
 from erpnext_chatbot.demo.books.users import PASSWORD
+from erpnext_chatbot.erp.versions import DESK, MAJOR
 from erpnext_chatbot.tests.loopback import Call, Hold, Say
 
 QUESTION = "Which customer has ordered the most?"
@@ -23,8 +24,16 @@ def name_the_best_customer(result):
     return f"**{best[0]}** has ordered the most: {Decimal(best[-1]):,.2f}."
 
 
+def on_home_screen(page, name):
+    return page.locator(".desk-sidebar" if MAJOR == 15 else ".desktop-container").get_by_role(
+        "link", name=name
+    )
+
+
 def open_workspace(page):
-    page.locator(".desk-sidebar").get_by_role("link", name="AI Chatbot").click()
+    on_home_screen(page, "AI Chatbot").click()
+    if MAJOR > 15:
+        page.locator(".body-sidebar").get_by_role("link", name="Overview").click()
     expect(page.get_by_text("Open Chatbot")).to_be_visible()
 
 
@@ -90,17 +99,16 @@ def test_a_sales_user_gets_an_audited_answer_from_the_sites_rows(site, worker, m
     )
 
     manager = visit(SYSTEM_MANAGER).page
-    manager.goto("/app")
+    manager.goto(DESK)
     open_workspace(manager)
-    manager.get_by_text("Chat Audit Log").click()
+    manager.locator("#body").get_by_text("Chat Audit Log").click()
     expect(manager.locator(".list-row-container .list-row")).to_have_count(len(audit))
 
 
 def test_a_user_without_the_role_gets_neither_the_workspace_nor_the_page(buyer_without_the_role, visit):
     page = visit(buyer_without_the_role).page
-    page.goto("/app")
-    sidebar = page.locator(".desk-sidebar")
-    expect(sidebar.get_by_role("link", name="Buying")).to_be_visible()
-    expect(sidebar.get_by_role("link", name="AI Chatbot")).to_have_count(0)
+    page.goto(DESK)
+    expect(on_home_screen(page, "Buying")).to_be_visible()
+    expect(on_home_screen(page, "AI Chatbot")).to_have_count(0)
 
     assert page.request.get("/api/method/frappe.desk.desk_page.getpage?name=chatbot").status == 403

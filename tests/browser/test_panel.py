@@ -8,6 +8,7 @@ from running_site import SALES
 
 from erpnext_chatbot.demo.books.companies import EUROPE, TRADING
 from erpnext_chatbot.demo.books.users import CONTROLLER
+from erpnext_chatbot.erp.versions import DESK
 from erpnext_chatbot.tests.loopback import Call, Hold, Say
 
 SHORTCUT = "Control+Shift+Space"
@@ -50,7 +51,7 @@ def an_order(site):
 
 def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worker, model, visit):
     order, customer = an_order(site)
-    desk = Desk(visit(CONTROLLER.email), f"/app/sales-order/{order}")
+    desk = Desk(visit(CONTROLLER.email), f"{DESK}/sales-order/{order}")
     chat, page = desk.chat, desk.page
     expect(page.locator(".form-layout")).to_be_visible()
     expect(desk.launcher).to_be_visible()
@@ -79,7 +80,7 @@ def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worke
     expect(desk.panel).to_be_visible()
 
     chat.results.get_by_role("link", name=customer).click()
-    page.wait_for_url("**/app/customer/*")
+    page.wait_for_url(f"**{DESK}/customer/*")
     expect(desk.chip).to_contain_text("Customer")
     desk.chip.click()
     expect(desk.chip).to_have_attribute("aria-pressed", "false")
@@ -123,7 +124,7 @@ def test_the_panel_follows_the_desk_and_tells_the_model_what_is_open(site, worke
 def test_keys_dialogs_and_polling_leave_the_desk_alone(site, worker, model, visit):
     chat = visit(SALES)
     chat.page.clock.install()
-    desk = Desk(chat, f"/app/customer/{quote(an_order(site)[1])}")
+    desk = Desk(chat, f"{DESK}/customer/{quote(an_order(site)[1])}")
     page = desk.page
     field = page.locator("input[data-fieldname=customer_name]")
     field.focus()
@@ -183,7 +184,7 @@ def is_on_top(locator):
 
 
 def test_a_user_without_the_role_gets_no_button_and_no_shortcut(buyer_without_the_role, visit):
-    desk = Desk(visit(buyer_without_the_role), "/app/supplier")
+    desk = Desk(visit(buyer_without_the_role), f"{DESK}/supplier")
     expect(desk.page.locator(".frappe-list")).to_be_visible()
     expect(desk.launcher).to_have_count(0)
     assert "Ask the chatbot" not in desk.page.evaluate(

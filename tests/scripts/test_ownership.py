@@ -7,6 +7,7 @@ from scripts.devenv import site as site_module
 from scripts.devenv.bench import Bench
 from scripts.devenv.cache import APP, CHECKOUT
 from scripts.devenv.processes import SetupError
+from scripts.devenv.releases import RELEASES
 from scripts.devenv.site import Site
 
 
@@ -51,6 +52,27 @@ def test_a_folder_that_is_no_bench_is_not_made_into_one(bench, monkeypatch):
     monkeypatch.setenv("BENCH_DIR", str(bench.path))
     with pytest.raises(SetupError, match="is not a bench"):
         Bench.find()
+
+
+def test_a_bench_of_another_version_is_refused(bench, monkeypatch):
+    for part in ("env/bin/python", "sites/apps.txt", "apps/erpnext/README", "apps/frappe/frappe/__init__.py"):
+        (bench.path / part).parent.mkdir(parents=True, exist_ok=True)
+        (bench.path / part).write_text('__version__ = "16.18.2"')
+    monkeypatch.setenv("BENCH_DIR", str(bench.path))
+    assert Bench.find(RELEASES[16]).path == bench.path
+    with pytest.raises(SetupError, match="has Frappe 16, not 15"):
+        Bench.find()
+
+
+def test_a_checkout_runs_on_one_version_at_a_time(bench):
+    other = Bench(bench.path, RELEASES[16])
+    with ExitStack() as stack:
+        bench.claim_assets(stack)
+        bench.claim_assets(stack)
+        with pytest.raises(SetupError, match="running on Frappe 15"):
+            other.claim_assets(stack)
+    with ExitStack() as stack:
+        other.claim_assets(stack)
 
 
 @pytest.mark.parametrize("make", [lambda path: path.mkdir(), lambda path: path.symlink_to("elsewhere")])
