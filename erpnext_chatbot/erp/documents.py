@@ -6,7 +6,8 @@ from typing import Any
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import access, catalog, cells, dynamic_links, names, values
+from erpnext_chatbot.erp import access, catalog, cells, dynamic_links, names, sql, values
+from erpnext_chatbot.erp.access import lock
 from erpnext_chatbot.erp.access.rows import form_opens
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
@@ -39,19 +40,29 @@ def read_document(doctype: str, name: str | None) -> Table:
     shown = [df for df in fields.values if df.fieldname != "name"]
     found |= _filled_in([doc], shown, head)
     source = Source("document", doctype, filters=[f"{_(doctype)}: {doc.name}"], doctypes=[doctype])
+    source.notes = lock.notes([doctype])
     source.desk = {"view": "form", "name": doctype, "record": doc.name, "notes": []}
     table = _table(found, source, shown)
 
     for df in fields.tables:
-        if df.hidden or not (rows := doc.get(df.fieldname)):
+        if df.hidden or not (rows := _rows(doc, df)):
             continue
         shown = [each for each in fields.child(df).values if each.fieldname not in _LEFT_OUT_OF_ROWS]
         # As in the form's grid, which is also what a model gets of a wide table.
         shown.sort(key=lambda each: not each.in_list_view)
         if found := _filled_in(rows, shown, head):
-            part = replace(source, kind="query", name=df.label or df.options, notes=[])
+            part = replace(source, kind="query", name=df.label or df.options, notes=list(source.notes))
             table.children[df.fieldname] = _table(found, part, shown)
     return table
+
+
+def _rows(doc: Any, table: Any) -> list[Any]:
+    rows = list(doc.get(table.fieldname) or ())
+    if tied := lock.row_condition(doc.doctype, table.fieldname, "r"):
+        named = sql.is_in("r.name", [row.name for row in rows])
+        kept = sql.column(f"select r.name from {sql.table_name(table.options)} r where {named} and {tied}")
+        return [row for row in rows if row.name in kept]
+    return rows
 
 
 def _table(found: Cells, source: Source, shown: list[Any]) -> Table:

@@ -7,7 +7,8 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot.erp import access, sql
-from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.erp.access import lock, party
+from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.name_search import candidates, rank
 from erpnext_chatbot.tables.text import squeeze
 
@@ -72,10 +73,12 @@ def only_match(text: str, found: Sequence[tuple[str, str | None]]) -> str | None
     return same.pop() if len(same) == 1 else None
 
 
-def fail(what: str, text: str, found: Sequence[tuple[str, str | None]]) -> Any:
+def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], is_record: bool = True) -> Any:
     """Raise the one error for a record that is missing and for one that is hidden."""
     choices = [f"{name!r} ({title})" if title else repr(name) for name, title in found[:8]]
     advice = f" Nearest: {', '.join(choices)}. Ask the user if more than one fits." if choices else ""
+    if is_record and what not in lock.NEUTRAL and (locked := party.current()):
+        raise NoAccess(lock.words(locked, f"no {what} of its own is named {text!r}") + advice)
     raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
 
 

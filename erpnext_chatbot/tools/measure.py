@@ -1,5 +1,5 @@
 from erpnext_chatbot.erp.measures.definitions import MEASURES
-from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.erp.measures.registry import offered
 from erpnext_chatbot.erp.measures.request import MeasureRequest
 from erpnext_chatbot.erp.measures.run import run_measure
 from erpnext_chatbot.tools.tool import Arguments, Tool
@@ -10,7 +10,7 @@ class MeasureArguments(Arguments, MeasureRequest):
 
 
 def _description() -> str:
-    added = list(measures().values())[len(MEASURES) :]
+    added = [each for each in offered().values() if each not in MEASURES]
     return (
         "A business figure that ties to the ledger. Prefer it to query and reports; it needs no describe."
         f" Over a period: {_names('flow')}. As of a date: {_names('balance')}. Today: {_names('current')}."
@@ -23,7 +23,7 @@ def _description() -> str:
 
 
 def _names(kind: str) -> str:
-    return ", ".join(measure.name for measure in measures().values() if measure.kind == kind)
+    return ", ".join(measure.name for measure in offered().values() if measure.kind == kind) or "none"
 
 
 TOOL = Tool("measure", _description, MeasureArguments, run_measure)

@@ -1,7 +1,7 @@
 """The permission gate. A user gets what both their list view and their form view would show.
 
 `doctypes` decides which DocTypes, `rows` which records and `fields` which of their fields.
-`secrets` lists what nobody gets.
+`secrets` lists what nobody gets. `lock` and `lock_fields` narrow all three to a chat's party.
 """
 
 from erpnext_chatbot.erp.access.doctypes import can_pick, can_read, require_read

@@ -2,6 +2,7 @@
 
 import frappe
 
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.access.secrets import is_denied_doctype
 from erpnext_chatbot.exceptions import NoAccess
 
@@ -21,6 +22,7 @@ def can_pick(doctype: str, name: str) -> bool:
     meta = frappe.get_meta(doctype)
     return bool(
         not (is_denied_doctype(meta) or meta.istable or meta.issingle or meta.is_virtual)
+        and (doctype in lock.NEUTRAL or not party.current())
         and frappe.only_has_select_perm(doctype)
         and frappe.get_list(doctype, filters=[["name", "=", name]], limit=1)
     )
@@ -34,4 +36,5 @@ def _refusal(doctype: str) -> str | None:
         return f"{doctype} is not stored in the database, so its permissions cannot be checked."
     if meta.istable or not frappe.has_permission(doctype, "read"):
         return f"The user has no permission to read {doctype}. This says nothing about what it holds."
-    return None
+    locked = party.current()
+    return lock.refusal(meta, locked) if locked else None

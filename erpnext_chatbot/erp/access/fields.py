@@ -7,8 +7,9 @@ import frappe
 from frappe.model import data_fieldtypes, table_fields
 from rapidfuzz import fuzz, process
 
+from erpnext_chatbot.erp.access import lock, lock_fields, party
 from erpnext_chatbot.erp.access.doctypes import require_read
-from erpnext_chatbot.erp.access.secrets import denied_fieldnames, is_denied_doctype
+from erpnext_chatbot.erp.access.permlevels import openness
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.text import fold
 
@@ -31,6 +32,8 @@ class Fields:
     # DocFields by fieldname, in form order: those with a value, and child tables.
     readable: dict[str, Any]
     hidden: frozenset[str]
+    # Those among the hidden that only a party lock hides.
+    withheld: frozenset[str]
 
     @property
     def values(self) -> list[Any]:
@@ -61,7 +64,10 @@ class Fields:
     def require(self, name: str) -> Any:
         if df := self.lookup(name):
             return df
-        if (fieldname := frappe.scrub(name.strip())) in self.hidden:
+        fieldname = frappe.scrub(name.strip())
+        if fieldname in self.withheld and (locked := party.current()):
+            raise lock.refuse(locked, f"the field {fieldname} of {self.meta.name} is withheld in it")
+        if fieldname in self.hidden:
             raise NoAccess(f"The user may not read the field {fieldname} of {self.meta.name}.")
         raise ToolError(f"{self.meta.name} has no field {name!r}. Nearest: {', '.join(self._nearest(name))}.")
 
@@ -87,22 +93,12 @@ def fields_of(doctype: str) -> Fields:
 
 
 def _fields(meta: Any, parent: Any) -> Fields:
-    # Frappe's own list of permitted fields skips permlevels on core DocTypes such as User.
-    levels = {0, *parent.get_permlevel_access("read")}
-    is_administrator = frappe.session.user == "Administrator"
-    denied = denied_fieldnames(meta) - {"name"}
-    readable, hidden = {}, set()
-    for df in _stored_fields(meta):
-        is_closed = df.fieldname in denied or (
-            df.fieldtype in table_fields and is_denied_doctype(frappe.get_meta(df.options))
-        )
-        # A masked value could be worked out from filters and sums, so the whole field is withheld.
-        is_open = (df.permlevel or 0) in levels and not df.get("mask")
-        if is_closed or not (is_administrator or is_open):
-            hidden.add(df.fieldname)
-        else:
-            readable[df.fieldname] = df
-    return Fields(meta, readable, frozenset(hidden))
+    is_open, locked = openness(meta, parent), party.current()
+    stored = {df.fieldname: df for df in _stored_fields(meta)}
+    permitted = {name: df for name, df in stored.items() if is_open(df)}
+    withheld = frozenset(lock_fields.withheld(meta, parent, locked) & permitted.keys() if locked else ())
+    readable = {name: df for name, df in permitted.items() if name not in withheld}
+    return Fields(meta, readable, frozenset(stored.keys() - readable.keys()), withheld)
 
 
 def _stored_fields(meta: Any) -> list[Any]:

@@ -13,6 +13,7 @@ from frappe.model.document import Document
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.access.conditions import form_conditions, list_conditions
 from erpnext_chatbot.erp.access.doctypes import require_read
 from erpnext_chatbot.erp.read_only import without_messages
@@ -29,6 +30,8 @@ class Rows:
     conditions: tuple[str, ...]
     # A `has_permission` hook decides in Python, so each record has to be loaded and asked about.
     one_by_one: bool
+    # Whether the user's own rights leave records out, as against a party lock alone.
+    restricted: bool
 
     @property
     def narrowed(self) -> bool:
@@ -108,7 +111,9 @@ def rows_of(doctype: str) -> Rows:
     meta = frappe.get_meta(doctype)
     if meta.issingle:
         raise ToolError(f"{doctype} is one record of settings. Read it with get_document.")
-    return Rows(doctype, (*list_conditions(doctype), *form_conditions(meta)), _has_hook(doctype))
+    own, one_by_one = (*list_conditions(doctype), *form_conditions(meta)), _has_hook(doctype)
+    tied = lock.conditions(doctype, locked) if (locked := party.current()) else []
+    return Rows(doctype, (*own, *tied), one_by_one, bool(own) or one_by_one)
 
 
 def form_opens(doc: Any) -> bool:

@@ -33,7 +33,7 @@ class Arrangement:
     def table(self, source: Source) -> Table:
         amounts = self.layout.amounts
         # With no restriction in play, nothing booked is a true zero.
-        if not amounts and not self.keys and not source.narrowed:
+        if not amounts and not self.keys and not self.facts.selection.restricted:
             amounts = {(): [Decimal(0)] * len(self.layout.headings)}
         ordered = sorted(amounts.items(), key=lambda row: self._place(*row))
         rows = [

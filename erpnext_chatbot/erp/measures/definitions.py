@@ -54,6 +54,7 @@ _SALES = Measure(
     lines="items",
     where=(_NOT_OPENING,),
     dimensions={**_SELLING, "invoice": "name", "account": "items.income_account"},
+    party_type="Customer",
 )
 _RECEIVABLES = Measure(
     "receivables",
@@ -75,6 +76,7 @@ _RECEIVABLES = Measure(
         "project": "against_voucher_no[Sales Invoice].project",
     },
     open_items=OpenItems("Customer", "Sales Invoice"),
+    party_type="Customer",
 )
 _PAYABLES = replace(
     _RECEIVABLES,
@@ -92,6 +94,7 @@ _PAYABLES = replace(
         "project": "against_voucher_no[Purchase Invoice].project",
     },
     open_items=OpenItems("Supplier", "Purchase Invoice"),
+    party_type="Supplier",
 )
 
 MEASURES = (
@@ -105,6 +108,7 @@ MEASURES = (
         lines="items",
         where=(_NOT_OPENING,),
         dimensions={**_BUYING, "invoice": "name", "account": "items.expense_account"},
+        party_type="Supplier",
     ),
     Measure(
         "income",
@@ -149,6 +153,7 @@ MEASURES = (
             " valuation when invoiced, services have no cost, and a return counts when it is posted."
         ),
         terms=(replace(_NET, per_document=None), Term(cost_of_line, "cost", _lt("Cost of Goods"), -1)),
+        party_type=None,
     ),
     _RECEIVABLES,
     replace(
@@ -256,6 +261,7 @@ MEASURES = (
         lines="items",
         where=("{status} <> 'Closed'", "not {skip_delivery_note}"),
         dimensions={**_SELLING, "order": "name", "delivery_date": "items.delivery_date"},
+        party_type="Customer",
     ),
     Measure(
         "open_purchase_orders",
@@ -278,5 +284,6 @@ MEASURES = (
         lines="items",
         where=("{status} <> 'Closed'",),
         dimensions={**_BUYING, "order": "name", "delivery_date": "items.schedule_date"},
+        party_type="Supplier",
     ),
 )

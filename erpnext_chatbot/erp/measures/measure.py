@@ -70,3 +70,5 @@ class Measure:
     open_items: OpenItems | None = None
     # A measure to suggest to a user who may not read this one.
     nearest: str | None = None
+    # Customer or Supplier, if the figure keeps its meaning for one such party. Other locked chats refuse it.
+    party_type: str | None = None

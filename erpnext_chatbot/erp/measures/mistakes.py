@@ -2,7 +2,7 @@
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.measures.measure import AGE, Measure
-from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.erp.measures.registry import measures, offered
 from erpnext_chatbot.erp.query.outputs import BUCKETS
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -14,7 +14,7 @@ def no_dimension(measure: Measure, name: str) -> ToolError:
         return ToolError(f"{text} The report Stock Ageing gives the age of stock.")
     others = [
         each.name
-        for each in measures().values()
+        for each in offered().values()
         if name in each.dimensions and each.kind == measure.kind and access.can_read(each.doctype)
     ]
     return ToolError(f"{text} These measures have it: {', '.join(others)}." if others else text)

@@ -2,6 +2,7 @@
 
 import frappe
 
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.measures.definitions import MEASURES
 from erpnext_chatbot.erp.measures.measure import Measure
 from erpnext_chatbot.exceptions import ToolError
@@ -18,9 +19,19 @@ def measures() -> dict[str, Measure]:
     return found
 
 
+def offered() -> dict[str, Measure]:
+    """Those that a party lock leaves, if there is one."""
+    locked = party.current()
+    return {
+        name: each for name, each in measures().items() if not locked or each.party_type == locked.doctype
+    }
+
+
 def measure_named(text: str) -> Measure:
-    known = measures()
-    for measure in known.values():
+    choices = offered()
+    for measure in measures().values():
         if squeeze(text) in (squeeze(measure.name), squeeze(str(measure.label))):
+            if measure.name not in choices and (locked := party.current()):
+                raise lock.refuse(locked, f"{measure.name} is not among its measures: {', '.join(choices)}")
             return measure
-    raise ToolError(f"There is no measure {text!r}. Use one of: {', '.join(known)}.")
+    raise ToolError(f"There is no measure {text!r}. Use one of: {', '.join(choices)}.")

@@ -8,6 +8,7 @@ from frappe import _
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import periods
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.measures import dates, layouts, mistakes
 from erpnext_chatbot.erp.measures.amounts import Amounts, amounts_of
 from erpnext_chatbot.erp.measures.arrangement import Arrangement
@@ -85,7 +86,7 @@ class _Run:
             selection.note(_("The date is still to come: only what is posted so far counts."))
         if self.request.limit and facts.unit.is_currency and not facts.unit.fixed:
             selection.note(_("Each currency is ranked on its own."))
-        notes = [str(measure.definition), *selection.notes]
+        notes = [str(measure.definition), *selection.notes, *lock.notes([measure.doctype])]
         source = Source(
             "measure",
             str(measure.label),
@@ -95,7 +96,8 @@ class _Run:
             selection.narrowed,
         )
         source.doctypes = selection.root.doctypes()
-        source.desk = measure_link(facts, self.span, bool(self.request.compare_with))
+        if not party.current():
+            source.desk = measure_link(facts, self.span, bool(self.request.compare_with))
         last_day = self.span.last if self.series_by else None
         return Arrangement(facts, leading, layout, self.request, last_day).table(source)
 

@@ -83,7 +83,7 @@ def one_company(selection: Selection, named: str | None) -> None:
 
 def explain_empty(selection: Selection) -> None:
     """Say why nothing matched, when a default or the user's rights may be the cause."""
-    if selection.narrowed:
+    if selection.restricted:
         selection.note(_("Nothing matches among the records you may see. There may be others."))
     else:
         selection.note(_("Nothing matches."))

@@ -6,6 +6,7 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import catalog, dynamic_links
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.query import defaults
 from erpnext_chatbot.erp.query.child_rows import through_parent
 from erpnext_chatbot.erp.query.desk_list import list_link
@@ -42,7 +43,9 @@ def run_query(query: Query) -> Table:
     _note_what_is_counted(selection, bool(query.aggregates or result.totals))
     source = Source("query", doctype, selection.company, selection.words, selection.notes, selection.narrowed)
     source.doctypes = selection.doctypes()
-    source.desk = list_link(selection, query, result)
+    source.notes += lock.notes(source.doctypes)
+    # The desk's list knows nothing of a lock.
+    source.desk = None if party.current() else list_link(selection, query, result)
     matched = result.matched if result.matched > len(result.rows) else None
     return Table(_with_dynamic_links(selection, result.columns), result.rows, source, result.totals, matched)
 
@@ -66,7 +69,7 @@ def _with_dynamic_links(selection: Selection, columns: list[Column]) -> list[Col
 def _note_what_is_counted(selection: Selection, has_figures: bool) -> None:
     root = selection.root
     for node in root.walk():
-        if node.via and node.rows and node.rows.narrowed:
+        if node.via and node.rows and node.rows.restricted:
             selection.note(_("Fields of any {0} that you may not read are blank.").format(_(node.doctype)))
     if not has_figures:
         return

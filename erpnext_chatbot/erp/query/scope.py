@@ -10,6 +10,7 @@ from frappe import _
 from frappe.model import table_fields
 
 from erpnext_chatbot.erp import access, catalog, sql
+from erpnext_chatbot.erp.access import lock
 from erpnext_chatbot.erp.cells import column_type
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import Column, ColumnType
@@ -54,12 +55,13 @@ class Node:
         assert self.via
         if self.rows:
             return f"{self.alias}.name = {self.via.sql} and {self._is_linked_to()}"
+        tied = lock.row_condition(self.via.node.doctype, self.via.df.fieldname, self.alias)
         # Frappe writes these two itself, and bytes compare faster than a collation.
         return (
             f"{self.alias}.parent = {self.via.node.alias}.name"
             f" and {self.alias}.parenttype = binary {sql.literal(self.via.node.doctype)}"
             f" and {self.alias}.parentfield = binary {sql.literal(self.via.df.fieldname)}"
-        )
+        ) + (tied and f" and {tied}")
 
     def is_not_hidden(self) -> str:
         """For a link's target: the condition that a row links to no record that the user may not read."""

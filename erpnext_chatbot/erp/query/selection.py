@@ -63,6 +63,13 @@ class Selection:
             other.narrowed for other in self.related
         )
 
+    @property
+    def restricted(self) -> bool:
+        """Whether it is narrowed by more than a party lock."""
+        return any(node.rows and node.rows.restricted for node in self.root.walk()) or any(
+            other.restricted for other in self.related
+        )
+
     def doctypes(self) -> list[str]:
         """Every DocType whose permissions the result rests on."""
         read = [*self.root.doctypes(), *(name for other in self.related for name in other.doctypes())]

@@ -22,7 +22,11 @@ def stored_text(ref: Ref, text: str, home: HomeCompany) -> str:
     if seen := _seen(ref, text):
         return seen
     found = _near_in_column(ref, text)
-    return (names.only_match(text, found) or names.fail(ref.path, text, found)) if found else text
+    return (
+        (names.only_match(text, found) or names.fail(ref.path, text, found, is_record=False))
+        if found
+        else text
+    )
 
 
 def _record(ref: Ref, text: str, home: HomeCompany) -> str:

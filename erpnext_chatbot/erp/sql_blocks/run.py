@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.erp.access import lock
 from erpnext_chatbot.erp.sql_blocks.currencies import CurrencyFinder
 from erpnext_chatbot.erp.sql_blocks.notes import Finders, notes_on
 from erpnext_chatbot.erp.sql_blocks.reading import Reading
@@ -50,6 +51,7 @@ def run_sql(text: str) -> Table:
         narrowed=any(selection.is_narrowed for selection in selections),
         doctypes=sorted({doctype for selection in selections for doctype in selection.doctypes}),
     )
+    table.source.notes += lock.notes(table.source.doctypes)
     return table
 
 

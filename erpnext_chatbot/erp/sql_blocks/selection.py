@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.access import lock
 from erpnext_chatbot.erp.sql_blocks.site_tables import SiteTable
 from erpnext_chatbot.tables.sql.plan import Either, Filter, Match, Scan, Test
 
@@ -43,7 +44,7 @@ def selection_of(scan: Scan, path: tuple[Scan, ...] = ()) -> Selection:
     wanted = [f"p.name in (select {scan.name}.parent {source})"]
     held = (
         f"{scan.name}.parenttype = {sql.literal(doctype)}"
-        f" and {sql.is_in(f'{scan.name}.parentfield', table.parents[doctype])}"
+        f" and {_in_tables(scan, doctype)}"
         f" and {scan.name}.parent in (select p.name from {rows.table('p', wanted)})"
         for doctype, rows in parents.items()
     )
@@ -51,6 +52,13 @@ def selection_of(scan: Scan, path: tuple[Scan, ...] = ()) -> Selection:
         _may_hold(scan, doctype) for doctype in table.closed_parents
     )
     return Selection(scan, f"{source} and {sql.any_of(held)}", [*parents], is_narrowed)
+
+
+def _in_tables(scan: Scan, parent: str) -> str:
+    return sql.any_of(
+        f"{scan.name}.parentfield = {sql.literal(table)} and {lock.row_condition(parent, table, scan.name) or 'true'}"
+        for table in table_of(scan).parents[parent]
+    )
 
 
 def _may_hold(scan: Scan, parent: str) -> bool:
