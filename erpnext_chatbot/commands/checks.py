@@ -11,12 +11,16 @@ from frappe.utils.scheduler import is_schduler_process_running, is_scheduler_ina
 from redis import Redis, RedisError
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.agent import prompt
 from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
-from erpnext_chatbot.conversation import daily_limits, dispatch, faults
+from erpnext_chatbot.conversation import daily_limits, dispatch, faults, rows
 from erpnext_chatbot.erp import replica
 from erpnext_chatbot.exceptions import BadSetting
+from erpnext_chatbot.tools import added, registry
 
+PROMPT_TOKENS = 4000
+BYTES_A_TOKEN = 4
 PROVIDER_TIMEOUT_SECONDS = 20
 PROVIDER_FIXES = {
     "no_key": "Give this provider an api_key in Site Config.",
@@ -31,14 +35,16 @@ class Finding:
     name: str
     detail: str
     fix: str | None = None
+    # Worth mending, though chats work.
+    warning: bool = False
 
     @property
     def ok(self) -> bool:
-        return self.fix is None
+        return self.fix is None or self.warning
 
 
 def run() -> Iterator[Finding]:
-    for check in (_dependencies, _settings, _redis, _replica, _worker, _scheduler, _providers):
+    for check in (_dependencies, _settings, _redis, _replica, _worker, _scheduler, _tools, _providers):
         name = check.__name__.lstrip("_")
         try:
             yield from check()
@@ -114,6 +120,27 @@ def _scheduler() -> Iterator[Finding]:
         yield Finding("scheduler", "not running", "Run: bench schedule (in production: bench restart)")
     else:
         yield Finding("scheduler", "running")
+
+
+def _tools() -> Iterator[Finding]:
+    found = added.load(registry.TOOLS)
+    for path, problem in found.problems.items():
+        fix = f"Mend it, or take it out of its app's {added.HOOK} hook; see docs/extending.md."
+        yield Finding("tools", faults.without_keys(f"{path} is left out: {problem}"), fix)
+    try:
+        specs = registry.specs()
+    except Exception as error:  # noqa: BLE001 - this loads other apps' measures
+        fix = "Mend the chatbot_measures hook that causes it; see docs/measures.md."
+        yield Finding("tools", faults.without_keys(f"cannot be described: {error!r}"), fix)
+        return
+    yield Finding("tools", f"{len(registry.TOOLS)} built in; added: {', '.join(found.tools) or 'none'}")
+    size = len((prompt.RULES + rows.dump(specs)).encode()) // BYTES_A_TOKEN
+    detail = f"about {round(size, -2):,} tokens with the tools, sent with every model call"
+    if size > PROMPT_TOKENS:
+        fix = f"Shorten or remove added tools and measures, to get under {PROMPT_TOKENS:,}."
+        yield Finding("prompt", detail, fix, warning=True)
+    else:
+        yield Finding("prompt", detail)
 
 
 def _providers() -> Iterator[Finding]:

@@ -26,6 +26,8 @@ def doctor(as_json: bool) -> None:
 
 def _show(finding: checks.Finding) -> None:
     mark = click.style("ok  ", fg="green") if finding.ok else click.style("FAIL", fg="red")
+    if finding.warning:
+        mark = click.style("warn", fg="yellow")
     click.echo(f"{mark}  {finding.name}: {finding.detail}")
     if finding.fix:
         click.echo(f"      {finding.fix}")

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.read_only import read_only
-from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tools import (
+    added,
     analyze,
     describe,
     find,
@@ -25,7 +27,8 @@ TOOLS = {
 
 def offered() -> dict[str, Tool]:
     """The tools that may be called here and now."""
-    return TOOLS
+    is_locked = party.current() is not None
+    return TOOLS | {name: tool for name, tool in _added().items() if tool.in_locked_chats or not is_locked}
 
 
 def specs() -> list[dict[str, Any]]:
@@ -34,9 +37,11 @@ def specs() -> list[dict[str, Any]]:
 
 def run(name: str, arguments: dict[str, Any], results: Results | None = None) -> Output:
     """Run a tool as the current user. It sees committed rows only."""
-    tool = TOOLS.get(name)
+    tool = TOOLS.get(name) or offered().get(name)
     if not tool:
-        raise ToolError(f"There is no tool {name[:50]!r}. The tools are {', '.join(TOOLS)}.")
+        if name in _added():
+            raise NoAccess(f"{name} cannot be used in a chat that is locked to one customer or supplier.")
+        raise ToolError(f"There is no tool {name[:50]!r}. The tools are {', '.join(offered())}.")
     parsed = tool.parse(arguments)
     if tool.uses_results:
         if results is None:
@@ -44,3 +49,7 @@ def run(name: str, arguments: dict[str, Any], results: Results | None = None) ->
         return tool.run(parsed, results)
     with read_only():
         return tool.run(parsed)
+
+
+def _added() -> dict[str, Tool]:
+    return added.load(TOOLS).tools

@@ -39,6 +39,8 @@ class Tool:
     run: Callable[..., Output]
     # Such a tool reads no business data of its own, and its `run` takes the chat's Results too.
     uses_results: bool = False
+    # For another app's tool: its author vouches that it keeps to the party of a locked chat.
+    in_locked_chats: bool = False
 
     def spec(self) -> dict[str, Any]:
         description = self.description() if callable(self.description) else self.description
