@@ -113,7 +113,7 @@ def wire(reply):
     return reply.model_dump(by_alias=True, mode="json")
 
 
-async def call(client, name, **arguments):
+async def call(client, name, /, **arguments):
     result = wire(await client.call_tool(name, arguments))
     content = json.loads(result["content"][0]["text"])
     assert result["isError"] == ("error" in content)

@@ -1,5 +1,6 @@
 """One tool call from outside: it costs a message, is marked in the audit log, and pushes out old results."""
 
+import json
 from datetime import timedelta
 from typing import Any
 
@@ -38,6 +39,11 @@ def run(name: str, arguments: dict[str, Any]) -> tool_calls.Output:
     if output.for_page:
         _forget_old_results(session_id)
     return output
+
+
+def error_in(output: tool_calls.Output) -> str:
+    """As a model may see it. `detail` is for the audit log."""
+    return str(json.loads(output.for_model)["error"])
 
 
 def error_text(error: Exception) -> str:

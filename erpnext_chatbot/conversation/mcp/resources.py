@@ -87,5 +87,5 @@ def _doctype(uri: str) -> str:
     output = calls.run("describe", {"doctype": unquote(uri.removeprefix(_DOCTYPES)), "purpose": uri})
     if output.outcome != "Success":
         code = rpc.REFUSED if output.outcome == "Refused" else rpc.RESOURCE_NOT_FOUND
-        raise rpc.Failure(code, output.detail or "")
+        raise rpc.Failure(code, calls.error_in(output))
     return output.for_model

@@ -107,7 +107,7 @@ def _call_tool(call: rpc.Call) -> Result:
         return {"content": [{"type": "text", "text": calls.error_text(refusal)}], "isError": True}
     failed = output.outcome != "Success"
     if failed and name not in registry.offered():
-        raise rpc.Failure(rpc.INVALID_PARAMS, output.detail or "")
+        raise rpc.Failure(rpc.INVALID_PARAMS, calls.error_in(output))
     texts = [output.for_model, *instructions.reminders(output.for_model)]
     return {"content": [{"type": "text", "text": text} for text in texts], "isError": failed}
 

@@ -44,9 +44,11 @@ class TestThroughTheGate(BooksCase):
         self.assertEqual((whole.source.company, whole.columns[1].unit), (TRADING, "USD"))
         self.assertIn("Sales Order", whole.source.doctypes)
 
-    def test_it_is_offered_in_a_locked_chat(self):
-        with documented_app(), party.locked_to(party.Party("Customer", min(medians()))):
+    def test_in_a_locked_chat_it_reads_the_partys_orders_alone(self):
+        customer, amount = min(medians().items())
+        with documented_app(), party.locked_to(party.Party("Customer", customer)):
             self.assertIn("typical_order", registry.offered())
+            self.assertEqual(call("typical_order", period=first_year()).rows, [(customer, amount)])
 
 
 class TestInAChat(ChatCase):
