@@ -59,7 +59,7 @@ def resolve(doctype: str, text: str) -> str:
     if name := exact(doctype, text):
         return name
     found = search(doctype, text)
-    return only_match(text, found) or fail(doctype, text, found)
+    return only_match(text, found) or fail(doctype, text, found, doctype)
 
 
 def exact(doctype: str, text: str) -> str | None:
@@ -73,11 +73,14 @@ def only_match(text: str, found: Sequence[tuple[str, str | None]]) -> str | None
     return same.pop() if len(same) == 1 else None
 
 
-def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], is_record: bool = True) -> Any:
-    """Raise the one error for a record that is missing and for one that is hidden."""
+def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], doctype: str | None = None) -> Any:
+    """Raise the one error for a record that is missing and for one that is hidden.
+
+    Under a lock that is a refusal, if records of the `doctype` belong to parties.
+    """
     choices = [f"{name!r} ({title})" if title else repr(name) for name, title in found[:8]]
     advice = f" Nearest: {', '.join(choices)}. Ask the user if more than one fits." if choices else ""
-    if is_record and what not in lock.NEUTRAL and (locked := party.current()):
+    if doctype and (locked := party.current()) and lock.is_of_parties(doctype):
         raise NoAccess(lock.words(locked, f"no {what} of its own is named {text!r}") + advice)
     raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
 

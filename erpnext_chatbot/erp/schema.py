@@ -6,6 +6,7 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import access, catalog, cells, field_sets, sql
+from erpnext_chatbot.erp.access import lock
 from erpnext_chatbot.erp.query.scope import Node, Ref, Scope
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import plain
@@ -45,8 +46,10 @@ def _describe_records(root: Node, words: str | None) -> dict[str, Any]:
     assert root.rows
     fields, meta = root.fields, root.fields.meta
     content: dict[str, Any] = {"doctype": root.doctype, **_row_count(root)}
-    if root.rows.narrowed:
+    if root.rows.restricted:
         content["narrowed"] = "The user may see only some records."
+    if notes := lock.notes([root.doctype]):
+        content["locked"] = " ".join(notes)
     if meta.is_nested_set():
         content["tree"] = True
     content |= _field_list(root, words)

@@ -3,6 +3,7 @@ from typing import Any
 from pydantic import Field
 
 from erpnext_chatbot.erp import access, catalog, names
+from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.reports.catalog import reports_like
 from erpnext_chatbot.erp.request import Text
 from erpnext_chatbot.tools.tool import Arguments, Output, Tool
@@ -26,12 +27,21 @@ def _run(arguments: FindArguments) -> Output:
         found["reports"] = reports_like(text)
         searched = list(filter(access.can_read, _USUAL_RECORDS))
     found["records"] = {doctype: shown for doctype in searched if (shown := _records(doctype, text))}
+    if (
+        (locked := party.current())
+        and searched == [locked.doctype]
+        and not found["records"]
+        and arguments.doctype
+    ):
+        raise lock.refuse(locked, "no other can be looked up")
     return {kind: matches for kind, matches in found.items() if matches} or {"found": _nothing(searched)}
 
 
 def _nothing(searched: list[str]) -> str:
     text = f"Nothing like it among what the user may see. Records searched: {', '.join(searched) or 'none'}."
-    if narrowed := [doctype for doctype in searched if access.rows_of(doctype).narrowed]:
+    if locked := party.current():
+        text += " " + lock.words(locked, "other parties and their records were not searched")
+    if narrowed := [doctype for doctype in searched if access.rows_of(doctype).restricted]:
         text += (
             f" The user's restrictions apply to {', '.join(narrowed)}, so do not say that it does not exist."
         )

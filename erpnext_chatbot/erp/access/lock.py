@@ -66,6 +66,10 @@ def refusal(meta: Any, party: Party) -> str | None:
     return None
 
 
+def is_of_parties(doctype: str) -> bool:
+    return doctype in PARTY_TYPES or (doctype not in NEUTRAL and bool(ties_of(doctype).owners))
+
+
 def conditions(doctype: str, party: Party) -> list[str]:
     """On the table's own name, for a DocType that the lock does not refuse."""
     table = sql.table_name(doctype)

@@ -16,7 +16,7 @@ _INTERNAL_FIGURE = re.compile(
     r"|incentives?|account_balance|(actual|actual_batch|projected)_qty|total_stock)(_|$)"
 )
 _ANYWHERE = re.compile(r"inter_company_.*|represents_company|supplied_items")
-# What ERPNext copies from a whole voucher, which may be several parties', or from the whole stock.
+# What ERPNext copies from a whole voucher, which may be several parties', or from the company's stock.
 _COPIED = {
     "Customer": {"companies"},
     "GL Entry": {"against", "remarks"},
@@ -26,19 +26,26 @@ _COPIED = {
     "Payment Ledger Entry": {"remarks"},
     "Purchase Invoice Advance": {"remarks"},
     "Sales Invoice Advance": {"remarks"},
+    "Subcontracting Order": {"total"},
+    "Subcontracting Order Item": {"rate", "amount"},
+    "Subcontracting Receipt": {"total"},
+    "Subcontracting Receipt Item": {"rate", "amount"},
     "Supplier": {"companies"},
 }
 # With drop shipping, these are the addresses of the party on the other side.
 _OTHER_SIDE = {"Customer": "dispatch_address", "Supplier": "shipping_address"}
+_TAGS = "_user_tags"
 _SAY_NOTHING = ("Check", "Date", "Datetime", "Select", "Time")
 
 
 def withheld(meta: Any, parent: Any, party: Party) -> set[str]:
     """`meta` is `parent` or one of its child tables."""
     if meta.name in NEUTRAL:
-        return {df.fieldname for df in meta.fields} - set(NEUTRAL[meta.name].split())
+        return {_TAGS, *(df.fieldname for df in meta.fields)} - set(NEUTRAL[meta.name].split())
     ties, is_child = ties_of(parent.name), meta.name != parent.name
     names = set(_COPIED.get(meta.name, ()))
+    if ties.by_rows:
+        names.add(_TAGS)
     for df in meta.fields:
         if (
             _ANYWHERE.fullmatch(df.fieldname)

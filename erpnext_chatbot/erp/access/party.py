@@ -28,3 +28,13 @@ def locked_to(party: Party | None) -> Iterator[None]:
         yield
     finally:
         frappe.flags.chatbot_party = outer
+
+
+@contextmanager
+def lifted() -> Iterator[None]:
+    """For asking what the user's own rights allow. Nothing that is read inside may reach a result unchecked."""
+    outer, frappe.flags.chatbot_party = current(), None
+    try:
+        yield
+    finally:
+        frappe.flags.chatbot_party = outer

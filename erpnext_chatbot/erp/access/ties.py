@@ -18,6 +18,7 @@ _NOT_TIED = {
     "Communication Medium",
     "Item",
     "Lead",
+    "Material Request",
     "Party Link",
     "Payment Order",
     "Pick List",
@@ -25,6 +26,7 @@ _NOT_TIED = {
     "Process Statement Of Accounts",
     "Production Plan",
     "Stock Entry",
+    "Timesheet",
 }
 _USUAL = {"customer", "supplier", "party", "party_name"}
 # Links that mention a party without making the record theirs.
@@ -100,7 +102,7 @@ def ties_of(doctype: str) -> Ties:
     guards = [
         each
         for each in candidates
-        if each in owners or each.is_general or (each.table and each.is_added <= owners[0].is_added)
+        if each in owners or ((each.is_general or each.table) and each.is_added <= owners[0].is_added)
     ]
     return Ties(owners, guards, [each for each in fields if each not in guards])
 

@@ -118,7 +118,7 @@ class Facts:
     def _keep_to_visible_parties(self, items: OpenItems) -> None:
         """The ledger's own permissions know nothing of a user's territory or customer group."""
         for link, doctype in (("party", items.party), ("against_voucher_no", items.invoice)):
-            if access.can_read(doctype) and access.rows_of(doctype).narrowed:
+            if access.can_read(doctype) and access.rows_of(doctype).restricted:
                 node = self.selection.scope.step(self.selection.root, f"{link}[{doctype}]")
                 self._require(node.is_not_hidden())
 

@@ -9,6 +9,7 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import sql, values
+from erpnext_chatbot.erp.access import leaving
 from erpnext_chatbot.erp.cells import NUMBERS
 from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.erp.query import list_filters
@@ -65,7 +66,12 @@ def compare(operand: Operand, comparison: Comparison, calendar: Calendar, home: 
         _check_count(operand, op, given)
         condition = _against_values(operand, op, given, negated, calendar, home)
     # As people mean it: a blank territory is "not France".
-    return replace(condition, sql=f"({condition.sql}) is not true", allows=[]) if negated else condition
+    if negated:
+        condition = replace(condition, sql=f"({condition.sql}) is not true", allows=[])
+    if operand.ref and op != "set":
+        tests = [f"{operand.sql} = {sql.literal(value)}" for value in condition.allows] or [condition.sql]
+        leaving.check_filter(operand.ref.place, operand.ref.node.alias, tests)
+    return condition
 
 
 def compare_fields(left: Ref, op: str, right: Ref) -> Condition:

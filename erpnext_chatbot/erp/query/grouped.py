@@ -39,13 +39,28 @@ class Grouped:
     def run(self) -> Result:
         keys, figures = self._columns()
         having = self._having(figures)
-        parts = [key.selected for key in keys] + [part for each in figures for part in each.parts]
         source = self.selection.sql()
-        order, most = self._order(keys, figures) if keys else [], settings.max_rows()
-        limit = self.query.limit
-        if self.groups and not having and limit and limit <= most and top.applies(keys, figures):
+        order, limit = self._order(keys, figures) if keys else [], self.query.limit
+        if (
+            self.groups
+            and not having
+            and limit
+            and limit <= settings.max_rows()
+            and top.applies(keys, figures)
+        ):
             return top.first(keys, figures, f"{source} group by {', '.join(_places(keys))}", order, limit)
+        return self._streamed(keys, figures, source, having, order)
 
+    def _streamed(
+        self,
+        keys: list[Output],
+        figures: list[Figure],
+        source: str,
+        having: list[str],
+        order: list[tuple[Output, str]],
+    ) -> Result:
+        """Every group passes through here, to be totalled, and the first are kept."""
+        parts = [key.selected for key in keys] + [part for each in figures for part in each.parts]
         # With no keys there is one row even when nothing matches.
         groups = f"select {', '.join(parts if keys else [*parts, 'count(*)'])} {source}"
         if keys:
@@ -54,7 +69,8 @@ class Grouped:
         by = [*(f"{output.sql} {direction}" for output, direction in order), *_places(keys)]
         groups += f" order by {', '.join(by)}" if keys else ""
 
-        kept = min(limit or most + 1, most + 1)
+        most = settings.max_rows()
+        kept = min(self.query.limit or most + 1, most + 1)
         totals = Totals(keys, figures)
         rows: list[tuple[Cell, ...]] = []
         matched, has_records = 0, False

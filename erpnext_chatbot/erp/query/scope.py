@@ -10,7 +10,7 @@ from frappe import _
 from frappe.model import table_fields
 
 from erpnext_chatbot.erp import access, catalog, sql
-from erpnext_chatbot.erp.access import lock
+from erpnext_chatbot.erp.access import leaving, lock
 from erpnext_chatbot.erp.cells import column_type
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import Column, ColumnType
@@ -130,6 +130,10 @@ class Ref:
         if self.df.fieldname == "name" and self.node.rows:
             return self.node.doctype
         return self.df.options if self.df.fieldtype == "Link" else None
+
+    @property
+    def place(self) -> leaving.Place:
+        return leaving.Place((self.node.parent or self.node).doctype, self.node.doctype, self.df.fieldname)
 
     @property
     def column(self) -> Column:

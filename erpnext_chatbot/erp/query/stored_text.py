@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import frappe
 
-from erpnext_chatbot.erp import access, names, sql, values
+from erpnext_chatbot.erp import access, catalog, names, sql, values
+from erpnext_chatbot.erp.access import leaving, party
 from erpnext_chatbot.erp.query.scope import Ref
 
 HomeCompany = Callable[[], str | None]
@@ -22,15 +23,18 @@ def stored_text(ref: Ref, text: str, home: HomeCompany) -> str:
     if seen := _seen(ref, text):
         return seen
     found = _near_in_column(ref, text)
-    return (
-        (names.only_match(text, found) or names.fail(ref.path, text, found, is_record=False))
-        if found
-        else text
-    )
+    if name := names.only_match(text, found):
+        return name
+    # Another party's name is refused, however near it is to this one's.
+    leaving.check_filter(ref.place, ref.node.alias, [f"{ref.sql} = {sql.literal(text)}"])
+    return names.fail(ref.path, text, found) if found else text
 
 
 def _record(ref: Ref, text: str, home: HomeCompany) -> str:
     """A user may filter by a record that they can read, or whose name they see on a row they can read."""
+    locked = party.current()
+    if locked and ref.target in ("DocType", "Party Type"):
+        return catalog.doctype_named(text)
     targets = [ref.target] if ref.target else _dynamic_targets(ref)
     readable = [doctype for doctype in targets if _is_searchable(doctype)]
     for doctype in readable:
@@ -45,7 +49,7 @@ def _record(ref: Ref, text: str, home: HomeCompany) -> str:
     return (
         names.only_match(text, found)
         or names.only_match(text, _of_company(ref.target if readable else None, found, home()))
-        or names.fail(ref.target or ref.path, text, found)
+        or names.fail(ref.target or ref.path, text, found, ref.target or (locked.doctype if locked else None))
     )
 
 
@@ -69,6 +73,7 @@ def _dynamic_targets(ref: Ref) -> list[str]:
     if ref.df.options not in ref.node.fields.readable:
         return []
     kinds = ["Customer", "Supplier"] if ref.df.options == "party_type" else []
+    kinds += [locked.doctype] if (locked := party.current()) else []
     kinds += sql.column(f"select distinct {ref.node.ref(ref.df.options).sql} from {ref.node.permitted()}")
     return [kind for kind in dict.fromkeys(kinds) if kind and frappe.db.exists("DocType", kind)]
 

@@ -5,7 +5,7 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot.erp import access
-from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.erp.measures.registry import offered
 
 REPORTS_BY_MEASURE = {
     "sales": (
@@ -45,10 +45,11 @@ REPORTS_BY_MEASURE = {
 
 def advice(report: Any) -> str:
     """Name only what the user's roles can read. `report` is a Report record."""
+    measures = offered()
     ways = [
         f"measure {name}"
         for name, reports in REPORTS_BY_MEASURE.items()
-        if report.name in reports and access.can_read(measures()[name].doctype)
+        if report.name in reports and name in measures and access.can_read(measures[name].doctype)
     ]
     if not frappe.is_table(report.ref_doctype) and access.can_read(report.ref_doctype):
         ways.append(f"query on {report.ref_doctype}")

@@ -5,9 +5,9 @@ import itertools
 from frappe import _
 
 from erpnext_chatbot.erp import sql
-from erpnext_chatbot.erp.access import lock, party
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.catalog import by_words
-from erpnext_chatbot.erp.reports import rights
+from erpnext_chatbot.erp.reports import for_party, rights
 from erpnext_chatbot.erp.reports.report import Report, open_report
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.text import squeeze
@@ -34,7 +34,7 @@ def reports_like(text: str) -> list[str]:
 def _runnable(name: str) -> Report:
     report = open_report(name)
     if (locked := party.current()) and not report.is_builder:
-        raise lock.refuse(locked, f"{name} cannot be held to it")
+        for_party.require(report, locked)
     rights.check_before(report)
     return report
 

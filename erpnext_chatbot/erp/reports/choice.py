@@ -8,7 +8,7 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import asker, names, periods
-from erpnext_chatbot.erp.reports import dates, filter_values, script
+from erpnext_chatbot.erp.reports import dates, filter_values, for_party, script
 from erpnext_chatbot.erp.reports.filters import Filter, filters_of
 from erpnext_chatbot.erp.reports.report import Report
 from erpnext_chatbot.erp.reports.request import Given
@@ -57,8 +57,9 @@ class Choice:
 
 def choose(report: Report, asked: list[Given]) -> Choice:
     company = company_for(report, asked)
-    filters = filters_of(report, company)
+    filters = for_party.offered(report, filters_of(report, company))
     given = _by_filter(report, filters, asked)
+    for_party.force(report, filters, given)
     calendar = periods.calendar_of(company)
     values: dict[str, Any] = {}
     for spec in sorted(filters.values(), key=lambda spec: (spec.name != "company", bool(spec.link_from))):

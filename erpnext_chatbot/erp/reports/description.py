@@ -3,7 +3,7 @@
 from typing import Any
 
 from erpnext_chatbot.erp import access, asker
-from erpnext_chatbot.erp.reports import builder
+from erpnext_chatbot.erp.reports import builder, for_party
 from erpnext_chatbot.erp.reports.catalog import report_named
 from erpnext_chatbot.erp.reports.choice import as_texts, company_for
 from erpnext_chatbot.erp.reports.filters import Filter, filters_of
@@ -20,7 +20,7 @@ def describe_report(text: str) -> dict[str, Any]:
             "columns": builder.saved_columns(report, fields)[0],
             "filters": f"Any field of {fields.meta.name}, to be equal to the value",
         }
-    filters = filters_of(report, company_for(report, []))
+    filters = for_party.offered(report, filters_of(report, company_for(report, [])))
     return {
         "report": report.name,
         "filters": {name: _line(spec) for name, spec in filters.items() if not spec.hidden},

@@ -7,6 +7,7 @@ import frappe
 from frappe.permissions import get_user_permissions
 
 from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.access.secrets import is_denied_doctype
 from erpnext_chatbot.erp.reports import restrictions
 from erpnext_chatbot.erp.reports.alternatives import advice
@@ -31,7 +32,9 @@ def check_before(report: Report) -> None:
     if meta.name == report.override.shows_nothing_of:
         return None
     _check_open(report, meta)
-    if not meta.istable and restrictions.hides_rows(meta):
+    with party.lifted():
+        hides_rows = not meta.istable and restrictions.hides_rows(meta)
+    if hides_rows:
         by_company = "Company" in restrictions.user_permissions_on(meta)
         if not (by_company and report.override.keeps_to_company):
             raise _some_rows(report, meta.name)
@@ -52,6 +55,8 @@ def check_filters(report: Report, choice: Choice) -> None:
             raise NoAccess(f"The user has no permission to read {value}. {instead}")
 
 
+# The lock is kept by a forced filter and a check of the rows. The user's own rights are asked about here.
+@party.lifted()
 def check_reads(report: Report, choice: Choice, reads: Reads, output: Output | None) -> bool:
     """Refuse a result that may hold anything hidden. Return whether only its company filter keeps it safe."""
     if reads.unguarded:

@@ -4,7 +4,8 @@ import frappe
 from frappe.utils import strip_html
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.erp.reports import rights
+from erpnext_chatbot.erp.access import lock, party
+from erpnext_chatbot.erp.reports import for_party, rights
 from erpnext_chatbot.erp.reports.alternatives import advice
 from erpnext_chatbot.erp.reports.builder import run_builder
 from erpnext_chatbot.erp.reports.catalog import report_named
@@ -31,11 +32,17 @@ def run_report(request: ReportRequest) -> Table:
     choice = choose(report, request.filters)
     rights.check_filters(report, choice)
     output = _permitted_output(report, choice)
+    if locked := party.current():
+        output = for_party.checked(report, output, locked)
     if len(output.rows) > settings.max_rows():
         raise ToolError(f"{report.name} gives more than {settings.max_rows():,} rows. Add filters.")
     table = Shape(report, choice, output).table()
     table.source.doctypes = [report.doc.ref_doctype]
-    table.source.desk = report_link(report, choice)
+    if locked:
+        table.source.narrowed = True
+        table.source.notes += lock.notes([locked.doctype])
+    else:
+        table.source.desk = report_link(report, choice)
     return table
 
 
@@ -51,7 +58,7 @@ def _permitted_output(report: Report, choice: Choice) -> Output:
         ) from None
     except frappe.ValidationError as error:
         # Its message can name any record that the report read.
-        is_restricted = rights.check_reads(report, choice, reads, None)
+        is_restricted = rights.check_reads(report, choice, reads, None) or party.current()
         reason = (
             "Check them with describe." if is_restricted else strip_html(str(error))[:_MESSAGE_CHARACTERS]
         )

@@ -9,6 +9,7 @@ from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp.access import lock
+from erpnext_chatbot.erp.sql_blocks import leaving
 from erpnext_chatbot.erp.sql_blocks.currencies import CurrencyFinder
 from erpnext_chatbot.erp.sql_blocks.notes import Finders, notes_on
 from erpnext_chatbot.erp.sql_blocks.reading import Reading
@@ -31,6 +32,8 @@ _REPORT_ALIAS = re.compile(
 def run_sql(text: str) -> Table:
     plan = translate(text, SiteTables(), now_datetime())
     selections = [selection_of(scan) for scan in plan.scans]
+    for selection in selections:
+        leaving.check(selection)
     limits = Limits(settings.query_timeout_seconds(), settings.analysis_memory_mb(), settings.max_rows())
     with TemporaryDirectory(prefix="chatbot-") as folder:
         reading = Reading(Path(folder), set(plan.sql))

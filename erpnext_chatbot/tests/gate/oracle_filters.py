@@ -72,11 +72,9 @@ def _among(field, op, texts):
 
 def _require_known(field, name):
     view, target = field.view, field.target
-    known = [*field.seen(), *view.records(target)]
-    if frappe.only_has_select_perm(target):
-        known += view.listed(target)
+    known = [*field.seen(), *view.records(target), *view.offers(target)]
     if name not in map(same, known):
-        raise Refused("ToolError")
+        raise Refused(view.error_for_unknown(target))
 
 
 def _below(field, nodes):

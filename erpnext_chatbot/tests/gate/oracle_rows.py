@@ -11,7 +11,7 @@ from erpnext_chatbot.tests.gate.view import Refused
 UNITS = {
     **dict.fromkeys(("amount", "fee", "grand_total", "net_total", "net_amount", "tax_amount"), "currency"),
     **dict.fromkeys(("base_amount", "cost", "base_grand_total", "base_net_total"), "company"),
-    **dict.fromkeys(("base_net_amount", "base_tax_amount"), "company"),
+    **dict.fromkeys(("base_net_amount", "base_tax_amount", "debit"), "company"),
     "qty": "uom",
     "stock_qty": "stock_uom",
 }
@@ -155,6 +155,7 @@ class Rows:
         if UNITS.get(field.name) == "currency":
             self.unit(field)
         passes = test_of(item, field.type, field)
+        self.view.check_filter(field, item, passes)
         return field.table, lambda row: field.lookup(row)[0] and passes(field.value(row))
 
     def _either(self, tests):

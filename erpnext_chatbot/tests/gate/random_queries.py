@@ -64,13 +64,14 @@ _RELATED = {
     ORDER: [("lines", None), ("lines", None), ("charges", None), (VISIT, "order"), (VISIT, "about")],
     VISIT: [("charges", None), (VISIT, "about")],
     INVOICE: [("items", None), ("taxes", None), (INVOICE, "return_against")],
+    "Journal Entry": [("accounts", None)],
     "Customer": [(INVOICE, "customer")],
 }
 
 
 class Queries:
-    def __init__(self, random, view):
-        self.random, self.view, self.pick = random, view, random.choice
+    def __init__(self, random, view, paths=PATHS):
+        self.random, self.view, self.paths, self.pick = random, view, paths, random.choice
 
     def chance(self, share):
         return self.random.random() < share
@@ -103,8 +104,8 @@ class Queries:
     def _fields(self, doctype):
         """Now and then, also those that the user may not read."""
         reckless = self.chance(0.15)
-        paths = [path for path in PATHS[doctype] if reckless or self.view.shows(doctype, path)]
-        return [self._unchecked(doctype, path) for path in paths or PATHS[doctype]]
+        paths = [path for path in self.paths[doctype] if reckless or self.view.shows(doctype, path)]
+        return [self._unchecked(doctype, path) for path in paths or self.paths[doctype]]
 
     def _unchecked(self, doctype, path):
         holder, steps = doctype, []

@@ -92,6 +92,16 @@ class View:
         if not self.can_read(doctype):
             raise Refused("NoAccess")
 
+    def offers(self, doctype):
+        """The names that a select-only role offers in link fields."""
+        return self.listed(doctype) if frappe.only_has_select_perm(doctype) else []
+
+    def error_for_unknown(self, doctype):
+        return "ToolError"
+
+    def check_filter(self, field, item, passes):
+        """Only a lock refuses a filter on a readable field."""
+
     def definition(self, doctype, fieldname):
         if fieldname in _STANDARD:
             return frappe._dict(fieldname=fieldname, fieldtype=_STANDARD[fieldname], permlevel=0)
