@@ -10,6 +10,22 @@ app_license = "MIT"
 required_apps = ["frappe/erpnext"]
 
 app_include_js = ["chatbot_launcher.bundle.js"]
+doctype_js = dict.fromkeys(
+    (
+        "Customer",
+        "Quotation",
+        "Sales Order",
+        "Delivery Note",
+        "Sales Invoice",
+        "Supplier",
+        "Supplier Quotation",
+        "Purchase Order",
+        "Purchase Receipt",
+        "Purchase Invoice",
+        "Payment Entry",
+    ),
+    "public/js/party/form_button.js",
+)
 
 before_install = "erpnext_chatbot.install.create_role"
 before_migrate = "erpnext_chatbot.install.create_role"
@@ -33,6 +49,10 @@ doc_events = {
         ]
     },
     "Role": {"on_trash": "erpnext_chatbot.conversation.pins.store.unshare_from"},
+    ("Customer", "Supplier"): {
+        "after_rename": "erpnext_chatbot.conversation.party_chats.follow_rename",
+        "after_delete": "erpnext_chatbot.conversation.party_chats.follow_deletion",
+    },
 }
 ignore_links_on_delete = ["Chat Audit Log"]
 

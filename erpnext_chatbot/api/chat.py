@@ -3,6 +3,7 @@
 from typing import Any
 
 import frappe
+from frappe import _
 from werkzeug import Response
 
 from erpnext_chatbot.api.request import request
@@ -11,18 +12,29 @@ from erpnext_chatbot.conversation import (
     dispatch,
     downloads,
     feedback,
+    masks,
     messages,
     model_choice,
+    party_chats,
     sessions,
     steps,
     texts,
     turns,
 )
+from erpnext_chatbot.conversation.errors import InvalidInput
+from erpnext_chatbot.erp.access.party import locked_to
 
 
 @frappe.whitelist(methods=["POST"])
-def create_session() -> dict[str, str]:
-    with request("writes", "create_session"):
+def create_session(party: str | None = None, same_party_as: str | None = None) -> dict[str, str]:
+    # An empty argument is refused: whoever sent it counts on a lock.
+    with request("writes", "create_session", same_party_as):
+        if party is not None and same_party_as is not None:
+            raise InvalidInput(_("Give party or same_party_as, not both."))
+        if party is not None:
+            return {"session_id": party_chats.start(party_chats.of_token(party))}
+        if same_party_as is not None:
+            return {"session_id": party_chats.start(party_chats.of_chat(sessions.owned(same_party_as)))}
         return {"session_id": sessions.create()}
 
 
@@ -35,6 +47,7 @@ def send_message(
 ) -> dict[str, int]:
     with request("writes", "send_message", session_id):
         session = dispatch.checked(sessions.owned(session_id))
+        party_chats.require_party(session)
         context = texts.checked_context(context)
         model_choice.check((context or {}).get("model"))
         return {"seq": turns.ask(session.name, message or "", request_id, dispatch.enqueue, context)}
@@ -56,17 +69,25 @@ def choose_model(model: str | None = None) -> None:
 def get_new_messages(session_id: str, after: int | None = 0) -> dict[str, Any]:
     with request("reads", "get_new_messages", session_id):
         session = dispatch.checked(sessions.owned(session_id))
+        with locked_to(session.lock):
+            new = messages.after(session, after or 0)
         return {
-            "messages": messages.after(session, after or 0),
+            "messages": new,
             "pending": bool(session.pending_seq),
             **steps.live(session),
             "status": session.status,
+            "lock": party_chats.lock_for_page(session),
         }
 
 
 @frappe.whitelist(methods=["GET", "POST"])
-def list_sessions(start: int = 0, limit: int = 50, search: str | None = None) -> dict[str, Any]:
+def list_sessions(
+    start: int = 0, limit: int = 50, search: str | None = None, beside: str | None = None
+) -> dict[str, Any]:
     with request("reads", "list_sessions"):
+        shown = sessions.read(beside) if beside else None
+        if shown and shown.lock and shown.user == frappe.session.user:
+            return sessions.page(start, limit, only=shown.name)
         if search and search.strip():
             return chat_search.page(search, start, limit)
         return sessions.page(start, limit)
@@ -75,7 +96,9 @@ def list_sessions(start: int = 0, limit: int = 50, search: str | None = None) ->
 @frappe.whitelist(methods=["POST"])
 def rename_session(session_id: str, title: str | None = None) -> None:
     with request("writes", "rename_session", session_id):
-        sessions.rename(sessions.owned(session_id), title or "")
+        session = sessions.owned(session_id)
+        hidden = masks.hide(session, texts.checked_title(title or ""))
+        sessions.rename(session, texts.one_line(hidden, texts.MAX_TITLE))
 
 
 @frappe.whitelist(methods=["POST"])

@@ -8,20 +8,27 @@ from frappe.utils import get_fullname
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.api.request import request
-from erpnext_chatbot.conversation import sessions
+from erpnext_chatbot.conversation import masks, sessions
 from erpnext_chatbot.conversation.pins import draft, schedule, sharing, starters, store
+from erpnext_chatbot.erp.access.party import locked_to
 
 
 @frappe.whitelist(methods=["GET", "POST"])
-def overview() -> dict[str, Any]:
-    with request("reads", "overview"):
-        emails = schedule.of_user()
+def overview(session_id: str | None = None, with_pins: bool = False) -> dict[str, Any]:
+    with request("reads", "overview", session_id):
+        session = sessions.owned(session_id) if session_id else None
+        with locked_to(session.lock if session else None):
+            offered = list(islice(starters.runnable(), starters.SHOWN))
+        if session and session.lock:
+            pins = [_for_locked_chat(pin, session) for pin in store.visible()] if with_pins else []
+        else:
+            emails = schedule.of_user()
+            pins = [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()]
         return {
             "starters": [
-                {"key": each.key, "question": str(each.question), "measure": each.measure}
-                for each in islice(starters.runnable(), starters.SHOWN)
+                {"key": each.key, "question": str(each.question), "measure": each.measure} for each in offered
             ],
-            "pins": [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()],
+            "pins": pins,
             "roles": sharing.roles_managed_by(frappe.session.user),
             "can_email": schedule.can_send(),
             "has_model": settings.has_model(),
@@ -68,6 +75,12 @@ def share(pin: str, role: str | None = None, own_company: bool = False) -> None:
 def set_email(pin: str, frequency: str | None = None) -> None:
     with request("writes", "set_pin_email"):
         schedule.choose(store.get(pin), frequency or "")
+
+
+def _for_locked_chat(pin: store.Pin, session: sessions.Session) -> dict[str, Any]:
+    """Enough to run it. Its steps may name the party, or another."""
+    shown = {key: value for key, value in _for_page(pin).items() if key not in ("steps", "companies")}
+    return shown | {"title": masks.hide(session, pin.title)}
 
 
 def _for_page(pin: store.Pin) -> dict[str, Any]:

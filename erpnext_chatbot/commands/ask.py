@@ -3,9 +3,10 @@ from typing import Any
 
 import click
 
-from erpnext_chatbot.commands.site import connected_as
-from erpnext_chatbot.conversation import dispatch, job, messages, rows, sessions, texts, turns
+from erpnext_chatbot.commands.site import chosen_party, connected_as, continued_chat, party_option
+from erpnext_chatbot.conversation import dispatch, job, messages, party_chats, rows, sessions, texts, turns
 from erpnext_chatbot.conversation.errors import AnswerPending
+from erpnext_chatbot.erp.access.party import locked_to
 
 # Text from records and models must not drive the terminal.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -15,16 +16,22 @@ CELL_WIDTH = 60
 
 @click.command("ask")
 @click.option("--user", required=True, help="Ask with this user's permissions.")
+@party_option
 @click.option("--session", "session_id", help="Continue this chat.")
 @click.option("--json", "as_json", is_flag=True, help="Print the message as one JSON object.")
 @click.argument("text")
-def ask(user: str, session_id: str | None, as_json: bool, text: str) -> None:
+def ask(user: str, party: str | None, session_id: str | None, as_json: bool, text: str) -> None:
     """Answer one question in the foreground. Exits with 1 if there is no answer."""
     with connected_as(user, "ask", session_id, as_json):
         texts.check_question(text)
-        session_id = dispatch.checked(sessions.owned(session_id or sessions.create())).name
+        if session_id:
+            session_id = dispatch.checked(continued_chat(session_id, party)).name
+        else:
+            session_id = sessions.create() if party is None else party_chats.start(chosen_party(party))
         seq = turns.ask(session_id, text, None, job.answer)
-        answers = messages.after(sessions.owned(session_id), seq)
+        session = sessions.owned(session_id)
+        with locked_to(session.lock):
+            answers = messages.after(session, seq)
         if not answers:
             raise AnswerPending("A worker is already answering this question.")
     answer = answers[0]

@@ -7,9 +7,16 @@ from contextlib import contextmanager
 import click
 import frappe
 
-from erpnext_chatbot.conversation import access
-from erpnext_chatbot.conversation.errors import Refused
+from erpnext_chatbot.conversation import access, party_chats, sessions
+from erpnext_chatbot.conversation.errors import ChatLocked, InvalidInput, Refused
+from erpnext_chatbot.erp.party_choice import Choice
 from erpnext_chatbot.exceptions import BadSetting
+
+party_option = click.option(
+    "--party",
+    metavar="DOCTYPE:NAME",
+    help="Lock to this Customer or Supplier, or to the party of this document.",
+)
 
 
 @contextmanager
@@ -49,3 +56,18 @@ def connected_as(
         if as_json:
             click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
         raise click.ClickException(str(error)) from None
+
+
+def chosen_party(option: str) -> Choice:
+    doctype, colon, name = option.partition(":")
+    if not colon or not name.strip():
+        raise InvalidInput("--party takes DOCTYPE:NAME, such as Customer:CUST-0042.")
+    return party_chats.of_record(doctype, name)
+
+
+def continued_chat(session_id: str, party: str | None) -> sessions.Session:
+    session = sessions.owned(session_id)
+    if party is not None and chosen_party(party).party != session.lock:
+        raise ChatLocked("That chat is not locked to this party, and a lock cannot change. Drop one option.")
+    party_chats.require_party(session)
+    return session

@@ -35,6 +35,18 @@ class ChatExpired(Refused):
     pass
 
 
+class PartyNotAvailable(Refused):
+    pass
+
+
+class NoSingleParty(Refused):
+    pass
+
+
+class ChatLocked(Refused):
+    pass
+
+
 class AnswerPending(Refused):
     pass
 

@@ -8,6 +8,8 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.measures.registry import measure_named
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.text import squeeze
@@ -16,11 +18,15 @@ SHOWN = 3
 MANY_ROWS = 10
 
 _PERIODS = {"day", "week", "month", "quarter", "year", "fiscalyear"}
+_ONE_PER_PARTY = ("customer", "supplier", "territory")
 _DATE_FIELDS = ("posting_date", "transaction_date")
 
 
 def after(calls: list[dict[str, Any]]) -> list[str]:
-    """They are about the last call that read any rows. Only a model can answer them."""
+    """They are about the last call that read any rows. Only a model can answer them.
+
+    Call it under the chat's lock.
+    """
     read = [call for call in calls if call["result"] and call["row_count"]]
     if not read or not settings.has_model():
         return []
@@ -88,13 +94,13 @@ def _of_document(doctype: str) -> Iterator[str]:
         ("salesorder", "Delivery Note", _("What has been delivered of this order?")),
         ("purchaseorder", "Purchase Receipt", _("What has been received of this order?")),
     ):
-        if about == doctype and frappe.has_permission(needs):
+        if about == doctype and access.can_read(needs):
             yield text
 
 
 def _breakdowns() -> list[tuple[str, str]]:
     """Whole sentences, since many languages inflect the noun."""
-    return [
+    breakdowns = [
         ("customer", _("Break this down by customer")),
         ("supplier", _("Break this down by supplier")),
         ("item", _("Break this down by item")),
@@ -105,6 +111,7 @@ def _breakdowns() -> list[tuple[str, str]]:
         ("status", _("Break this down by status")),
         ("cost_center", _("Break this down by cost center")),
     ]
+    return [each for each in breakdowns if not (party.current() and each[0] in _ONE_PER_PARTY)]
 
 
 def _used(arguments: dict[str, Any]) -> set[str]:

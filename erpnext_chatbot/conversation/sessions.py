@@ -17,6 +17,8 @@ from erpnext_chatbot.conversation.errors import ChatNotFound, InvalidInput
 from erpnext_chatbot.erp.access.party import Party
 
 MAX_PAGE = 200
+# A LIKE pattern for the UUIDs of version 5. A chat that a user starts has version 4.
+CONSOLE_IDS = "________-____-5%"
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Session:
     title_is_provisional: int
     party_type: str | None
     party: str | None
+    party_label: str | None
+    party_is_gone: int
 
     @property
     def lock(self) -> Party | None:
@@ -46,7 +50,7 @@ class Session:
 SELECT = f"select {', '.join(field.name for field in fields(Session))} from `tabChat Session` where name = %s"
 
 
-def create(lock: Party | None = None) -> str:
+def create(lock: Party | None = None, label: str | None = None) -> str:
     session_id = str(uuid4())
     rows.insert(
         rows.SESSION,
@@ -56,19 +60,27 @@ def create(lock: Party | None = None) -> str:
         last_activity=now_datetime(),
         party_type=lock and lock.doctype,
         party=lock and lock.name,
+        party_label=label,
     )
     frappe.db.commit()
     return session_id
 
 
-def of_console() -> str:
-    """The chat that holds the results of a user's calls from outside the page. Their list leaves it out."""
-    session_id, user, now = _console_id(), frappe.session.user, now_datetime()
+def of_console(lock: Party | None = None) -> str:
+    """The chat that holds the results of a user's calls from outside the page. Their list leaves it out.
+
+    Each lock has its own, so that no call reaches a result that was read outside its lock.
+    """
+    user, now = frappe.session.user, now_datetime()
+    party_type, party = (lock.doctype, lock.name) if lock else (None, None)
+    key = f"chatbot:console:{user}" + (f"\n{party_type}\n{party}" if lock else "")
+    session_id = str(uuid5(NAMESPACE_URL, key))
     frappe.db.sql(
-        """insert into `tabChat Session` (name, creation, modified, owner, modified_by, user, status, last_activity)
-        values (%(name)s, %(now)s, %(now)s, %(user)s, %(user)s, %(user)s, 'Active', %(now)s)
+        """insert into `tabChat Session`
+        (name, creation, modified, owner, modified_by, user, status, last_activity, party_type, party)
+        values (%(name)s, %(now)s, %(now)s, %(user)s, %(user)s, %(user)s, 'Active', %(now)s, %(type)s, %(party)s)
         on duplicate key update status = 'Active', last_activity = %(now)s""",
-        {"name": session_id, "user": user, "now": now},
+        {"name": session_id, "user": user, "now": now, "type": party_type, "party": party},
     )
     frappe.db.commit()
     return session_id
@@ -97,7 +109,7 @@ def owned(session_id: str) -> Session:
     session = read(session_id) if audit.SESSION_ID.fullmatch(session_id) else None
     if not session or session.user != frappe.session.user:
         raise not_found()
-    if session.status == "Active" and session.last_activity < _idle_before():
+    if session.status == "Active" and expiry(session) < now_datetime():
         expire_idle(name=session_id)
         return read(session_id) or session
     return session
@@ -107,12 +119,19 @@ def not_found() -> ChatNotFound:
     return ChatNotFound(_("This chat does not exist. Start a new one."))
 
 
+def expiry(session: Session) -> datetime:
+    return session.last_activity + _idle_limit(bool(session.lock))
+
+
 def expire_idle(**filters: str) -> None:
-    idle = {"status": "Active", "last_activity": ("<", _idle_before()), **filters}
-    for name in frappe.get_all(rows.SESSION, idle, pluck="name"):
-        with locked(name) as session:
-            if session and session.last_activity < _idle_before():
-                rows.update_session(name, status="Expired")
+    for has_lock in (False, True):
+        idle = {"status": "Active", "last_activity": ("<", now_datetime() - _idle_limit(has_lock)), **filters}
+        if has_lock:
+            idle["party"] = ("is", "set")
+        for name in frappe.get_all(rows.SESSION, idle, pluck="name"):
+            with locked(name) as session:
+                if session and expiry(session) < now_datetime():
+                    rows.update_session(name, status="Expired")
 
 
 def prepare_page(start: int, limit: int) -> None:
@@ -121,16 +140,23 @@ def prepare_page(start: int, limit: int) -> None:
     expire_idle(user=frappe.session.user)
 
 
-def page(start: int, limit: int) -> dict[str, Any]:
+def page(start: int, limit: int, only: str | None = None) -> dict[str, Any]:
     prepare_page(start, limit)
     found = frappe.get_all(
         rows.SESSION,
-        {"user": frappe.session.user, "name": ("!=", _console_id())},
-        ["name as session_id", "title", "status", "last_activity"],
+        {"user": frappe.session.user, "name": only or ("not like", CONSOLE_IDS)},
+        ["name as session_id", "title", "status", "last_activity", "party_type", "party_label"],
         order_by="last_activity desc, name desc",
         limit_start=start,
         limit_page_length=limit + 1,
     )
+    return listed(found, limit)
+
+
+def listed(found: list[Any], limit: int) -> dict[str, Any]:
+    for chat in found:
+        doctype, label = chat.pop("party_type"), chat.pop("party_label")
+        chat.lock = {"doctype": doctype, "label": label} if doctype else None
     return {"sessions": found[:limit], "more": len(found) > limit}
 
 
@@ -148,9 +174,6 @@ def erase(session_ids: list[str]) -> None:
     result_files.remove(session_ids)
 
 
-def _console_id() -> str:
-    return str(uuid5(NAMESPACE_URL, f"chatbot:console:{frappe.session.user}"))
-
-
-def _idle_before() -> datetime:
-    return now_datetime() - timedelta(hours=settings.session_expiry_hours())
+def _idle_limit(has_lock: bool) -> timedelta:
+    usual = timedelta(hours=settings.session_expiry_hours())
+    return min(usual, timedelta(minutes=settings.party_expiry_minutes())) if has_lock else usual

@@ -10,6 +10,7 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.conversation.errors import EmptyMessage, InvalidInput, MessageTooLong
 
 MAX_TITLE = 140
+MAX_SEARCH = 140
 MAX_CONTEXT = 8000
 
 
@@ -47,6 +48,13 @@ def checked_title(text: str) -> str:
     if len(title) > MAX_TITLE or _is_blank(title):
         raise InvalidInput(_("A title needs 1 to {0} characters.").format(MAX_TITLE))
     return title
+
+
+def checked_search(text: str) -> str:
+    if len(text) > MAX_SEARCH:
+        raise InvalidInput(_("A search can have at most {0} characters.").format(MAX_SEARCH))
+    check_unicode(text)
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def one_line(text: str, width: int) -> str:

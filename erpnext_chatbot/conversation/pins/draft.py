@@ -9,8 +9,8 @@ from frappe import _
 
 from erpnext_chatbot.agent.figures import placements
 from erpnext_chatbot.agent.figures.evidence import Evidence
-from erpnext_chatbot.conversation import rows, texts
-from erpnext_chatbot.conversation.errors import InvalidInput
+from erpnext_chatbot.conversation import rows, sessions, texts
+from erpnext_chatbot.conversation.errors import ChatLocked, InvalidInput
 from erpnext_chatbot.conversation.pins import date_marks, headline, moving
 from erpnext_chatbot.conversation.pins.recipe import Dates, Recipe, Step
 from erpnext_chatbot.erp import periods
@@ -52,6 +52,8 @@ class Draft:
 
 
 def of_answer(session_id: str, seq: int) -> Draft:
+    if (session := sessions.read(session_id)) and session.lock:
+        raise ChatLocked(_("An answer in a party chat cannot be pinned, since a pin runs without the lock."))
     earlier = frappe.get_all(
         rows.MESSAGE,
         {"session": session_id, "seq": ("<=", seq)},

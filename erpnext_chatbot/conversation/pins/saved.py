@@ -9,6 +9,7 @@ from erpnext_chatbot.conversation import audit, messages
 from erpnext_chatbot.conversation.host import SiteHost
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.pins import headline, rerun, starters, store
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.exceptions import ToolError
 
 
@@ -17,7 +18,7 @@ def answer(host: SiteHost) -> Message | None:
     if (saved := messages.context_of(host.session_id, host.seq).get("saved")) is None:
         return None
     saved = saved if isinstance(saved, dict) else {}
-    starter = next((each for each in starters.STARTERS if each.key == saved.get("starter")), None)
+    starter = starters.named(saved.get("starter"))
     try:
         paragraphs = (
             _of_starter(starter, host) if starter else _of_pin(store.get(str(saved.get("pin"))), host)
@@ -78,6 +79,8 @@ def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
 
 
 def _narrowing(run: rerun.Run) -> list[str]:
+    if party.current():
+        return [_("This covers only the party's records that you may see.")]
     is_narrowed = any(result["source"]["narrowed"] and result["row_count"] for result in run.shown)
     return [_("This covers only the records that you may see.")] if is_narrowed else []
 

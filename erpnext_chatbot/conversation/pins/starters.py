@@ -7,12 +7,14 @@ from typing import Any
 from frappe import _lt
 
 from erpnext_chatbot.conversation.pins.recipe import Recipe, Step
-from erpnext_chatbot.erp import access, asker, periods
+from erpnext_chatbot.erp import access, asker, party_choice, periods
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.measures import dates
 from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.registry import measure_named
 from erpnext_chatbot.erp.measures.request import MeasureRequest
+from erpnext_chatbot.erp.read_only import read_only
 from erpnext_chatbot.exceptions import ToolError
 
 SHOWN = 6
@@ -28,7 +30,7 @@ class Starter:
     headline: Any
     measure: str
     by: str
-    chart: str = "bar"
+    chart: str | None = "bar"
     period: str | None = None
 
     @property
@@ -37,7 +39,7 @@ class Starter:
 
     @property
     def is_ranking(self) -> bool:
-        return self.by not in ("month", AGE)
+        return bool(self.chart) and self.by not in ("month", AGE)
 
     def request(self) -> MeasureRequest:
         return MeasureRequest(
@@ -49,8 +51,15 @@ class Starter:
         )
 
     def recipe(self) -> Recipe:
-        step = Step("measure", self.request().model_dump(exclude_defaults=True), "r1")
-        return Recipe([step], [["chart", "r1", f"{self.chart} y={self.measure}"], ["table", "r1", ""]])
+        arguments = self.request().model_dump(exclude_defaults=True)
+        if party.current():
+            # The user's default company may never have dealt with the party.
+            with read_only():
+                companies = party_choice.companies_in(measure_named(self.measure).doctype)
+            if companies:
+                arguments["company"] = companies[0] if len(companies) == 1 else "all"
+        charts = [["chart", "r1", f"{self.chart} y={self.measure}"]] if self.chart else []
+        return Recipe([Step("measure", arguments, "r1")], [*charts, ["table", "r1", ""]])
 
 
 _SALES = _lt("Sales came to {0}.")
@@ -80,9 +89,57 @@ STARTERS = (
     Starter(_lt("Which items are still to be received?"), _TO_RECEIVE, "open_purchase_orders", "item"),
 )
 
+_BALANCE = _lt("The open balance is {0}.")
+_PURCHASES = _lt("Purchases came to {0}.")
+_OPEN_INVOICES = _lt("Which invoices are still open?")
+_HOW_LATE = _lt("What is owed, and how late is it?")
+_OPEN_ORDERS = _lt("Which orders are still open?")
+
+# For a locked chat. The party may be watching, so none shows a cost or a margin.
+OF_PARTY = {
+    "Customer": (
+        Starter(_OPEN_INVOICES, _BALANCE, "receivables", "invoice", None),
+        Starter(_HOW_LATE, _BALANCE, "receivables", AGE),
+        Starter(_lt("How have sales moved month by month?"), _SALES, "sales", "month", period=_TWELVE_MONTHS),
+        Starter(_lt("What does this customer buy most?"), _SALES, "sales", "item", period=_TWELVE_MONTHS),
+        Starter(_OPEN_ORDERS, _TO_DELIVER, "open_sales_orders", "order", None),
+        Starter(_lt("Which items are still to be delivered?"), _TO_DELIVER, "open_sales_orders", "item"),
+    ),
+    "Supplier": (
+        Starter(_OPEN_INVOICES, _BALANCE, "payables", "invoice", None),
+        Starter(_HOW_LATE, _BALANCE, "payables", AGE),
+        Starter(
+            _lt("How have purchases moved month by month?"),
+            _PURCHASES,
+            "purchases",
+            "month",
+            period=_TWELVE_MONTHS,
+        ),
+        Starter(
+            _lt("What do we buy most from this supplier?"),
+            _PURCHASES,
+            "purchases",
+            "item",
+            period=_TWELVE_MONTHS,
+        ),
+        Starter(_OPEN_ORDERS, _TO_RECEIVE, "open_purchase_orders", "order", None),
+        Starter(_lt("Which items are still to be received?"), _TO_RECEIVE, "open_purchase_orders", "item"),
+    ),
+}
+
 
 def runnable() -> Iterator[Starter]:
-    return filter(can_run, STARTERS)
+    return filter(can_run, _fitting())
+
+
+def named(key: Any) -> Starter | None:
+    return next((each for each in _fitting() if each.key == key), None)
+
+
+def _fitting() -> tuple[Starter, ...]:
+    """The others' headlines speak of the whole company."""
+    lock = party.current()
+    return OF_PARTY[lock.doctype] if lock else STARTERS
 
 
 def can_run(starter: Starter) -> bool:
