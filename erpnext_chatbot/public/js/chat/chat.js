@@ -1,4 +1,5 @@
 import { el, icon_button } from "../dom.js";
+import { PartyChooser } from "../party/chooser.js";
 import { ChatList } from "./chat_list.js";
 import { Conversation } from "./conversation.js";
 
@@ -17,6 +18,7 @@ export class Chat {
     this.list = new ChatList({
       href,
       on_open: (session_id) => this.open(session_id),
+      on_choose_party: () => this.choose_party(),
       on_change: () => this.draw_title(),
       on_delete: (session_id) => this.forget(session_id),
     });
@@ -24,10 +26,11 @@ export class Chat {
     this.title = el("h2", { class: "chatbot-title", dir: "auto" });
     this.body = el("div", { class: "chatbot-body" });
     const add = icon_button("line-add", __("New chat"), () => this.open(null));
+    const lock = icon_button("line-lock", __("New party chat"), () => this.choose_party());
     this.node = el(
       "div",
       { class: "chatbot", onkeydown: (event) => this.fold_on_escape(event) },
-      el("div", { class: "chatbot-bar" }, this.toggle, this.title, add),
+      el("div", { class: "chatbot-bar" }, this.toggle, this.title, lock, add),
       this.list.node,
       el("div", { class: "chatbot-backdrop", onclick: () => this.unfold(false) }),
       this.body,
@@ -42,11 +45,11 @@ export class Chat {
     if (!this.conversations.has(session_id)) this.conversations.set(session_id, this.create(session_id));
     const next = this.conversations.get(session_id);
     if (next === this.current) return;
-    if (this.current) this.current.hide();
-    else this.list.load();
+    const reload = !this.current;
+    this.current?.hide();
     this.current = next;
     this.body.replaceChildren(next.node);
-    this.list.select(session_id);
+    this.list.select(session_id, { reload });
     next.show();
   }
 
@@ -61,12 +64,17 @@ export class Chat {
     this.on_change(session_id, { replace });
   }
 
+  choose_party() {
+    new PartyChooser({ on_start: (session_id) => this.open(session_id) });
+  }
+
   create(session_id) {
     const conversation = new Conversation(session_id, {
       context: this.context,
       on_sent: () => this.note_sent(conversation),
-      on_start_over: (draft) => {
-        this.open(null);
+      on_expire: () => this.list.load(),
+      on_start_over: (draft, next = null) => {
+        this.open(next);
         this.current.composer.restore(draft);
       },
     });
@@ -76,6 +84,7 @@ export class Chat {
   note_sent(conversation) {
     this.list.load();
     if (this.conversations.get(null) !== conversation) return;
+    this.list.unlocked.add(conversation.session_id);
     this.conversations.delete(null);
     this.conversations.set(conversation.session_id, conversation);
     if (conversation !== this.current) return;

@@ -1,4 +1,5 @@
 import { el, icon_button } from "../dom.js";
+import { lock_line } from "../party/lock.js";
 
 const TITLE_LENGTH = 140;
 
@@ -7,12 +8,14 @@ export class ChatRow {
   constructor({ href, on_open, on_rename, on_delete }) {
     Object.assign(this, { on_open, on_rename, on_delete });
     this.label = el("span", { class: "chatbot-row-title", dir: "auto" });
+    this.lock = el("span", { class: "chatbot-row-lock" });
     this.excerpt = el("span", { class: "chatbot-row-excerpt", dir: "auto" });
     this.detail = el("span", { class: "chatbot-row-detail" });
     this.link = el(
       "a",
       { href, onclick: (event) => this.open(event) },
       this.label,
+      this.lock,
       this.excerpt,
       this.detail,
     );
@@ -33,6 +36,7 @@ export class ChatRow {
     this.session = { ...this.session, ...changes };
     const when = frappe.datetime.prettyDate(this.session.last_activity) || __("just now");
     this.label.textContent = this.label.title = this.title;
+    this.lock.replaceChildren(...(this.session.lock ? lock_line(this.session.lock) : []));
     this.excerpt.textContent = this.session.excerpt;
     this.detail.textContent = this.session.status === "Expired" ? `${when} · ${__("Expired")}` : when;
   }

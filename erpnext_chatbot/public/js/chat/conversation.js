@@ -1,17 +1,21 @@
 import { call } from "../api.js";
 import { button, el, notice } from "../dom.js";
+import { LockBar, lock_words } from "../party/lock.js";
 import { Composer } from "./composer.js";
 import { ModelPicker } from "./model_picker.js";
 import { Poller } from "./poller.js";
 import { Thread } from "./thread.js";
 import { welcome } from "./welcome.js";
 
-/** One chat, kept in step with the server. A new chat has no `session_id` until its first question. */
+const LONGEST_WAIT_S = 86400;
+
+/** One chat, kept in step with the server. A new chat with no lock has no `session_id` until its first question. */
 export class Conversation {
-  constructor(session_id, { context, on_sent, on_start_over }) {
-    Object.assign(this, { session_id, context, on_sent, on_start_over });
+  constructor(session_id, { context, on_sent, on_expire, on_start_over }) {
+    Object.assign(this, { session_id, context, on_sent, on_expire, on_start_over, lock: null });
     this.thread = new Thread({
       welcome: welcome({
+        chat: this,
         on_ask: (text, context) => this.ask(text, { ...this.context(), ...context }),
       }),
       // With what was open when it was first asked, not what is open now.
@@ -31,11 +35,13 @@ export class Conversation {
       on_reply: (reply) => this.receive(reply),
       on_error: (error) => this.lose_touch(error),
     });
+    this.lock_bar = new LockBar({ on_again: () => this.start_again() });
     this.standing = el("div", { role: "status" });
     this.error = el("div", { role: "alert" });
     this.node = el(
       "div",
       { class: "chatbot-conversation" },
+      this.lock_bar.node,
       this.thread.node,
       el("div", { class: "chatbot-foot" }, this.standing, this.error, this.composer.node),
     );
@@ -53,6 +59,7 @@ export class Conversation {
 
   hide() {
     this.shown = false;
+    clearTimeout(this.expiry);
     this.poller.stop();
   }
 
@@ -120,14 +127,43 @@ export class Conversation {
     this.refresh();
   }
 
-  receive({ messages, pending, status, ...live }) {
+  receive({ messages, pending, status, lock, ...live }) {
+    if (this.lock?.expires_in && status === "Expired") this.on_expire();
+    this.note_lock(lock, status === "Active" && !pending);
     this.thread.add(messages, this.session_id, live);
-    if (status === "Expired" && !pending) {
+    if (lock && !lock.available && !pending) {
+      this.close(lock_words(lock).gone);
+    } else if (lock && status === "Expired" && !pending) {
+      const again = button(lock_words(lock).again, () => this.start_again(), "btn-primary");
+      this.close(__("This chat has expired. You can still read it."), again);
+    } else if (status === "Expired" && !pending) {
       this.close(__("This chat has expired. You can still read it."));
     } else {
       this.standing.replaceChildren();
       this.set_state(pending ? "waiting" : "ready");
     }
+  }
+
+  note_lock(lock, is_idle) {
+    this.lock = lock;
+    this.lock_bar.draw(lock);
+    this.node.classList.toggle("chatbot-locked", Boolean(lock));
+    clearTimeout(this.expiry);
+    if (!lock || !is_idle) return;
+    this.expiry = setTimeout(() => this.refresh(), (Math.min(lock.expires_in, LONGEST_WAIT_S) + 1) * 1000);
+  }
+
+  async start_again() {
+    if (this.is_starting) return;
+    this.is_starting = true;
+    try {
+      const { session_id } = await call("create_session", { same_party_as: this.session_id });
+      this.on_start_over(this.composer.take(), session_id);
+    } catch (error) {
+      this.error.replaceChildren(notice("error", error.message));
+      if (!error.is_temporary) this.refresh();
+    }
+    this.is_starting = false;
   }
 
   lose_touch(error) {
@@ -140,11 +176,11 @@ export class Conversation {
     this.close(error.message);
   }
 
-  close(reason) {
+  close(reason, action = null) {
     const start_over = () => this.on_start_over(this.composer.take());
     this.error.replaceChildren();
     this.standing.replaceChildren(
-      notice("quiet", reason, button(__("Start a new chat"), start_over, "btn-primary")),
+      notice("quiet", reason, action ?? button(__("Start a new chat"), start_over, "btn-primary")),
     );
     this.set_state("closed");
   }

@@ -1,29 +1,58 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
+import { lock_words } from "../party/lock.js";
 import { pin_row } from "../pins/pin_row.js";
 
 const ICONS = {
   sales: "line-chart",
+  purchases: "line-chart",
   receivables: "line-overdue",
   payables: "line-overdue",
   profit: "line-payments",
   stock_value: "line-tiles",
 };
 
-/** What an empty chat shows: the user's pins, and starter questions that they can run. */
-export function welcome({ on_ask }) {
+/**
+ * What an empty chat shows: the user's pins, and starter questions that they can run.
+ * A chat with a `lock` shows the pins only on request, since their titles may name other parties.
+ */
+export function welcome({ chat, on_ask }) {
   const body = el("div", { class: "chatbot-start-body" });
+  const scope = el(
+    "p",
+    { dir: "auto" },
+    __("Answers come from the records that you may see, and show their source. Nothing is ever changed."),
+  );
+  const reveal = button("", () => show_pins(!with_pins), "chatbot-reveal");
+  reveal.hidden = true;
+  let with_pins = false;
+  let in_sight = false;
   let latest = 0;
   let drawn = null;
 
+  function show_pins(shown) {
+    with_pins = shown;
+    reveal.textContent = shown ? __("Hide pinned questions") : __("Show pinned questions");
+    if (chat.lock && !shown) {
+      for (const list of body.querySelectorAll(".chatbot-pins")) list.parentNode.remove();
+      drawn = null;
+    }
+    if (in_sight) load();
+  }
+
   async function load() {
     const own = ++latest;
+    reveal.hidden = !chat.lock;
+    if (chat.lock) scope.textContent = lock_words(chat.lock).scope;
     try {
-      const overview = await call("pins.overview");
+      const overview = await call(
+        "pins.overview",
+        chat.lock ? { session_id: chat.session_id, with_pins } : {},
+      );
       // Drawing the same again would take the focus away.
       if (own !== latest || drawn === JSON.stringify(overview)) return;
       drawn = JSON.stringify(overview);
-      body.replaceChildren(...sections(overview, on_ask, load).filter(Boolean));
+      body.replaceChildren(...sections(overview, on_ask, chat.lock ? null : load).filter(Boolean));
     } catch (error) {
       drawn = null;
       body.replaceChildren(notice("quiet", error.message, button(__("Try again"), load)));
@@ -38,16 +67,16 @@ export function welcome({ on_ask }) {
       { class: "chatbot-start-head" },
       el("div", { class: "chatbot-start-mark" }, icon("line-chat-alt")),
       el("h2", { dir: "auto" }, __("What would you like to know?")),
-      el(
-        "p",
-        { dir: "auto" },
-        __("Answers come from the records that you may see, and show their source. Nothing is ever changed."),
-      ),
+      scope,
     ),
     body,
+    reveal,
   );
   // Every chat has a welcome, few show it, and the pins may have changed since it last was in sight.
-  new window.IntersectionObserver((entries) => entries.at(-1).isIntersecting && load()).observe(node);
+  new window.IntersectionObserver((entries) => {
+    in_sight = entries.at(-1).isIntersecting;
+    show_pins(false);
+  }).observe(node);
   return node;
 }
 

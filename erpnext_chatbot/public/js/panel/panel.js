@@ -33,6 +33,8 @@ export class Panel {
       icon_button("line-close", __("Close"), () => this.close()),
     );
     document.body.append(this.node);
+    // For the button on forms, which leaves the id of the chat that it started in `wanted_chat`.
+    erpnext_chatbot.panel = this;
     launcher.setAttribute("aria-controls", this.node.id);
     this.stay_under_navbar();
     window.addEventListener("keydown", (event) => this.leave_escape_to_tip(event), { capture: true });
@@ -69,7 +71,8 @@ export class Panel {
     this.opener = document.activeElement;
     this.set_open(true);
     this.node.focus();
-    this.chat.show(this.session_id);
+    this.chat.show(erpnext_chatbot.wanted_chat ?? this.session_id);
+    erpnext_chatbot.wanted_chat = null;
     this.place_chip();
     this.chat.current.composer.focus();
   }

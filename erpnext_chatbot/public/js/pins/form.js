@@ -2,10 +2,28 @@ import { el, notice } from "../dom.js";
 
 export const TITLE_LENGTH = 140;
 
+/** Shows a desk dialog. `close()` settles once it has gone, and the focus is back where it was. */
+export function show_dialog(options, body) {
+  const opener = document.activeElement;
+  const dialog = new frappe.ui.Dialog(options);
+  const [shown, hidden] = ["shown", "hidden"].map(
+    (event) => new Promise((resolve) => dialog.$wrapper.one(`${event}.bs.modal`, resolve)),
+  );
+  shown.then(() => body.contains(document.activeElement) || body.querySelector("input, select")?.focus());
+  hidden.then(() => {
+    dialog.$wrapper.remove();
+    opener?.focus();
+  });
+  dialog.$wrapper.attr({ role: "dialog", "aria-label": options.title });
+  dialog.$body.append(body);
+  dialog.show();
+  // Bootstrap ignores a request to hide while the dialog is still sliding in.
+  return { dialog, close: () => shown.then(() => dialog.hide()).then(() => hidden) };
+}
+
 /** A desk dialog around `content`. It stays open, with the reason, if `save` throws. */
 export function form_dialog({ title, action, content, save, danger = false }) {
   const error = el("div", { role: "alert" });
-  const opener = document.activeElement;
   let saving = false;
   const submit = async () => {
     if (saving) return;
@@ -13,34 +31,25 @@ export function form_dialog({ title, action, content, save, danger = false }) {
     error.replaceChildren();
     try {
       await save();
-      // Bootstrap ignores a request to hide while the dialog is still sliding in.
-      await shown;
-      dialog.hide();
+      close();
     } catch (failure) {
       error.replaceChildren(notice("error", failure.message));
       saving = false;
     }
   };
-  const dialog = new frappe.ui.Dialog({
+  const options = {
     title,
     primary_action_label: action,
     primary_action: submit,
     secondary_action_label: __("Cancel"),
     secondary_action: () => dialog.hide(),
-  });
+  };
   const onkeydown = (event) => {
     if (event.key === "Enter" && !event.isComposing && event.target.type === "text") submit();
   };
   const body = el("div", { class: "chatbot-pin-form", onkeydown }, content, error);
-  const shown = new Promise((resolve) => dialog.$wrapper.one("shown.bs.modal", resolve));
-  shown.then(() => body.contains(document.activeElement) || body.querySelector("input, select")?.focus());
-  dialog.$wrapper.attr({ role: "dialog", "aria-label": title }).on("hidden.bs.modal", () => {
-    dialog.$wrapper.remove();
-    opener?.focus();
-  });
+  const { dialog, close } = show_dialog(options, body);
   if (danger) dialog.get_primary_btn().removeClass("btn-primary").addClass("btn-danger");
-  dialog.$body.append(body);
-  dialog.show();
 }
 
 export function field(label, control) {

@@ -19,6 +19,7 @@ export function pin_button(message, session_id) {
     }
     loading = false;
   });
+  button.classList.add("chatbot-pin-button");
   return button;
 }
 

@@ -1,7 +1,7 @@
 import { el, icon, icon_button } from "../dom.js";
 import { ask_to_delete, ask_to_email, ask_to_rename, ask_to_share } from "./pin_dialogs.js";
 
-/** One pin: run it, and change what this user may. */
+/** One pin: run it, and change what this user may. With no `on_change` it can only be run. */
 export function pin_row(pin, { roles, can_email, on_run, on_change }) {
   const is_own = !pin.approved_by;
   const details = [standing(pin), ...pin.periods, emailed(pin.email)].filter(Boolean);
@@ -19,16 +19,17 @@ export function pin_row(pin, { roles, can_email, on_run, on_change }) {
         details.length > 0 && el("span", { class: "chatbot-pin-detail" }, details.join(" · ")),
       ),
     ),
-    el(
-      "div",
-      { class: "chatbot-pin-actions", role: "group", "aria-label": pin.title },
-      icon_button("line-email", __("Email me"), () => ask_to_email(pin, can_email, on_change)),
-      is_own &&
-        (roles.length > 0 || Boolean(pin.role)) &&
-        icon_button("line-add-people", __("Share"), () => ask_to_share(pin, roles, on_change)),
-      is_own && icon_button("line-edit", __("Rename pin"), () => ask_to_rename(pin, on_change)),
-      is_own && icon_button("line-delete", __("Delete pin"), () => ask_to_delete(pin, on_change)),
-    ),
+    on_change &&
+      el(
+        "div",
+        { class: "chatbot-pin-actions", role: "group", "aria-label": pin.title },
+        icon_button("line-email", __("Email me"), () => ask_to_email(pin, can_email, on_change)),
+        is_own &&
+          (roles.length > 0 || Boolean(pin.role)) &&
+          icon_button("line-add-people", __("Share"), () => ask_to_share(pin, roles, on_change)),
+        is_own && icon_button("line-edit", __("Rename pin"), () => ask_to_rename(pin, on_change)),
+        is_own && icon_button("line-delete", __("Delete pin"), () => ask_to_delete(pin, on_change)),
+      ),
   );
 }
 
