@@ -62,7 +62,7 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
         return []
     found = frappe.db.sql(
         """select seq, role, text, status, provider, unverified, figures, results, context, rating, note,
-            `usage`, if(seq = %s, tool_calls, null) as tool_calls, creation as created
+            `usage`, terms, if(seq = %s, tool_calls, null) as tool_calls, creation as created
         from `tabChat Session Message` where session = %s and seq > %s and seq <= %s order by seq""",
         (session.last_seq, session.name, seq, session.last_seq),
         as_dict=True,
@@ -81,6 +81,7 @@ def _for_page(row: Any) -> dict[str, Any]:
         "results": json.loads(row.results),
         "context": json.loads(row.context or "null"),
         "usage": json.loads(row.usage or "null"),
+        "terms": json.loads(row.terms or "[]"),
         "rating": row.rating or None,
         "follow_ups": follow_ups.after(calls),
         "created": str(row.created),

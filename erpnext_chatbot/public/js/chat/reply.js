@@ -3,6 +3,7 @@ import { pin_button } from "../pins/pin_button.js";
 import { Feedback } from "./feedback.js";
 import { answer } from "./message.js";
 import { plain_text } from "./plain_text.js";
+import { terms_used } from "./terms.js";
 
 /** A finished answer, with who wrote it and what can be done with it. */
 export function reply(message, session_id, question_text, on_retry) {
@@ -15,6 +16,7 @@ export function reply(message, session_id, question_text, on_retry) {
   const again = icon_button("line-reload", __("Ask again"), on_retry);
   again.classList.add("chatbot-again");
   const article = answer(message, session_id);
+  if (message.terms?.length) article.append(terms_used(message.terms));
   article.append(
     el(
       "div",

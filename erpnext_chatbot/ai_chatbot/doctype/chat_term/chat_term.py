@@ -1,0 +1,50 @@
+from html import escape
+
+import frappe
+from frappe import _
+from frappe.model.document import Document
+
+from erpnext_chatbot.conversation import terms
+from erpnext_chatbot.conversation.term_matching import spelled
+
+MAX_PHRASE = 100
+MAX_SYNONYMS = 20
+MAX_MEANING = 500
+
+
+class ChatTerm(Document):
+    term: str
+    synonyms: str | None
+    meaning: str | None
+
+    def validate(self) -> None:
+        self.term = (self.term or "").strip()
+        # The desk takes a title for HTML.
+        self.title = self.term.replace("<", "＜").replace(">", "＞")
+        phrases = terms.phrases_of(self.term, self.synonyms)
+        self._check_limits(phrases)
+        for phrase in (self.term, *phrases):
+            if not spelled(phrase):
+                frappe.throw(
+                    _("A term needs a letter or a digit, and “{0}” has none.").format(escape(phrase))
+                )
+        if self.enabled:
+            self._check_no_other_means(phrases)
+
+    def _check_limits(self, phrases: list[str]) -> None:
+        if len(phrases) > 1 + MAX_SYNONYMS:
+            frappe.throw(_("A term can have at most {0} other ways of saying it.").format(MAX_SYNONYMS))
+        if any(len(phrase) > MAX_PHRASE for phrase in (self.term, *phrases)):
+            message = _("A term, and each other way of saying it, can have at most {0} characters.")
+            frappe.throw(message.format(MAX_PHRASE))
+        if len(meaning := self.meaning or "") > MAX_MEANING:
+            message = _("The meaning has {0} characters and the limit is {1}. Shorten it.")
+            frappe.throw(message.format(len(meaning), MAX_MEANING))
+
+    def _check_no_other_means(self, phrases: list[str]) -> None:
+        own = {spelled(phrase): phrase for phrase in phrases}
+        others = {"enabled": 1, "name": ("!=", self.name)}
+        for term, synonyms in frappe.get_all(terms.TERM, others, ["term", "synonyms"], as_list=True):
+            for words in own.keys() & map(spelled, terms.phrases_of(term, synonyms)):
+                message = _("“{0}” already belongs to the term “{1}”. Change or disable that one first.")
+                frappe.throw(message.format(escape(own[words]), escape(term)))
