@@ -11,5 +11,9 @@ class ChatAuditLog(SealedDocument):
 
 def on_doctype_update() -> None:
     frappe.db.add_index("Chat Audit Log", ["creation"])
-    usage = ["event", "creation", "user", "input_tokens", "output_tokens", "cost"]
-    frappe.db.add_index("Chat Audit Log", usage, "usage_index")
+    frappe.db.add_index("Chat Audit Log", ["session", "seq", "event", "creation"], "turn_index")
+    # With all that the daily limits and the usage figures add up, so that neither reads a row.
+    figures = ["user", "model", "outcome", "duration", "unverified", "input_tokens", "output_tokens", "cost"]
+    frappe.db.add_index("Chat Audit Log", ["event", "creation", *figures], "figures_index")
+    if frappe.db.has_index("tabChat Audit Log", "usage_index"):
+        frappe.db.sql_ddl("alter table `tabChat Audit Log` drop index usage_index")
