@@ -49,6 +49,14 @@ x=COLUMN y=COLUMN,COLUMN). Chart trends and rankings.
 
 Facts
 """
+_LOCKED = (
+    "\n- This chat is locked to one {0}, {1}, and tools give only its records. Asked about any other customer"
+    " or supplier, or about the whole business, say plainly that this chat cannot answer and an unlocked one can."
+)
+_ALIASES = (
+    "\n- Some names and numbers are replaced by aliases: a word, a hyphen and six capitals. Use each exactly as it"
+    " stands, in tool calls and answers, as you would the real value. Never guess what is behind one."
+)
 
 
 def instructions(asker: Asker) -> str:
@@ -57,13 +65,16 @@ def instructions(asker: Asker) -> str:
         name, first_day, last_day = asker.fiscal_year
         fiscal_year = f"{_quoted(name)}, {first_day} to {last_day}"
     companies = ", ".join(f"{_quoted(name)} ({currency})" for name, currency in asker.companies.items())
-    return RULES + (
+    facts = (
         f"- Today: {asker.today:%A} {asker.today}, time zone {asker.time_zone}\n"
         f"- Fiscal year: {fiscal_year}\n"
         f"- Permitted companies: {companies or 'none'}\n"
         f"- Default company: {_quoted(asker.default_company) if asker.default_company else 'none'}\n"
         f"- User: {_quoted(asker.full_name)}, language {_quoted(asker.language)}"
     )
+    if asker.party:
+        facts += _LOCKED.format(asker.party[0].lower(), asker.party[1])
+    return RULES + facts + (_ALIASES if asker.sees_aliases else "")
 
 
 def correction(figures: Sequence[str]) -> str:

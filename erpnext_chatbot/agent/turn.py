@@ -33,6 +33,9 @@ class Asker:
     # Each permitted company with its currency.
     companies: dict[str, str]
     default_company: str | None
+    # In a locked chat: Customer or Supplier, and the party's alias.
+    party: tuple[str, str] | None = None
+    sees_aliases: bool = False
 
 
 @dataclass(frozen=True)

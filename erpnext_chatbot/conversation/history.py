@@ -9,16 +9,17 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding, Origin
 from erpnext_chatbot.agent.turn import PastMessage
 from erpnext_chatbot.conversation import messages, page_notes, rows, texts
+from erpnext_chatbot.conversation.masks import NONE, Masks
 
 ARGUMENTS_WIDTH = 1000
 
 
-def question(session_id: str, seq: int) -> str:
-    [note] = page_notes.notes([messages.context_of(session_id, seq)])
+def question(session_id: str, seq: int, masks: Masks = NONE) -> str:
+    [note] = page_notes.notes([messages.context_of(session_id, seq)], masks)
     return messages.text_of(session_id, seq) + note
 
 
-def before(session_id: str, seq: int) -> list[PastMessage]:
+def before(session_id: str, seq: int, masks: Masks = NONE) -> list[PastMessage]:
     # Every question has exactly one answer, so an even number of messages is whole turns.
     first = seq - settings.history_messages() // 2 * 2
     found = frappe.get_all(
@@ -27,9 +28,9 @@ def before(session_id: str, seq: int) -> list[PastMessage]:
         ["role", "text", "status", "tool_calls", "figures", "context"],
         order_by="seq asc",
     )
-    notes = page_notes.notes([json.loads(row.context or "{}") for row in found])
+    notes = page_notes.notes([json.loads(row.context or "{}") for row in found], masks)
     return [
-        PastMessage(row.role, _text(row) + note, _checked(row))
+        PastMessage(row.role, _text(row, masks) + note, _checked(row))
         for row, note in zip(found, notes, strict=True)
     ]
 
@@ -47,12 +48,13 @@ def _finding(stored: dict[str, Any]) -> Finding:
     return Finding(stored["text"], stored["block"], stored["start"], origin)
 
 
-def _text(row: Any) -> str:
+def _text(row: Any, masks: Masks) -> str:
     if row.status != "done":
         return (
             f"[No answer was given: the turn was {'stopped' if row.status == 'cancelled' else 'cut short'}.]"
         )
-    if calls := json.loads(row.tool_calls):
+    # Before they are cut short, since a part of an identifier is not recognised.
+    if calls := masks.for_provider(json.loads(row.tool_calls)):
         return f"{row.text}\n\n[Tool calls behind this answer: {'; '.join(map(_note, calls))}]"
     return row.text
 

@@ -15,6 +15,7 @@ from erpnext_chatbot.conversation import (
     audit,
     cool_downs,
     daily_limits,
+    masks_turns,
     messages,
     rows,
     sessions,
@@ -23,12 +24,15 @@ from erpnext_chatbot.conversation import (
     turns,
     usage,
 )
+from erpnext_chatbot.conversation.masks import NONE
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
 
 
 class SiteHost:
     def __init__(self, session: Session) -> None:
+        self.session = session
+        self.masks = NONE
         self.session_id = session.name
         self.seq = session.pending_seq
         self.user = session.user
@@ -39,11 +43,11 @@ class SiteHost:
         self._model_calls: list[ModelCall] = []
 
     def call_tool(self, name: str, arguments: str) -> str:
-        parsed = tool_calls.parse(arguments)
+        parsed = self.masks.arguments_for_user(name, tool_calls.parse(arguments))
         if not (self.is_allowed() and self._begin_step(steps.of_call(name, parsed))):
             return rows.dump({"error": "The turn has ended."})
 
-        output = tool_calls.run(name, arguments, self.session_id, self.seq)
+        output = tool_calls.run(name, arguments, self.session_id, self.seq, masks=self.masks)
         if output.for_page:
             self.results.append(output.for_page)
         if output.outcome == "Success":
@@ -91,6 +95,7 @@ class SiteHost:
         return settings.stream()
 
     def show_draft(self, text: str) -> None:
+        text = masks_turns.draft_for_user(self.masks, text)
         self._update(draft=text[: steps.DRAFT_CHARACTERS] or None)
 
     def note_recheck(self) -> None:
@@ -102,7 +107,7 @@ class SiteHost:
             reply.text,
             provider=reply.provider,
             usage=usage.total(self._model_calls),
-            terms=self.terms,
+            terms=self.masks.for_user(self.terms),
             results=self.results,
             unverified=list(reply.unverified),
             figures=[self._labelled(figure) for figure in reply.figures],

@@ -10,6 +10,8 @@ from erpnext_chatbot.conversation import (
     dispatch,
     faults,
     history,
+    masks,
+    masks_turns,
     rows,
     sessions,
     sql_blocks,
@@ -51,6 +53,7 @@ def _attempt(host: SiteHost) -> str | None:
     """Close the turn, or describe the bug that prevented it."""
     try:
         if host.is_allowed():
+            host.masks = masks.of(host.session)
             message = saved.answer(host) or sql_blocks.answer(host) or host.message(_ask_agent(host))
             if host.is_allowed():
                 turns.finish(host.session_id, host.seq, message)
@@ -72,17 +75,19 @@ def _ask_agent(host: SiteHost) -> Answer:
     # Takes seconds on a worker that did not preload it, so it waits until the turn is claimed.
     from erpnext_chatbot.agent.run import run_turn
 
-    question = history.question(host.session_id, host.seq)
+    host.masks = masks.towards_provider(host.session, host.masks)
+    question = history.question(host.session_id, host.seq, host.masks)
     host.terms = terms.relevant(host.session_id, host.seq, question)
     turn = Turn(
         question=question + terms.note(host.terms),
-        history=history.before(host.session_id, host.seq),
+        history=history.before(host.session_id, host.seq, host.masks),
         asker=_asker(host.user),
         tools=[ToolSpec(**spec) for spec in registry.specs()],
         providers=providers,
         timeout_seconds=settings.turn_timeout_seconds(),
     )
-    return run_turn(turn, host)
+    reply = run_turn(masks_turns.for_agent(host.masks, host.session, turn), host)
+    return masks_turns.answer_for_user(host.masks, reply)
 
 
 def _asker(user: str) -> Asker:

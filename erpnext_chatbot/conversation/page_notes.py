@@ -5,6 +5,7 @@ from typing import Any
 
 from erpnext_chatbot.agent.figures import written
 from erpnext_chatbot.conversation import faults
+from erpnext_chatbot.conversation.masks import NONE, Masks, real_page
 from erpnext_chatbot.erp import open_page
 from erpnext_chatbot.erp.read_only import read_only
 
@@ -17,13 +18,13 @@ _LEAD = (
 _LEFT_OUT = " The page has further filters that are not known: say so if you answer about its rows."
 
 
-def notes(contexts: list[dict[str, Any]]) -> list[str]:
+def notes(contexts: list[dict[str, Any]], masks: Masks = NONE) -> list[str]:
     """The text to add to each message, under the rights that the user has now."""
     claims = [context.get("page") for context in contexts]
-    distinct = {json.dumps(claim): claim for claim in claims if claim}
+    distinct = {json.dumps(claim): real_page(masks, claim) for claim in claims if claim}
     if not distinct:
         return [""] * len(claims)
-    pages = _rechecked(distinct)
+    pages = {key: masks.for_provider(page) for key, page in _rechecked(distinct).items()}
     return [_note(pages.get(json.dumps(claim))) if claim else "" for claim in claims]
 
 

@@ -12,7 +12,7 @@ from frappe import _
 from frappe.permissions import get_role_permissions
 from frappe.utils import now_datetime
 
-from erpnext_chatbot.conversation import audit, result_files, rows, sessions
+from erpnext_chatbot.conversation import audit, masks, result_files, rows, sessions
 from erpnext_chatbot.erp.access import fields_of, party, standing
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import saved
@@ -81,7 +81,7 @@ def open_result(session_id: str, handle: str) -> SavedTable:
     child = parts[2] or ""
     with party.locked_to(session.lock):
         stamp = standing.require(readable) + _field_rights(readable)
-        return _current(record, child, stamp) or _run_again(record, child, stamp)
+        return _current(record, child, stamp) or _run_again(session, record, child, stamp)
 
 
 def _field_rights(doctypes: list[str]) -> str:
@@ -111,8 +111,9 @@ def _part(record: Any, table: SavedTable, child: str) -> SavedTable:
     return saved.load(result_files.path_of(record.session, record.name, child))
 
 
-def _run_again(record: Any, child: str, stamp: str) -> SavedTable:
+def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -> SavedTable:
     table = _fresh(record) if record.tool in registry.offered() else None
+    table = table and masks.of(session).to_save(record.tool, table)
     before = json.loads(record.source)
     # "Last month" or the default company may mean something else by now.
     if not table or (table.source.company, table.source.filters) != (before["company"], before["filters"]):

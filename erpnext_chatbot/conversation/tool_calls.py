@@ -8,6 +8,7 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot.conversation import audit, faults, results, rows, sessions
+from erpnext_chatbot.conversation.masks import NONE, Masks, of, towards_provider
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
 from erpnext_chatbot.tables import preview
@@ -26,6 +27,14 @@ class Output:
     detail: str | None = None
 
 
+@dataclass
+class _Call:
+    name: str
+    arguments: dict[str, Any] | None
+    session_id: str
+    masks: Masks = NONE
+
+
 def parse(arguments: str) -> dict[str, Any] | None:
     try:
         parsed = json.loads(arguments.strip() or "{}")
@@ -39,11 +48,13 @@ def purpose_of(arguments: dict[str, Any] | None) -> str | None:
     return purpose if isinstance(purpose, str) else None
 
 
-def run(name: str, arguments: str, session_id: str, seq: int = 0) -> Output:
+def run(name: str, arguments: str, session_id: str, seq: int = 0, *, masks: Masks | None = None) -> Output:
+    """`masks` are the turn's, where there is one. Otherwise `for_model` is taken to be for a provider."""
     started, parsed = time.monotonic(), parse(arguments)
+    call = _Call(name, parsed, session_id)
     session = sessions.read(session_id)
     with party.locked_to(session.lock if session else None):
-        output = _attempt(name, parsed, session_id)
+        output = _attempt(call, session, masks)
     audit.record(
         "Refusal" if output.outcome == "Refused" else "Tool Call",
         output.outcome,
@@ -51,8 +62,8 @@ def run(name: str, arguments: str, session_id: str, seq: int = 0) -> Output:
         seq=seq,
         # A model can invent any name, markup included. The error in `detail` then quotes it.
         tool=name if name.isidentifier() and len(name) <= 64 else None,
-        purpose=purpose_of(parsed),
-        arguments=arguments,
+        purpose=purpose_of(call.arguments),
+        arguments=arguments if call.arguments == parsed else rows.dump(call.arguments),
         row_count=output.row_count,
         duration=time.monotonic() - started,
         detail=output.detail,
@@ -61,24 +72,28 @@ def run(name: str, arguments: str, session_id: str, seq: int = 0) -> Output:
     return output
 
 
-def _attempt(name: str, arguments: dict[str, Any] | None, session_id: str) -> Output:
-    if arguments is None:
-        return _error("The arguments must be one JSON object.")
+def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None) -> Output:
+    """Leaves in `call` the arguments that the tool got."""
+    if call.arguments is None:
+        return _error(call, "The arguments must be one JSON object.")
     try:
-        result = registry.run(name, arguments, results.ChatResults(session_id))
+        call.masks = masks = towards_provider(session, of(session)) if masks is None else masks
+        call.arguments = masks.arguments_for_tool(call.name, call.arguments)
+        result = registry.run(call.name, call.arguments, results.ChatResults(call.session_id))
         if not isinstance(result, Table):
-            return Output(rows.dump(result))
-        handle = results.save_result(session_id, result, name, arguments)
-        for_model = rows.dump(preview.for_model(result, handle))
+            return Output(rows.dump(masks.output(result)))
+        result = masks.to_save(call.name, result)
+        handle = results.save_result(call.session_id, result, call.name, call.arguments)
+        for_model = rows.dump(preview.for_model(masks.to_preview(result), handle))
         return Output(for_model, for_page=preview.for_page(result, handle), row_count=len(result.rows))
     except NoAccess as error:
-        return _error(str(error), "Refused")
+        return _error(call, str(error), "Refused")
     except (ToolError, BadSetting) as error:
-        return _error(str(error))
+        return _error(call, str(error))
     except Exception as error:  # noqa: BLE001
         fault = faults.describe(error)
     return Output(rows.dump({"error": BROKEN}), "Failed", detail=faults.log("Chatbot tool failed", fault))
 
 
-def _error(text: str, outcome: audit.Outcome = "Failed") -> Output:
-    return Output(rows.dump({"error": text}), outcome, detail=text)
+def _error(call: _Call, text: str, outcome: audit.Outcome = "Failed") -> Output:
+    return Output(rows.dump({"error": call.masks.for_provider(text)}), outcome, detail=text)

@@ -13,6 +13,7 @@ from erpnext_chatbot.conversation import (
     audit,
     endings,
     limits,
+    masks,
     messages,
     rows,
     sessions,
@@ -37,20 +38,22 @@ def ask(
     """Store the question and `start` its turn, unless it repeats one. Returns the question's seq."""
     texts.check_question(text)
     request_hash = sha256(request_id.encode(errors="replace")).hexdigest() if request_id else None
-    question = Message("user", text, request_hash=request_hash, context=context)
     with sessions.locked(session_id) as session:
         if not session:
             raise sessions.not_found()
-        if seq := _repeated(session, text, request_hash):
+        mask = masks.of(session)
+        context = masks.hidden_context(mask, context)
+        question = Message("user", mask.for_user(text), request_hash=request_hash, context=context)
+        if seq := _repeated(session, question.text, request_hash):
             return seq
         _require_open(session)
         try:
             limits.spend_message()
         except RedisError as error:
-            seq = _open(session, question)
+            seq = _open(session, question, text)
             _close(session, _ending("no_queue"), f"no_queue: {type(error).__name__}")
             return seq
-        seq = _open(session, question)
+        seq = _open(session, question, text)
     start(session_id, seq)
     return seq
 
@@ -88,7 +91,7 @@ def _require_open(session: Session) -> None:
         raise AnswerPending(_("Your last question is still being answered. Wait for it, or stop it first."))
 
 
-def _open(session: Session, question: Message) -> int:
+def _open(session: Session, question: Message, typed: str) -> int:
     session.pending_seq = messages.append(session, question)
     session.queued_at = now_datetime()
     rows.update_session(
@@ -97,9 +100,7 @@ def _open(session: Session, question: Message) -> int:
         queued_at=session.queued_at,
         **_title(session, question.text),
     )
-    audit.record(
-        "Question", "Success", session=session.name, seq=session.pending_seq, arguments=question.text
-    )
+    audit.record("Question", "Success", session=session.name, seq=session.pending_seq, arguments=typed)
     return session.pending_seq
 
 

@@ -1,0 +1,86 @@
+"""A model sees texts cut short, and a part of an identifier is not recognised. So hiding comes first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from erpnext_chatbot.erp.access.party import PARTY_TYPES
+from erpnext_chatbot.erp.identifiers import parties_among
+from erpnext_chatbot.tables import excerpt, identifiers, search
+from erpnext_chatbot.tables.identifiers import Identifier
+from erpnext_chatbot.tables.mask import Mask
+from erpnext_chatbot.tables.saved import Row
+from erpnext_chatbot.tables.table import Table, plain
+
+_CUT_SAMPLE = re.compile(r", e\.g\. .*…\Z")
+
+
+def of_table(mask: Mask, table: Table) -> Table:
+    """Only the rows that a preview can show are hidden, however many the table has."""
+    head = _head(table)
+    if table.source.kind == "search":
+        head.rows = [_with_whole_identifiers(mask, row) for row in head.rows]
+    found = [each for part in (head, *head.children.values()) for each in _by_column(mask, part)]
+    return _counting(mask.table(head, found), table)
+
+
+def without_cut_samples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_cut_samples(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [without_cut_samples(each) for each in value]
+    return _CUT_SAMPLE.sub("", value) if isinstance(value, str) else value
+
+
+class _Head(Sequence[Row]):
+    """The first rows, which say that they are as many as all."""
+
+    def __init__(self, rows: list[Row], count: int) -> None:
+        self._rows, self._count = rows, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows[at]
+
+
+def _head(table: Table) -> Table:
+    children = {name: _head(child) for name, child in table.children.items()}
+    return replace(table, rows=table.rows[: excerpt.WHOLE_ROWS], children=children)
+
+
+def _counting(head: Table, whole: Table) -> Table:
+    children = {name: _counting(child, whole.children[name]) for name, child in head.children.items()}
+    return replace(head, rows=cast(list, _Head(head.rows, len(whole.rows))), children=children)
+
+
+def _by_column(mask: Mask, table: Table) -> Iterator[Identifier]:
+    """What its column shows to be an identifier, whether or not the index has it yet."""
+    linked: set[str] = set()
+    for at, column in enumerate(table.columns):
+        values = {str(plain(row[at])).strip() for row in table.rows if row[at]}
+        if kind := mask.kind_in(column.name):
+            yield from (Identifier(kind, value) for value in values)
+        elif column.link in PARTY_TYPES or column.link_column:
+            linked |= values
+    # Such a column also holds the headings of totals.
+    yield from parties_among(linked)
+
+
+def _with_whole_identifiers(mask: Mask, row: Row) -> Row:
+    """Widen a search's snippet wherever it cuts through one."""
+    at = len(row) - len(search.ADDED) + [column.name for column in search.ADDED].index("snippet")
+    part = str(row[at]).strip("…").strip()
+    for cell in row[: -len(search.ADDED)] if part != row[at] else ():
+        whole = " ".join(str(cell).split())
+        if (start := whole.find(part)) < 0:
+            continue
+        end = start + len(part)
+        for first, last, _each in identifiers.spans(whole, mask.among([whole])):
+            if first < end and start < last:
+                start, end = min(start, first), max(end, last)
+        snippet = "…" * (start > 0) + whole[start:end] + "…" * (end < len(whole))
+        return (*row[:at], snippet, *row[at + 1 :])
+    return row

@@ -1,0 +1,201 @@
+"""Where identifiers stand in a text, whatever their case, accents, spacing and punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+from erpnext_chatbot.tables.text import fold, squeeze
+
+# What a record holds in place of a number, and names that are also dates.
+_WORDS = re.compile(
+    "none|nil|null|unknown|pending|exempt|tbd|notapplicable|notavailable|unregistered|jan(uary)?|feb(ruary)?"
+    "|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+_FEWEST_DIGITS = 6
+_SHORT = 8
+_WIDEST_GAP = 6
+_ESCAPE = re.compile(r"&(?:amp|quot|apos|nbsp|#\d{2,3}|#x2\w);|%2[0-9A-F]")
+_IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
+_DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
+
+_SIGN = "[$€£¥₹]|\\b(?:USD|EUR|GBP|INR|CHF|CAD|AUD|AED|CNY|JPY)\\b"
+_AMOUNT_BEFORE = re.compile(rf"(?:(?<!\d)\d{{1,3}},|\d\.|(?:{_SIGN}) ?)\Z")
+_AMOUNT_AFTER = re.compile(rf"[.,]\d{{1,3}}(?!\d)| ?(?:%|{_SIGN})")
+_AMOUNT_OR_DATE = re.compile(
+    r"\d{1,3}(?:[,.'’]\d{2,3})*[,.'’]\d{3}(?:[.,]\d+)?|\d+[.,]\d+|\d\d:\d\d:\d\d"
+    r"|(?:19|20)\d\d[-/.][01]?\d(?:[-/.][0-3]?\d)?|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d|\d\d/\d\d/\d\d"
+)
+_CUE = re.compile(
+    r"(?<![a-z])(?:customer|supplier|vendor|party|tax.id|branch.code|account.no)(?:.(?:id|no|name)\b)?"
+    r"(?:[ :=#(\[`'\"]| is | in | named ){1,6}\Z",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(r"[-/:]\d")
+# ERPNext names an address after its party.
+_ADDRESS = re.compile(r"-(?:Billing|Shipping|Office|Postal|Other)\b")
+
+
+@dataclass(frozen=True)
+class Identifier:
+    # The word that its alias starts with.
+    kind: str
+    value: str
+
+    @cached_property
+    def key(self) -> str:
+        return squeezed(self.value)
+
+    @cached_property
+    def is_weak(self) -> bool:
+        """Whether its letters or digits alone could as well be a word, a count or an amount."""
+        key = self.key
+        if key.isdigit():
+            return len(key) < _FEWEST_DIGITS or (self.value.isdigit() and key.endswith("000"))
+        return bool(_WORDS.fullmatch(key)) or len(key) < (2 if key[:1] >= "\u3040" else 3)
+
+
+Span = tuple[int, int, Identifier]
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        # The dotless i has the same capital as ours.
+        self[code] = folded = "i" if code == 0x131 else squeeze(chr(code))
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def squeezed(text: str) -> str:
+    """Its letters and digits, with no case or accent."""
+    text = _unescaped(text)
+    if text.isascii():
+        return text.encode().lower().translate(None, b"\0" + _DROPPED).decode()
+    return text.translate(_FOLDING)
+
+
+def edges(text: str) -> list[int]:
+    """The places in `squeezed(text)` at which an identifier could start or end."""
+    text = _unescaped(text)
+    places = _places(text)
+    inner = (at for at in range(1, len(places)) if _is_edge(text, places, at, False))
+    return [0, *inner, len(places)]
+
+
+def spans(text: str, identifiers: Iterable[Identifier], is_name: bool = False) -> list[Span]:
+    """In order, and the longest where they overlap. `is_name` says that the text names a party or a number."""
+    letters, plain, found = squeezed(text), _unescaped(text), list[Span]()
+    places: list[int] = []
+    for each in identifiers:
+        if each.key not in letters or not each.key:
+            continue
+        if is_name and text.strip().casefold() == each.value.casefold():
+            found.append((0, len(text), each))
+        elif each.is_weak:
+            found += _announced(text, each)
+        else:
+            places = places or _places(plain)
+            found += _respelt(plain, letters, places, each)
+    if len(found) < 2:
+        return found
+    found.sort(key=lambda span: (span[0], -span[1], text[span[0] : span[1]] != span[2].value))
+    kept = found[:1]
+    for span in found[1:]:
+        start, end, each = kept[-1]
+        if span[0] >= end:
+            kept.append(span)
+        elif span[:2] == (start, end) and span[2].value != each.value != text[start:end]:
+            # It fits two records equally, and must not be taken for either.
+            kept[-1] = (start, end, Identifier(each.kind, text[start:end]))
+    return kept
+
+
+def _unescaped(text: str) -> str:
+    """The same length, so that places hold."""
+    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if "&" in text or "%" in text else text
+
+
+def _places(text: str) -> list[int]:
+    """Where in the text each character of its squeezed form comes from."""
+    if text.isascii():
+        return list(compress(range(len(text)), text.encode().translate(_IS_KEPT)))
+    return [at for at, character in enumerate(text) for _ in _FOLDING[ord(character)]]
+
+
+def _is_edge(text: str, places: Sequence[int], at: int, is_short: bool) -> bool:
+    if not 0 < at < len(places):
+        return True
+    before, after = places[at - 1], places[at]
+    if before == after:
+        return False
+    if after - before > 1 and not all(map(_is_mark, text[before + 1 : after])):
+        return True
+    left, right = text[before], text[after]
+    if left.isdigit() or right.isdigit():
+        return not (left.isdigit() and right.isdigit())
+    # Chinese and Thai have no spaces, and Arabic joins its prepositions to a name.
+    joins_from = "\u0e00" if is_short else "\u0590"
+    return any(each >= joins_from and each.lower() == each.upper() for each in (left, right))
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def _respelt(text: str, letters: str, places: Sequence[int], each: Identifier) -> Iterator[Span]:
+    key, at = each.key, -1
+    is_short = len(key) < _SHORT
+    while (at := letters.find(key, at + 1)) >= 0:
+        if not (_is_edge(text, places, at, is_short) and _is_edge(text, places, at + len(key), is_short)):
+            continue
+        start, end = places[at], places[at + len(key) - 1] + 1
+        while end < len(text) and text[end] > "\x7f" and _is_mark(text[end]):
+            end += 1
+        written = text[start:end]
+        if key.isdigit() and _is_a_figure(text, start, end, each):
+            continue
+        if written == each.value:
+            yield start, end, each
+        elif _reads_as(written, each):
+            yield *_with_its_punctuation(text, start, end, each.value), each
+
+
+def _is_a_figure(text: str, start: int, end: int, each: Identifier) -> bool:
+    if _AMOUNT_BEFORE.search(text, max(start - 5, 0), start) or _AMOUNT_AFTER.match(text, end):
+        return True
+    return text[start:end] != each.value and bool(_AMOUNT_OR_DATE.fullmatch(text, start, end))
+
+
+def _reads_as(written: str, each: Identifier) -> bool:
+    """ "A lot" is not the customer Alot, and neither is a list of two texts."""
+    if re.search(rf"[^\w\s]{{{_WIDEST_GAP}}}|['\"] ?, ?['\"]", written):
+        return False
+    if each.key.isalpha() and len(each.key) < _SHORT:
+        return len(fold(written).split()) <= len(fold(each.value).split())
+    return True
+
+
+def _with_its_punctuation(text: str, start: int, end: int, value: str) -> tuple[int, int]:
+    """The stop of "Acme Inc." would otherwise be there twice when the alias is mapped back."""
+    places = _places(value)
+    opening, closing = value[: places[0]], value[places[-1] + 1 :]
+    return start - len(opening) * text.endswith(opening, 0, start), end + len(closing) * text.startswith(
+        closing, end
+    )
+
+
+def _announced(text: str, each: Identifier) -> Iterator[Span]:
+    """A weak identifier counts only as it is stored, and where the words around it say what it is."""
+    start = -1
+    while (start := text.find(each.value, start + 1)) >= 0:
+        end = start + len(each.value)
+        if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum():
+            continue
+        if _AMOUNT_AFTER.match(text, end) or _GOES_ON.match(text, end):
+            continue
+        if _ADDRESS.match(text, end) or _CUE.search(text, max(start - 40, 0), start):
+            yield start, end, each

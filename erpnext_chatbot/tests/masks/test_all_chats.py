@@ -1,0 +1,205 @@
+import json
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.conversation import masks_index, sessions
+from erpnext_chatbot.erp import identifiers
+from erpnext_chatbot.erp.access.party import Party
+from erpnext_chatbot.tables.aliases import ALIAS
+from erpnext_chatbot.tests.loopback import Call, Calls, Hold, Say
+from erpnext_chatbot.tests.masks.case import (
+    CANARIES,
+    COMPANY,
+    IBAN,
+    ID,
+    INVOICE,
+    OLD_TAX_ID,
+    REMARKS,
+    MaskCase,
+    leaked,
+)
+
+INVOICES = {
+    "doctype": "Sales Invoice",
+    "company": COMPANY,
+    "fields": ["customer", "base_net_total", "tax_id", "remarks", "customer_address"],
+    "filters": [{"field": "name", "op": "=", "value": INVOICE}],
+}
+
+
+def customer(result):
+    return json.loads(result)["rows"][0][0]
+
+
+class TestAllChats(MaskCase):
+    def setUp(self):
+        super().setUp()
+        self.configure(chatbot_hide_identifiers=True)
+
+    def journey(self):
+        self.chat = sessions.create()
+        server = self.provider(
+            Calls(
+                Call("query", INVOICES),
+                Call("analyze", {"sql": "pivot r1 on customer using sum(base_net_total)"}),
+                Call("search_result", {"result": "r1", "text": "once"}),
+                Call("describe", {"doctype": "Sales Invoice", "fields": "remarks tax customer"}),
+                Call("find", {"text": "canary"}),
+                Call("get_document", {"doctype": "Customer", "name": "Canary Tradin"}),
+                Call("query", {"doctype": "Supplier", "fields": ["name"]}),
+                Call("measure", {"name": "receivables", "company": COMPANY, "group_by": ["customer"]}),
+                Call("run_report", {"report": "Accounts Receivable"}),
+            ),
+            Say("Here it is."),
+            Say("That is all."),
+        )
+        self.ask(REMARKS, page={"view": "form", "doctype": "Sales Invoice", "name": INVOICE})
+        self.ask("And summit hotels?")
+        failed = ['"error"' in result for result in server.requests[1].tool_results]
+        self.assertEqual(failed, [at == 5 for at in range(9)])
+        return json.dumps([request.body for request in server.requests], ensure_ascii=False)
+
+    def test_no_party_reaches_the_provider_and_the_user_sees_them_all(self):
+        self.allow_export("Sales Invoice")
+        parties = [name for each in ("Customer", "Supplier") for name in frappe.get_all(each, pluck="name")]
+        sent = self.journey()
+        self.assertEqual(leaked(sent), set())
+        self.assertEqual([name for name in parties if name.lower() in sent.lower()], [])
+        question, answer = self.poll()["messages"][:2]
+        self.assertEqual(question["text"], REMARKS)
+        self.assertEqual(answer["results"][0]["rows"][0][0], ID)
+        self.assertEqual(leaked(self.exported("r1")), set(CANARIES))
+
+        self.configure(chatbot_hide_identifiers=False)
+        sent = self.journey()
+        self.assertEqual(leaked(sent), set(CANARIES))
+        self.assertGreater(sum(name in sent for name in parties), 10)
+
+    def test_the_answer_its_marks_drafts_and_steps_have_real_names(self):
+        def by_alias(result):
+            where = [{"field": "customer", "op": "=", "value": customer(result).upper()}]
+            return INVOICES | {"filters": where, "purpose": f"Reading {customer(result)}"}
+
+        def reply(result):
+            return (
+                f"**{customer(result).lower()}** owes 4,321.50, not 77.\n\n- `{customer(result)}`: 4,321.50"
+            )
+
+        server = self.provider(Call("query", INVOICES), Call("query", by_alias), Say(reply), Say(reply))
+        polls = self.watch_progress()
+        answer = self.ask("Who is it for?")
+        alias = customer(server.requests[-1].tool_results[-1])
+        self.assertEqual(
+            answer["html"].replace("&#x27;", "'").replace(' class="chatbot-figure"', ""),
+            '<p><strong>Quokka &amp; O\'Zebu_77</strong> owes <span data-figure="0">4,321.50</span>,'
+            ' not <mark data-figure="1">77</mark>.</p>\n<ul>\n'
+            '<li><code>Quokka &amp; O\'Zebu_77</code>: <span data-figure="2">4,321.50</span></li>\n</ul>\n',
+        )
+        self.assertEqual(answer["figures"][0]["origin"]["row"][0], ID)
+        self.assertIn(f"Reading {ID}", polls[-1]["steps"])
+        self.assertNotRegex(json.dumps([answer, polls]), ALIAS)
+
+        server.script(Say(f"{alias} owes 4,321.50."))
+        again = self.ask(f"And {ID.lower()} again?")
+        history = server.requests[-1].messages
+        self.assertEqual((leaked(history), history[-1][1]), (set(), f"And {alias} again?"))
+        self.assertEqual((again["text"], again["unverified"]), (f"{ID} owes 4,321.50.", []))
+
+    def test_a_draft_has_real_names(self):
+        alias = self.tool("query", **INVOICES)["rows"][0][0]
+        hold = Hold(Say(f"It is {alias}, and nobody else is on the invoice at all."), halfway=True)
+        self.provider(hold)
+        drafts, poll = [], self.poll
+
+        def watching(after=0):
+            if draft := (found := poll(after))["draft"]:
+                drafts.append(draft["text"])
+                hold.release()
+            return found
+
+        self.poll = watching
+        self.watch_progress()
+        self.ask("Who?")
+        self.assertIn(f"It is {ID},", drafts[0])
+
+    def test_an_outside_assistant_gets_aliases_and_can_send_them_back(self):
+        self.chat = sessions.of_console()
+        found = self.tool("query", **INVOICES)
+        row = dict(zip(found["columns"], found["rows"][0], strict=True))
+        where = f"customer = '{row['customer']}' and tax_id = '{row['tax_id'].lower()}'"
+        pivot = self.tool("analyze", sql="pivot r1 on customer using sum(base_net_total) group by tax_id")
+        [column] = ALIAS.findall(" ".join(pivot["columns"]))
+        outputs = [
+            self.tool("run_sql", sql=f"select grand_total from `tabSales Invoice` where {where}"),
+            self.tool("analyze", sql=f"select base_net_total from r1 where {where}"),
+            self.tool("analyze", sql=f"select {column} from r2"),
+        ]
+        self.assertEqual([output["rows"] for output in outputs], [[["4321.5"]]] * 3)
+        self.assertEqual(leaked(found, pivot, outputs), set())
+
+    def test_a_text_is_hidden_before_it_is_cut(self):
+        for at in range(60):
+            self.invoice(f"MASK-CUT-{at}", ID, remarks=f"{'x' * (100 + at)} {IBAN} needle {IBAN} " * 2)
+        where = [{"field": "customer", "op": "=", "value": ID}]
+        found = self.tool(
+            "query", **INVOICES | {"fields": ["remarks"], "filters": where, "order_by": ["name"]}
+        )
+        self.assertEqual((found["row_count"], "more characters" in json.dumps(found)), (61, True))
+        self.assertEqual(leaked(found, self.tool("search_result", result="r1", text="needle")), set())
+
+    def test_only_changes_are_read_after_the_first_call(self):
+        self.tool("query", **INVOICES)
+        self.plant("Supplier", "Bilby Freight", tax_id="IT00743110157")
+        read, of_everyone = [], identifiers.of_everyone
+
+        def counted(places, since):
+            read.extend(found := list(of_everyone(places, since)))
+            return found
+
+        old = "Summit Hotels"
+        self.addCleanup(self.restore, old, frappe.db.get_value("Customer", old, "modified"))
+        self.restore(old, "2001-01-01")
+        with patch.object(identifiers, "of_everyone", counted):
+            error = self.tool("describe", doctype="bilby freight IT 0074 3110 157 summit hotels")["error"]
+        self.assertIn("* * *", ALIAS.sub("*", error))
+        self.assertNotIn(old, [each.value for each in read])
+
+    def restore(self, name, modified):
+        frappe.db.set_value("Customer", name, "modified", modified, update_modified=False)
+        frappe.db.commit()
+
+    def test_what_bypassed_modified_is_hidden_in_its_column_and_after_a_rebuild_everywhere(self):
+        self.tool("query", **INVOICES)
+        self.plant("Customer", "Dunnart Stores")
+        self.restore("Dunnart Stores", "2001-01-01")
+        where = [{"field": "name", "op": "=", "value": "Dunnart Stores"}]
+        self.assertNotIn("Dunnart", json.dumps(self.tool("query", doctype="Customer", filters=where)))
+        self.assertEqual(masks_index.among(["Dunnart Stores"]), [])
+        masks_index.note_rename(None, "after_rename", "Dunnart Stores", "Gone Away")
+        self.assertEqual(len(masks_index.among(["gone away"])), 1)
+        masks_index.rebuild()
+        found = masks_index.among(["Gone Away, dunnart stores"])
+        self.assertEqual([each.value for each in found], ["Dunnart Stores"])
+
+    def test_a_message_with_no_model_has_real_names(self):
+        answer = self.ask(f"select {OLD_TAX_ID} from `tabSales Invoice`")
+        self.assertIn(OLD_TAX_ID.lower(), answer["text"].lower())
+
+    def test_in_a_locked_chat_the_user_sees_others_but_not_the_party(self):
+        self.chat = sessions.create(Party("Customer", ID))
+        frappe.db.set_value("Sales Invoice", INVOICE, "remarks", f"{ID} for Summit Hotels")
+        server = self.provider(
+            Call("query", INVOICES | {"fields": ["remarks"]}),
+            Say(lambda result: json.loads(result)["rows"][0][-1]),
+        )
+        answer = self.ask("The remarks?")
+        self.assertEqual(ALIAS.sub("*", answer["text"]), "* for Summit Hotels")
+        self.assertNotRegex(json.dumps(server.requests[-1].body), "Summit|Quokka")
+
+    def test_with_both_off_nothing_is_looked_up(self):
+        self.configure(chatbot_hide_identifiers=False)
+        server = self.provider(Call("query", INVOICES), Say("Done."))
+        with patch.object(identifiers, "places", side_effect=AssertionError):
+            self.assertEqual(self.ask("Who?")["status"], "done")
+        self.assertNotIn("alias", server.requests[0].system)

@@ -1,0 +1,180 @@
+import json
+from unittest.mock import patch
+
+import frappe
+
+from erpnext_chatbot.api import chat
+from erpnext_chatbot.conversation import masks, result_files, rows, sessions
+from erpnext_chatbot.erp.access.party import Party
+from erpnext_chatbot.exceptions import BadSetting
+from erpnext_chatbot.tables.aliases import ALIAS
+from erpnext_chatbot.tests.loopback import Call, Calls, Say
+from erpnext_chatbot.tests.masks.case import (
+    CANARIES,
+    COMPANY,
+    DISPLAY_NAME,
+    IBAN,
+    ID,
+    INVOICE,
+    OLD_TAX_ID,
+    OWN_ACCOUNT_NO,
+    REMARKS,
+    TAX_ID,
+    MaskCase,
+    leaked,
+)
+
+FIELDS = ["name", "customer", "title", "tax_id", "remarks", "customer_address", "base_net_total"]
+INVOICES = {"doctype": "Sales Invoice", "company": COMPANY, "fields": FIELDS}
+
+
+class TestLockedChat(MaskCase):
+    def setUp(self):
+        super().setUp()
+        self.lock(ID)
+
+    def lock(self, name):
+        self.chat = sessions.create(Party("Customer", name))
+
+    def hidden(self, text):
+        return masks.hide(sessions.read(self.chat), text)
+
+    def journey(self):
+        """What reached each place, over a turn with every tool, a SQL block and a turn with history."""
+        self.lock(ID)
+        server = self.provider(
+            Calls(
+                Call("query", INVOICES),
+                Call("get_document", {"doctype": "Customer", "name": DISPLAY_NAME}),
+                Call("query", {"doctype": "Bank Account", "fields": ["name", "iban", "branch_code"]}),
+                Call("analyze", {"sql": "pivot r1 on customer using sum(base_net_total)"}),
+                Call("search_result", {"result": "r1", "text": "once"}),
+                Call("describe", {"doctype": "Sales Invoice", "fields": "remarks tax customer"}),
+                Call("find", {"text": "canary", "doctype": "Customer"}),
+                Call("get_document", {"doctype": "Customer", "name": "Canary Tradin"}),
+            ),
+            Say("Here it is."),
+            Say("That is all."),
+        )
+        polls = self.watch_progress()
+        first = self.ask(REMARKS, page={"view": "form", "doctype": "Customer", "name": ID})
+        self.assertEqual([result["row_count"] for result in first["results"]], [1] * 5)
+        quoted = ID.replace("'", "''")
+        block = self.ask(f"select remarks as `{TAX_ID}` from `tabSales Invoice` where customer = '{quoted}'")
+        self.assertEqual(block["results"][0]["row_count"], 1)
+        self.ask("Anything else?")
+        pages = [chat.get_result_rows(self.chat, f"r{number}") for number in range(1, 7)]
+        files = self.exported("r1") + self.exported("r4")
+        for file in result_files.root().glob(f"{self.chat}/*.jsonl"):
+            if "aliases" not in file.name:
+                file.unlink()
+        rerun = chat.get_result_rows(self.chat, "r1")
+        self.assertIn("Run again", rerun["source"]["notes"][0])
+        requests, messages = list(server.requests), self.poll()["messages"]
+        self.assertIn("Automatic note: the user asked with this page open", requests[0].messages[0][1])
+        self.assertIn('"error"', requests[1].tool_results[-1])
+        return {
+            "provider": [request.body for request in requests],
+            "question": requests[0].messages,
+            "history": requests[-1].messages,
+            "errors": requests[1].tool_results[-1],
+            "messages": messages,
+            "context": messages[0]["context"],
+            "sources": [result["source"] for result in first["results"]],
+            "columns": pages[3]["columns"],
+            "pages": pages,
+            "rerun": rerun,
+            "csv": files[1],
+            "xlsx": files[3],
+            "files": files,
+            "title": sessions.read(self.chat).title,
+        }, polls
+
+    def test_no_canary_reaches_the_provider_the_page_or_a_file(self):
+        self.allow_export("Sales Invoice")
+        places, polls = self.journey()
+        self.assertEqual({name: leaked(held) for name, held in places.items()}, dict.fromkeys(places, set()))
+        self.assertEqual(leaked(polls), set())
+        self.assertIn(DISPLAY_NAME, json.dumps(places["provider"]))
+        self.assertEqual(self.audit(event="Question")[0].arguments, REMARKS)
+
+        with patch.object(masks, "of", return_value=masks.NONE):
+            places, polls = self.journey()
+        self.assertEqual([name for name, held in places.items() if not leaked(held)], [])
+        for name in ("provider", "messages", "pages", "rerun", "csv", "xlsx"):
+            self.assertEqual(leaked(places[name]), set(CANARIES), name)
+
+    def test_the_model_is_told_the_alias_and_can_use_it_in_any_case(self):
+        alias = self.hidden(ID)
+        where = {"filters": [{"field": "customer", "op": "=", "value": alias.lower()}]}
+        sql = f"select name from `tabSales Invoice` where customer_address = '{alias.upper()}-Billing'"
+        server = self.provider(
+            Calls(
+                Call("query", INVOICES | where | {"purpose": f"Reading {ID}"}),
+                Call("run_sql", {"sql": sql}),
+                Call("analyze", {"sql": f"select name from r1 where customer = '{alias.lower()}'"}),
+                Call("search_result", {"result": "r1", "text": alias}),
+            ),
+            Say(f"{alias}, that is {ID}, was billed 4,321.50. " * 2),
+        )
+        polls = self.watch_progress()
+        answer = self.ask("What was billed?")
+        self.assertIn(f"locked to one customer, {alias},", server.requests[0].system)
+        self.assertEqual([result["rows"][0][0] for result in answer["results"]], [INVOICE] * 4)
+        self.assertEqual(answer["results"][0]["source"]["desk"]["view"], None)
+        self.assertEqual(polls[0]["steps"], [f"Reading {alias}"])
+        self.assertEqual((leaked(answer, polls), answer["unverified"]), (set(), []))
+        self.assertEqual(answer["html"].count('">4,321.50</span>'), 2)
+        audited = json.loads(self.audit(event="Tool Call")[0].arguments)
+        self.assertEqual(audited["filters"][0]["value"], ID)
+
+    def test_an_alias_from_another_chat_fetches_nothing(self):
+        alias = self.hidden(IBAN)
+        self.lock(ID)
+        sql = f"select reverse('{alias}') from `tabSales Invoice`"
+        self.assertIn("no alias of this chat", self.tool("run_sql", sql=sql)["error"])
+
+    def test_a_field_that_the_user_may_not_read_is_hidden_and_stays_closed(self):
+        self.configure(chatbot_denied_fields=["tax_id"])
+        alias = self.hidden(OLD_TAX_ID)
+        self.assertRegex(alias, ALIAS)
+        where = [{"field": "tax_id", "op": "=", "value": alias}]
+        self.assertIn("may not read", self.tool("query", doctype="Sales Invoice", filters=where)["error"])
+
+    def test_only_the_partys_own_values_are_hidden_and_only_in_its_chat(self):
+        others = f"Summit Hotels paid into {OWN_ACCOUNT_NO}"
+        self.assertEqual(self.hidden(others), others)
+        self.chat = sessions.create()
+        self.assertEqual(self.hidden(REMARKS), REMARKS)
+
+    def test_a_value_stays_hidden_after_it_has_changed(self):
+        alias = self.hidden(TAX_ID)
+        frappe.db.set_value("Customer", ID, "tax_id", "FR40303265045")
+        self.assertEqual(self.hidden(TAX_ID), alias)
+        self.assertEqual(ALIAS.sub("*", self.hidden("FR 40 303 265 045")), "*")
+
+    def test_a_short_id_changes_no_amount_or_date(self):
+        self.plant("Customer", "3", customer_name="Third")
+        self.invoice("MASK-INV-B", "3", remarks="3 boxes")
+        self.lock("3")
+        fields = ["customer", "posting_date", "base_net_total", "remarks"]
+        where = [{"field": "customer", "op": "=", "value": "3"}]
+        found = self.tool("query", **INVOICES | {"fields": fields, "filters": where})
+        alias, *rest = found["rows"][0]
+        self.assertRegex(alias, ALIAS)
+        self.assertEqual(rest[-3:], ["2001-02-03", "4321.5", "3 boxes"])
+        self.assertIn(alias, rows.dump(found["filters"]))
+
+    def test_a_configured_field_of_a_linked_record_is_hidden(self):
+        self.configure(chatbot_identifier_fields=["contact.Mobile No"])
+        self.plant("Contact", "Mask Test", mobile_no="+44 7700 900123")
+        link = {"link_doctype": "Customer", "link_name": ID}
+        self.plant("Dynamic Link", "mask-test", parent="Mask Test", parenttype="Contact", **link)
+        self.assertEqual(ALIAS.sub("*", self.hidden("Call +447700900123")), "Call *")
+
+    def test_a_misspelt_field_is_refused(self):
+        for entry in ("Customer.websight", "Kustomer.website", "websight"):
+            self.configure(chatbot_identifier_fields=[entry])
+            with self.assertRaisesRegex(BadSetting, entry):
+                self.hidden("Hello")
+            self.assertIn(entry, self.tool("query", **INVOICES)["error"])
