@@ -21,6 +21,7 @@ from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.mask import Mask, strings
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.tools import registry
+from erpnext_chatbot.tools.tool import Results
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ class Masks:
                 new.source.desk = {"view": None, "notes": [note]}
         return hidden
 
-    def to_preview(self, table: Table) -> Table:
-        return masks_previews.of_table(self.site, table) if self.site else table
+    def to_preview(self, table: Table, results: Results) -> Table:
+        return masks_previews.of_table(self.site, table, results) if self.site else table
 
     def output(self, content: dict[str, Any]) -> Any:
         """What a tool gave, if it is no Table."""

@@ -11,16 +11,20 @@ from erpnext_chatbot.tables import excerpt, identifiers, search
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.mask import Mask
 from erpnext_chatbot.tables.saved import Row
-from erpnext_chatbot.tables.table import Table, plain
+from erpnext_chatbot.tables.table import Cell, Table, plain
+from erpnext_chatbot.tools.tool import Results
 
 _CUT_SAMPLE = re.compile(r", e\.g\. .*…\Z")
+_NEVER_CUT = 30
 
 
-def of_table(mask: Mask, table: Table) -> Table:
+def of_table(mask: Mask, table: Table, results: Results) -> Table:
     """Only the rows that a preview can show are hidden, however many the table has."""
     head = _head(table)
     if table.source.kind == "search":
-        head.rows = [_with_whole_identifiers(mask, row) for row in head.rows]
+        head.rows = [_with_whole_snippet(mask, row) for row in head.rows]
+    elif table.source.kind == "analysis" and "substr" in "".join(table.source.statements[-1:]).lower():
+        head.rows = _with_whole_ends(mask, head, results)
     found = [each for part in (head, *head.children.values()) for each in _by_column(mask, part)]
     return _counting(mask.table(head, found), table)
 
@@ -69,18 +73,37 @@ def _by_column(mask: Mask, table: Table) -> Iterator[Identifier]:
     yield from parties_among(linked)
 
 
-def _with_whole_identifiers(mask: Mask, row: Row) -> Row:
-    """Widen a search's snippet wherever it cuts through one."""
+def _with_whole_snippet(mask: Mask, row: Row) -> Row:
     at = len(row) - len(search.ADDED) + [column.name for column in search.ADDED].index("snippet")
     part = str(row[at]).strip("…").strip()
     for cell in row[: -len(search.ADDED)] if part != row[at] else ():
         whole = " ".join(str(cell).split())
-        if (start := whole.find(part)) < 0:
-            continue
-        end = start + len(part)
-        for first, last, _each in identifiers.spans(whole, mask.among([whole])):
-            if first < end and start < last:
-                start, end = min(start, first), max(end, last)
-        snippet = "…" * (start > 0) + whole[start:end] + "…" * (end < len(whole))
-        return (*row[:at], snippet, *row[at + 1 :])
+        if (start := whole.find(part)) >= 0:
+            start, end = _widened(mask, whole, start, start + len(part))
+            snippet = "…" * (start > 0) + whole[start:end] + "…" * (end < len(whole))
+            return (*row[:at], snippet, *row[at + 1 :])
     return row
+
+
+def _with_whole_ends(mask: Mask, head: Table, results: Results) -> list[Row]:
+    """A preview tells the model to read on in a cut text with substr, which may start inside an identifier."""
+    ends = {cell for row in head.rows for cell in row if isinstance(cell, str) and cell}
+    widened: dict[Cell, Cell] = {}
+    cells = (cell for handle in head.source.inputs for row in results.open(handle).rows() for cell in row)
+    for whole in (cell for cell in cells if isinstance(cell, str) and len(cell) > _NEVER_CUT):
+        for part in [part for part in ends if whole.endswith(part)]:
+            ends.remove(part)
+            widened[part] = whole[_widened(mask, whole, len(whole) - len(part), len(whole))[0] :]
+        if not ends:
+            break
+    return [
+        tuple(widened.get(cell, cell) if isinstance(cell, str) else cell for cell in row) for row in head.rows
+    ]
+
+
+def _widened(mask: Mask, whole: str, start: int, end: int) -> tuple[int, int]:
+    """So that it cuts through no identifier."""
+    for first, last, _each in identifiers.spans(whole, mask.among([whole])):
+        if first < end and start < last:
+            start, end = min(start, first), max(end, last)
+    return start, end

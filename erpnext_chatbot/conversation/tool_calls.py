@@ -79,12 +79,13 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
     try:
         call.masks = masks = towards_provider(session, of(session)) if masks is None else masks
         call.arguments = masks.arguments_for_tool(call.name, call.arguments)
-        result = registry.run(call.name, call.arguments, results.ChatResults(call.session_id))
+        saved = results.ChatResults(call.session_id)
+        result = registry.run(call.name, call.arguments, saved)
         if not isinstance(result, Table):
             return Output(rows.dump(masks.output(result)))
         result = masks.to_save(call.name, result)
         handle = results.save_result(call.session_id, result, call.name, call.arguments)
-        for_model = rows.dump(preview.for_model(masks.to_preview(result), handle))
+        for_model = rows.dump(preview.for_model(masks.to_preview(result, saved), handle))
         return Output(for_model, for_page=preview.for_page(result, handle), row_count=len(result.rows))
     except NoAccess as error:
         return _error(call, str(error), "Refused")

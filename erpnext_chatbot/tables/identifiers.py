@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
+from erpnext_chatbot.tables import amounts
 from erpnext_chatbot.tables.text import fold, squeeze
 
 # What a record holds in place of a number, and names that are also dates.
@@ -21,13 +22,6 @@ _ESCAPE = re.compile(r"&(?:amp|quot|apos|nbsp|#\d{2,3}|#x2\w);|%2[0-9A-F]")
 _IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
 _DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
 
-_SIGN = "[$€£¥₹]|\\b(?:USD|EUR|GBP|INR|CHF|CAD|AUD|AED|CNY|JPY)\\b"
-_AMOUNT_BEFORE = re.compile(rf"(?:(?<!\d)\d{{1,3}},|\d\.|(?:{_SIGN}) ?)\Z")
-_AMOUNT_AFTER = re.compile(rf"[.,]\d{{1,3}}(?!\d)| ?(?:%|{_SIGN})")
-_AMOUNT_OR_DATE = re.compile(
-    r"\d{1,3}(?:[,.'’]\d{2,3})*[,.'’]\d{3}(?:[.,]\d+)?|\d+[.,]\d+|\d\d:\d\d:\d\d"
-    r"|(?:19|20)\d\d[-/.][01]?\d(?:[-/.][0-3]?\d)?|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d|\d\d/\d\d/\d\d"
-)
 _CUE = re.compile(
     r"(?<![a-z])(?:customer|supplier|vendor|party|tax.id|branch.code|account.no)(?:.(?:id|no|name)\b)?"
     r"(?:[ :=#(\[`'\"]| is | in | named ){1,6}\Z",
@@ -156,7 +150,7 @@ def _respelt(text: str, letters: str, places: Sequence[int], each: Identifier) -
         while end < len(text) and text[end] > "\x7f" and _is_mark(text[end]):
             end += 1
         written = text[start:end]
-        if key.isdigit() and _is_a_figure(text, start, end, each):
+        if key.isdigit() and amounts.is_one(text, start, end, each.value):
             continue
         if written == each.value:
             yield start, end, each
@@ -164,14 +158,8 @@ def _respelt(text: str, letters: str, places: Sequence[int], each: Identifier) -
             yield *_with_its_punctuation(text, start, end, each.value), each
 
 
-def _is_a_figure(text: str, start: int, end: int, each: Identifier) -> bool:
-    if _AMOUNT_BEFORE.search(text, max(start - 5, 0), start) or _AMOUNT_AFTER.match(text, end):
-        return True
-    return text[start:end] != each.value and bool(_AMOUNT_OR_DATE.fullmatch(text, start, end))
-
-
 def _reads_as(written: str, each: Identifier) -> bool:
-    """ "A lot" is not the customer Alot, and neither is a list of two texts."""
+    """The customer Alot is not in "a lot", nor Summit Hotels in a list of two texts."""
     if re.search(rf"[^\w\s]{{{_WIDEST_GAP}}}|['\"] ?, ?['\"]", written):
         return False
     if each.key.isalpha() and len(each.key) < _SHORT:
@@ -195,7 +183,7 @@ def _announced(text: str, each: Identifier) -> Iterator[Span]:
         end = start + len(each.value)
         if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum():
             continue
-        if _AMOUNT_AFTER.match(text, end) or _GOES_ON.match(text, end):
+        if amounts.AFTER.match(text, end) or _GOES_ON.match(text, end):
             continue
         if _ADDRESS.match(text, end) or _CUE.search(text, max(start - 40, 0), start):
             yield start, end, each

@@ -12,6 +12,8 @@ from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
 
 _PARTY_FIELD = re.compile(r"(?:\w+[._])?(?:customer|supplier|party)(?:[._](?:name|id))?|against|title", re.I)
+_COMPARISONS = (">", ">=", "<", "<=", "between")
+_FIGURES = re.compile(r"[-\d.,' \[\]]+")
 _PARTY_TYPES = ("Customer", "Supplier")
 
 
@@ -24,11 +26,7 @@ class Mask:
     fields: Mapping[str, str] = field(default_factory=dict)
 
     def text(self, text: str) -> str:
-        return self.texts([text]).get(text, text)
-
-    def texts(self, texts: Sequence[str]) -> dict[str, str]:
-        """Those that change."""
-        return self._changed(texts, list(self.among(texts)))
+        return self._hidden(text, list(self.among([text])), False)
 
     def data(self, value: Any, as_written: bool = False) -> Any:
         """JSON. With `as_written`, each spelling has an alias of its own, and so comes back the same."""
@@ -145,6 +143,10 @@ class Mask:
             return [self._data(each, known, is_name, as_written) for each in value]
         if not isinstance(value, dict):
             return value
+        if value.get("op") in _COMPARISONS and not self._is_naming(value.get("field")):
+            bounds = {key: each for key, each in value.items() if _FIGURES.fullmatch(str(each))}
+            if bounds:
+                return self._data(value | dict.fromkeys(bounds), known, is_name, as_written) | bounds
         is_name = is_name or any(self._is_naming(value.get(key)) for key in ("doctype", "field", "name"))
         return {
             key if _is_a_word(key) else self._hidden(key, known, False, True): self._data(

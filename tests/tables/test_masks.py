@@ -81,6 +81,7 @@ def test_an_index_that_looks_only_between_edges_misses_nothing(value, text, hidd
         ("A", "A bad batch of Grade A: do the customer a favour"),
         ("100000", "invoices over 100000"),
         ("123456", "123,456 or 1234.56 or 123456.78 or $123456 or 123456 EUR or 0.123456 or 1234567"),
+        ("150500", "invoices over 150500, Total is 150500, Grand Total >= 150500"),
         ("20260309", "on 2026-03-09"),
         ("CUST-0042", "CUST-00421 and XCUST-0042"),
         ("Sum", "Summit, consume, résumé"),
@@ -166,6 +167,14 @@ def test_a_short_id_is_hidden_only_in_columns_that_name_a_party(mask_of):
     columns += [Column("item", "Item", link="Item"), Column("qty", "Qty", "integer")]
     [row] = mask_of("12").table(Table(columns, [("12", "12", "12", "12", 12)], Source("query", "X"))).rows
     assert (starred(row[0]), starred(row[1]), *row[2:]) == ("*", "*", "12", "12", 12)
+
+
+def test_a_numeric_id_in_a_filter_is_hidden_unless_it_is_a_bound(mask_of):
+    mask = mask_of("150500", "12")
+    bound = {"field": "grand_total", "op": ">", "value": "150500"}
+    count = {"field": "qty", "op": "=", "value": "12"}
+    hidden = mask.data([bound, count, count | {"field": "customer"}, ["Sales Order", "customer", "=", "12"]])
+    assert (*hidden[:2], starred(hidden[2]["value"]), starred(hidden[3][3])) == (bound, count, "*", "*")
 
 
 def test_a_configured_date_is_hidden_in_its_own_column_only(mask_of):

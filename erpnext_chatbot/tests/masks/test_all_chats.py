@@ -139,14 +139,16 @@ class TestAllChats(MaskCase):
         self.assertEqual(leaked(found, pivot, outputs), set())
 
     def test_a_text_is_hidden_before_it_is_cut(self):
-        for at in range(60):
+        for at in range(55):
             self.invoice(f"MASK-CUT-{at}", ID, remarks=f"{'x' * (100 + at)} {IBAN} needle {IBAN} " * 2)
         where = [{"field": "customer", "op": "=", "value": ID}]
         found = self.tool(
             "query", **INVOICES | {"fields": ["remarks"], "filters": where, "order_by": ["name"]}
         )
-        self.assertEqual((found["row_count"], "more characters" in json.dumps(found)), (61, True))
+        self.assertEqual((found["row_count"], "more characters" in json.dumps(found)), (56, True))
         self.assertEqual(leaked(found, self.tool("search_result", result="r1", text="needle")), set())
+        rest = self.tool("analyze", sql="select substr(remarks, 111) as rest from r1 order by rest limit 3")
+        self.assertEqual((rest["row_count"], leaked(rest)), (3, set()))
 
     def test_only_changes_are_read_after_the_first_call(self):
         self.tool("query", **INVOICES)

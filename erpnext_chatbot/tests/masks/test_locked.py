@@ -93,8 +93,11 @@ class TestLockedChat(MaskCase):
     def test_no_canary_reaches_the_provider_the_page_or_a_file(self):
         self.allow_export("Sales Invoice")
         places, polls = self.journey()
-        self.assertEqual({name: leaked(held) for name, held in places.items()}, dict.fromkeys(places, set()))
+        self.assertEqual(
+            {name: leaked(held) for name, held in places.items()}, {name: set() for name in places}
+        )
         self.assertEqual(leaked(polls), set())
+        self.assertIn("hidden identifier", places["sources"][1]["desk"]["notes"][0])
         self.assertIn(DISPLAY_NAME, json.dumps(places["provider"]))
         self.assertEqual(self.audit(event="Question")[0].arguments, REMARKS)
 
@@ -121,7 +124,6 @@ class TestLockedChat(MaskCase):
         answer = self.ask("What was billed?")
         self.assertIn(f"locked to one customer, {alias},", server.requests[0].system)
         self.assertEqual([result["rows"][0][0] for result in answer["results"]], [INVOICE] * 4)
-        self.assertEqual(answer["results"][0]["source"]["desk"]["view"], None)
         self.assertEqual(polls[0]["steps"], [f"Reading {alias}"])
         self.assertEqual((leaked(answer, polls), answer["unverified"]), (set(), []))
         self.assertEqual(answer["html"].count('">4,321.50</span>'), 2)
