@@ -38,6 +38,17 @@ def measure(selection: Selection, grouping: str | None = None, names: Iterable[s
     return groups
 
 
+def total(selection: Selection, groups: Groups) -> Figures:
+    """From the groups, which spares a second pass over the log for all but the users."""
+    each = groups.values()
+    sums = {name: sum(group[name] or 0 for group in each) for name in NOTHING}
+    return sums | {
+        "users": measure(selection, names=["users"])[None]["users"],
+        "cost": _known(sums["cost"], sums["unpriced"]),
+        **_percentiles([seconds for group in each for seconds in group.get("seconds", ())]),
+    }
+
+
 def _questions(selection: Selection, grouping: str | None) -> list[Figures]:
     # A question has no model until it is answered.
     event = "Answer" if selection.model or grouping == "Model" else "Question"
@@ -61,14 +72,14 @@ def _latency(selection: Selection, grouping: str | None) -> list[Figures]:
     seconds: dict[Any, list[float]] = defaultdict(list)
     for day in days:
         seconds[day.label].extend(map(float, day.seconds.split(",")))
-    return [
-        {
-            "label": label,
-            "median": statistics.median(each),
-            "p95": sorted(each)[math.ceil(len(each) * 95 / 100) - 1],
-        }
-        for label, each in seconds.items()
-    ]
+    return [{"label": label, "seconds": each, **_percentiles(each)} for label, each in seconds.items()]
+
+
+def _percentiles(seconds: list[float]) -> Figures:
+    if not seconds:
+        return {"median": None, "p95": None}
+    seconds.sort()
+    return {"median": statistics.median(seconds), "p95": seconds[math.ceil(len(seconds) * 95 / 100) - 1]}
 
 
 def _spending(selection: Selection, grouping: str | None) -> list[Figures]:
@@ -77,10 +88,13 @@ def _spending(selection: Selection, grouping: str | None) -> list[Figures]:
     found = _grouped(selection, grouping, sums, "event = 'Model Call'")
     for row in found:
         row["tokens"] = row["input_tokens"] + row["output_tokens"]
-        # A call that was turned away is free, which says nothing about the calls beside it.
-        if row["unpriced"] and not row["cost"]:
-            row["cost"] = None
+        row["cost"] = _known(row["cost"], row["unpriced"])
     return found
+
+
+def _known(cost: float | None, unpriced: int) -> float | None:
+    # A call that was turned away is free, which says nothing about the calls beside it.
+    return None if unpriced and not cost else cost
 
 
 def _failovers(selection: Selection, grouping: str | None) -> list[Figures]:

@@ -53,6 +53,10 @@ class TestUsage(ChatCase):
     def table(self, *names, **filters):
         return {row["label"]: tuple(row[name] for name in names) for row in self.report(**filters)["result"]}
 
+    def summary(self, *labels, **filters):
+        shown = {each["label"]: each["value"] for each in self.report(**filters)["report_summary"]}
+        return [shown[label] for label in labels]
+
     def card(self, figure, **filters):
         frappe.set_user(MANAGER)
         shown = usage.card(json.dumps({"figure": figure, **MARCH, **filters}))
@@ -95,9 +99,10 @@ class TestUsage(ChatCase):
         )
         self.assertEqual(self.table(*names, group_by="Model"), {"a": (3, 1, 0), "No model": (1, 1, 1)})
         self.assertEqual([self.card(name, user=COLLEAGUE) for name in names], [2, 1, 1])
-        report = self.report()
-        self.assertEqual(report["chart"]["data"]["datasets"][0]["values"], [1, 0, 0, 2, 1, *[0] * 25, 1])
-        self.assertEqual([each["value"] for each in report["report_summary"][:2]], [5, 2])
+        self.assertEqual(
+            self.report()["chart"]["data"]["datasets"][0]["values"], [1, 0, 0, 2, 1, *[0] * 25, 1]
+        )
+        self.assertEqual(self.summary("Questions", "Users"), [5, 2])
 
     def test_a_failover_is_a_move_to_another_model_within_a_turn(self):
         a_fails, b_fails = call("a", **FAILED), call("b", **FAILED)
@@ -119,6 +124,9 @@ class TestUsage(ChatCase):
         )
         costs = [self.card("cost", model=model) for model in ("a", "b", None, "unused")]
         self.assertEqual(costs, ["$ 3.30", "Unknown", "At least $ 3.30", "$ 0.00"])
+        self.assertEqual(
+            [self.summary("Cost (USD)", model=model)[0] for model in ("a", "b", None, "unused")], costs
+        )
         self.assertEqual((self.card("tokens"), usage.models(**MARCH)), (165, ["a", "b"]))
 
     def test_latency_is_that_of_finished_answers(self):
@@ -126,6 +134,7 @@ class TestUsage(ChatCase):
             turn(f"03-0{1 + seconds % 3} 01:00", answer("a", seconds))
         turn("03-09 01:00", answer(None, 500, **FAILED))
         turn("03-09 01:00", answer(None, 500, outcome="Cancelled"))
+        self.assertEqual(self.summary("Median Latency", "p95 Latency"), ["20.5 s", "38.0 s"])
         self.assertEqual(
             self.table("median", "p95", group_by="Model"), {"a": (20.5, 38), "No model": (None, None)}
         )

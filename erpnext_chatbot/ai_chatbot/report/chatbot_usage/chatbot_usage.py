@@ -16,6 +16,9 @@ def execute(filters: dict[str, Any]) -> tuple[Any, ...]:
     if grouping not in figures.GROUPINGS:
         frappe.throw(_("Group By must be one of: {0}.").format(", ".join(map(_, figures.GROUPINGS))))
     groups = figures.measure(selection, grouping)
+    summary = _summary(figures.total(selection, groups))
+    for group in groups.values():
+        group.pop("seconds", None)
     if grouping in figures.PERIODS:
         rows = [{"label": day, **groups[day]} for day in sorted(groups, reverse=True)]
         chart = _chart(selection, grouping, groups)
@@ -23,7 +26,7 @@ def execute(filters: dict[str, Any]) -> tuple[Any, ...]:
         named = [{"label": label or _("No model"), **each} for label, each in groups.items()]
         named.sort(key=lambda row: (-row["questions"], row["label"]))
         rows, chart = [wording.with_safe_text(row, "label") for row in named], None
-    return _columns(grouping), rows, None, chart, _summary(figures.measure(selection)[None])
+    return _columns(grouping), rows, None, chart, summary
 
 
 def _columns(grouping: str) -> list[dict[str, Any]]:
