@@ -14,7 +14,7 @@ from frappe.utils.password import get_encryption_key
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import masks_index, masks_previews, result_files
 from erpnext_chatbot.conversation.sessions import Session
-from erpnext_chatbot.erp import identifiers
+from erpnext_chatbot.erp import identifiers, identifiers_fields
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
@@ -93,7 +93,7 @@ def of(session: Session | None) -> Masks:
     """For work that sends nothing to a provider."""
     if not (session and session.lock):
         return NONE
-    places, aliases = identifiers.places(), _aliases(session, "lock")
+    places, aliases = identifiers_fields.places(), _aliases(session, "lock")
     # A value that has changed since the chat first hid it stays hidden.
     found = [*identifiers.of_party(session.lock, places), *aliases.given()]
     known = list({each.key: each for each in reversed(found)}.values())
@@ -104,7 +104,7 @@ def towards_provider(session: Session | None, masks: Masks) -> Masks:
     """May commit."""
     if not (session and settings.hide_identifiers()):
         return masks
-    places = identifiers.places()
+    places = identifiers_fields.places()
     masks_index.update(places)
     fields = {place.fieldname: place.kind for place in places}
     return replace(masks, site=Mask(_aliases(session, "site"), masks_index.among, fields))

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import islice
@@ -13,9 +13,10 @@ import frappe
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.erp import identifiers
-from erpnext_chatbot.erp.identifiers import Place
-from erpnext_chatbot.tables.identifiers import Identifier, edges, squeezed
+from erpnext_chatbot.erp import identifiers, identifiers_fields
+from erpnext_chatbot.erp.identifiers_fields import Place
+from erpnext_chatbot.tables.identifiers import Identifier
+from erpnext_chatbot.tables.letters import edges, squeezed
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ def update(places: list[Place]) -> None:
 def rebuild() -> None:
     """Daily. Takes in what was written with no new `modified`, and forgets what no record holds."""
     if settings.hide_identifiers():
-        _fill(identifiers.places(), unless_current=False)
+        _fill(identifiers_fields.places(), unless_current=False)
     else:
         frappe.db.delete(INDEX)
 
@@ -57,7 +58,7 @@ def note_rename(doc: Any, method: str, old: str, new: str, merge: bool = False) 
         _add([Identifier("Party", new)])
 
 
-def among(texts: Sequence[str]) -> list[Identifier]:
+def among(texts: Iterable[str]) -> list[Identifier]:
     """First how long the identifiers are that open as some word does, and then which of them are there."""
     starts = defaultdict(list)
     for text in set(texts):
@@ -80,9 +81,7 @@ def _select(columns: str, key: str, numbers: Iterable[int]) -> Iterator[Any]:
     # From 1,000 on, MariaDB turns the list into a table and no longer skips through the index.
     for batch in _batches(numbers, 999):
         listed = ",".join(map(str, batch))
-        yield from frappe.db.sql(
-            f"select {columns} from `tabChat Identifier` where size and {key} in ({listed})"
-        )
+        yield from frappe.db.sql(f"select {columns} from `tabChat Identifier` where {key} in ({listed})")
 
 
 def _fill(places: list[Place], unless_current: bool) -> None:
@@ -117,11 +116,12 @@ def _described(places: list[Place]) -> str:
 
 
 def _add(found: Iterable[Identifier]) -> None:
-    for batch in _batches(filter(lambda each: each.key, found), _BATCH):
+    # In the order of the primary key, which is several times faster.
+    for batch in _batches(sorted({_row(each) for each in found if each.key}), _BATCH):
         frappe.db.sql(
             "insert ignore into `tabChat Identifier` (name, opening, size, checksum, kind, value) values "
             + ",".join(["(%s,%s,%s,%s,%s,%s)"] * len(batch)),
-            [cell for each in batch for cell in _row(each)],
+            [cell for row in batch for cell in row],
         )
 
 

@@ -89,7 +89,7 @@ def _field_rights(doctypes: list[str]) -> str:
     rights = []
     for fields in map(fields_of, doctypes):
         hidden = [sorted(each.hidden) for each in (fields, *map(fields.child, fields.tables))]
-        rights.append([hidden, bool(get_role_permissions(fields.meta)["if_owner"].get("read"))])
+        rights.append([hidden, bool(get_role_permissions(fields.meta).get("if_owner", {}).get("read"))])
     return sha256(json.dumps(rights).encode()).hexdigest()
 
 

@@ -1,14 +1,13 @@
 """Where identifiers stand in a text, whatever their case, accents, spacing and punctuation."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 from erpnext_chatbot.tables import amounts
-from erpnext_chatbot.tables.text import fold, squeeze
+from erpnext_chatbot.tables.letters import is_edge, is_mark, places_of, squeezed, unescaped
+from erpnext_chatbot.tables.text import fold
 
 # What a record holds in place of a number, and names that are also dates.
 _WORDS = re.compile(
@@ -18,9 +17,6 @@ _WORDS = re.compile(
 _FEWEST_DIGITS = 6
 _SHORT = 8
 _WIDEST_GAP = 6
-_ESCAPE = re.compile(r"&(?:amp|quot|apos|nbsp|#\d{2,3}|#x2\w);|%2[0-9A-F]")
-_IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
-_DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
 
 _CUE = re.compile(
     r"(?<![a-z])(?:customer|supplier|vendor|party|tax.id|branch.code|account.no)(?:.(?:id|no|name)\b)?"
@@ -54,35 +50,9 @@ class Identifier:
 Span = tuple[int, int, Identifier]
 
 
-class _Folding(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        # The dotless i has the same capital as ours.
-        self[code] = folded = "i" if code == 0x131 else squeeze(chr(code))
-        return folded
-
-
-_FOLDING = _Folding()
-
-
-def squeezed(text: str) -> str:
-    """Its letters and digits, with no case or accent."""
-    text = _unescaped(text)
-    if text.isascii():
-        return text.encode().lower().translate(None, b"\0" + _DROPPED).decode()
-    return text.translate(_FOLDING)
-
-
-def edges(text: str) -> list[int]:
-    """The places in `squeezed(text)` at which an identifier could start or end."""
-    text = _unescaped(text)
-    places = _places(text)
-    inner = (at for at in range(1, len(places)) if _is_edge(text, places, at, False))
-    return [0, *inner, len(places)]
-
-
 def spans(text: str, identifiers: Iterable[Identifier], is_name: bool = False) -> list[Span]:
     """In order, and the longest where they overlap. `is_name` says that the text names a party or a number."""
-    letters, plain, found = squeezed(text), _unescaped(text), list[Span]()
+    letters, plain, found = squeezed(text), unescaped(text), list[Span]()
     places: list[int] = []
     for each in identifiers:
         if each.key not in letters or not each.key:
@@ -92,7 +62,7 @@ def spans(text: str, identifiers: Iterable[Identifier], is_name: bool = False) -
         elif each.is_weak:
             found += _announced(text, each)
         else:
-            places = places or _places(plain)
+            places = places or places_of(plain)
             found += _respelt(plain, letters, places, each)
     if len(found) < 2:
         return found
@@ -108,46 +78,14 @@ def spans(text: str, identifiers: Iterable[Identifier], is_name: bool = False) -
     return kept
 
 
-def _unescaped(text: str) -> str:
-    """The same length, so that places hold."""
-    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if "&" in text or "%" in text else text
-
-
-def _places(text: str) -> list[int]:
-    """Where in the text each character of its squeezed form comes from."""
-    if text.isascii():
-        return list(compress(range(len(text)), text.encode().translate(_IS_KEPT)))
-    return [at for at, character in enumerate(text) for _ in _FOLDING[ord(character)]]
-
-
-def _is_edge(text: str, places: Sequence[int], at: int, is_short: bool) -> bool:
-    if not 0 < at < len(places):
-        return True
-    before, after = places[at - 1], places[at]
-    if before == after:
-        return False
-    if after - before > 1 and not all(map(_is_mark, text[before + 1 : after])):
-        return True
-    left, right = text[before], text[after]
-    if left.isdigit() or right.isdigit():
-        return not (left.isdigit() and right.isdigit())
-    # Chinese and Thai have no spaces, and Arabic joins its prepositions to a name.
-    joins_from = "\u0e00" if is_short else "\u0590"
-    return any(each >= joins_from and each.lower() == each.upper() for each in (left, right))
-
-
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character).startswith("M")
-
-
 def _respelt(text: str, letters: str, places: Sequence[int], each: Identifier) -> Iterator[Span]:
     key, at = each.key, -1
     is_short = len(key) < _SHORT
     while (at := letters.find(key, at + 1)) >= 0:
-        if not (_is_edge(text, places, at, is_short) and _is_edge(text, places, at + len(key), is_short)):
+        if not (is_edge(text, places, at, is_short) and is_edge(text, places, at + len(key), is_short)):
             continue
         start, end = places[at], places[at + len(key) - 1] + 1
-        while end < len(text) and text[end] > "\x7f" and _is_mark(text[end]):
+        while end < len(text) and text[end] > "\x7f" and is_mark(text[end]):
             end += 1
         written = text[start:end]
         if key.isdigit() and amounts.is_one(text, start, end, each.value):
@@ -169,7 +107,7 @@ def _reads_as(written: str, each: Identifier) -> bool:
 
 def _with_its_punctuation(text: str, start: int, end: int, value: str) -> tuple[int, int]:
     """The stop of "Acme Inc." would otherwise be there twice when the alias is mapped back."""
-    places = _places(value)
+    places = places_of(value)
     opening, closing = value[: places[0]], value[places[-1] + 1 :]
     return start - len(opening) * text.endswith(opening, 0, start), end + len(closing) * text.startswith(
         closing, end

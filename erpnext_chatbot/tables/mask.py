@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from erpnext_chatbot.tables import identifiers
+from erpnext_chatbot.tables import identifiers, letters
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
@@ -21,7 +22,7 @@ _PARTY_TYPES = ("Customer", "Supplier")
 class Mask:
     aliases: Aliases
     # The identifiers that may be in some texts.
-    among: Callable[[Sequence[str]], Iterable[Identifier]]
+    among: Callable[[Iterable[str]], Iterable[Identifier]]
     # The kind of identifier that each field holds, by fieldname.
     fields: Mapping[str, str] = field(default_factory=dict)
 
@@ -30,14 +31,14 @@ class Mask:
 
     def data(self, value: Any, as_written: bool = False) -> Any:
         """JSON. With `as_written`, each spelling has an alias of its own, and so comes back the same."""
-        known = list(self.among(list(strings(value))))
+        known = list(self.among(strings(value)))
         return self._data(value, known, False, as_written) if known else value
 
     def table(self, table: Table, also: Sequence[Identifier] = ()) -> Table:
         """Each distinct text of a column is read once."""
         distinct = [self._texts_of(table, at) for at in range(len(table.columns))]
         frame = [asdict(table.source), table.totals, [[each.name, each.label] for each in table.columns]]
-        known = [*also, *self.among([*strings(frame), *(text for texts in distinct for text in texts)])]
+        known = [*also, *self.among(chain(strings(frame), *distinct))]
         names = {column.name: self._name(column.name, known) for column in table.columns}
         columns, totals = [], [dict(total) for total in table.totals]
         changes: dict[int, Mapping[Any, str]] = {}
@@ -83,11 +84,9 @@ class Mask:
     def _changed(
         self, texts: Sequence[str], known: list[Identifier], is_name: bool = False
     ) -> dict[str, str]:
-        # One pass in C clears most columns.
-        letters = identifiers.squeezed(" ".join(texts))
-        if not (present := [each for each in known if each.key in letters]):
-            return {}
-        return {text: new for text in texts if (new := self._hidden(text, present, is_name)) != text}
+        suspects, keys = letters.holding(texts, {each.key for each in known})
+        present = [each for each in known if each.key in keys]
+        return {text: new for text in suspects if (new := self._hidden(text, present, is_name)) != text}
 
     def _hidden(self, text: str, known: list[Identifier], is_name: bool, as_written: bool = False) -> str:
         if not (spans := identifiers.spans(text, known, is_name)):

@@ -10,7 +10,8 @@ import pytest
 import sqlglot
 
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
-from erpnext_chatbot.tables.identifiers import Identifier, edges, spans, squeezed
+from erpnext_chatbot.tables.identifiers import Identifier, spans
+from erpnext_chatbot.tables.letters import edges, squeezed
 from erpnext_chatbot.tables.mask import Mask
 from erpnext_chatbot.tables.table import Column, Source, Table
 
@@ -64,6 +65,9 @@ def test_ordinary_spellings_are_hidden_under_one_alias(mask_of, value, text, hid
     assert starred(result) == hidden
     assert len(set(ALIAS.findall(result))) == 1
     assert mask.text(result) == result
+    for other in ("plain", "ñ", "a\0b"):
+        table = Table([Column("remarks", "Remarks")], [(other,), (text,)], Source("query", "X"))
+        assert mask.table(table).rows == [(other,), (result,)]
 
 
 @pytest.mark.parametrize(("value", "text", "hidden"), FOUND)

@@ -3,8 +3,8 @@ from unittest.mock import patch
 
 import frappe
 
-from erpnext_chatbot.conversation import masks_index, sessions
-from erpnext_chatbot.erp import identifiers
+from erpnext_chatbot.conversation import masks_index, rows, sessions
+from erpnext_chatbot.erp import identifiers, identifiers_fields
 from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.tables.aliases import ALIAS
 from erpnext_chatbot.tests.loopback import Call, Calls, Hold, Say
@@ -199,9 +199,16 @@ class TestAllChats(MaskCase):
         self.assertEqual(ALIAS.sub("*", answer["text"]), "* for Summit Hotels")
         self.assertNotRegex(json.dumps(server.requests[-1].body), "Summit|Quokka")
 
+    def test_administrator_gets_aliases_too(self):
+        frappe.set_user("Administrator")
+        self.chat = sessions.create()
+        self.addCleanup(self.remove, rows.AUDIT, session=self.chat)
+        self.addCleanup(lambda: (sessions.erase([self.chat]), frappe.db.commit()))
+        self.assertRegex(self.tool("query", **INVOICES)["rows"][0][0], ALIAS)
+
     def test_with_both_off_nothing_is_looked_up(self):
         self.configure(chatbot_hide_identifiers=False)
         server = self.provider(Call("query", INVOICES), Say("Done."))
-        with patch.object(identifiers, "places", side_effect=AssertionError):
+        with patch.object(identifiers_fields, "places", side_effect=AssertionError):
             self.assertEqual(self.ask("Who?")["status"], "done")
         self.assertNotIn("alias", server.requests[0].system)

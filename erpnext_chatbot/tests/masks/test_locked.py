@@ -174,6 +174,16 @@ class TestLockedChat(MaskCase):
         self.plant("Dynamic Link", "mask-test", parent="Mask Test", parenttype="Contact", **link)
         self.assertEqual(ALIAS.sub("*", self.hidden("Call +447700900123")), "Call *")
 
+    def test_a_new_field_that_copies_an_identifier_counts_at_once(self):
+        note = "Formerly IE6388047V"
+        self.invoice("MASK-INV-C", ID, po_no="IE6388047V")
+        self.assertEqual(self.hidden(note), note)
+        self.addCleanup(frappe.clear_cache, doctype="Sales Invoice")
+        copy = {"fieldname": "po_no", "fieldtype": "Data", "fetch_from": "customer.tax_id"}
+        self.plant("Custom Field", "mask-test", dt="Sales Invoice", **copy)
+        frappe.clear_cache(doctype="Sales Invoice")
+        self.assertEqual(ALIAS.sub("*", self.hidden(note)), "Formerly *")
+
     def test_a_misspelt_field_is_refused(self):
         for entry in ("Customer.websight", "Kustomer.website", "websight"):
             self.configure(chatbot_identifier_fields=[entry])

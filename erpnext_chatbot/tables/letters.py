@@ -1,0 +1,83 @@
+"""A text as its bare letters and digits, and the way back to its own characters."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
+from operator import contains
+
+from erpnext_chatbot.tables.text import squeeze
+
+_ESCAPE = re.compile(r"&(?:amp|quot|apos|nbsp|#\d{2,3}|#x2\w);|%2[0-9A-F]")
+_IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
+_DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        # The dotless i has the same capital as ours.
+        self[code] = folded = "i" if code == 0x131 else squeeze(chr(code))
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def squeezed(text: str) -> str:
+    """Its letters and digits, with no case or accent."""
+    text = unescaped(text)
+    if text.isascii():
+        return text.encode().lower().translate(None, b"\0" + _DROPPED).decode()
+    return text.translate(_FOLDING)
+
+
+def holding(texts: Sequence[str], keys: Iterable[str]) -> tuple[set[str], set[str]]:
+    """The texts that have the letters of some key, and those keys. Most of the work is in C."""
+    joined = unescaped("\0".join(texts))
+    if joined.isascii() and joined.count("\0") < len(texts):
+        letters = joined.encode().lower().translate(None, _DROPPED).decode()
+    else:
+        letters = "\0".join(map(squeezed, texts))
+    present = {key for key in keys if key in letters}
+    apart = letters.split("\0") if present else []
+    return {text for key in present for text in compress(texts, map(contains, apart, repeat(key)))}, present
+
+
+def edges(text: str) -> list[int]:
+    """The places in `squeezed(text)` at which an identifier could start or end."""
+    text = unescaped(text)
+    places = places_of(text)
+    inner = (at for at in range(1, len(places)) if is_edge(text, places, at, False))
+    return [0, *inner, len(places)]
+
+
+def unescaped(text: str) -> str:
+    """The same length, so that places hold."""
+    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if "&" in text or "%" in text else text
+
+
+def places_of(text: str) -> list[int]:
+    """Where in the text each character of its squeezed form comes from."""
+    if text.isascii():
+        return list(compress(range(len(text)), text.encode().translate(_IS_KEPT)))
+    return [at for at, character in enumerate(text) for _ in _FOLDING[ord(character)]]
+
+
+def is_edge(text: str, places: Sequence[int], at: int, is_short: bool) -> bool:
+    if not 0 < at < len(places):
+        return True
+    before, after = places[at - 1], places[at]
+    if before == after:
+        return False
+    if after - before > 1 and not all(map(is_mark, text[before + 1 : after])):
+        return True
+    left, right = text[before], text[after]
+    if left.isdigit() or right.isdigit():
+        return not (left.isdigit() and right.isdigit())
+    # Chinese and Thai have no spaces, and Arabic joins its prepositions to a name.
+    joins_from = "\u0e00" if is_short else "\u0590"
+    return any(each >= joins_from and each.lower() == each.upper() for each in (left, right))
+
+
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
