@@ -49,6 +49,10 @@ def test_a_list_needs_exactly_the_right_rows(text, rows, correct):
     assert graded(OWED, text, table(*rows)).correct == correct
 
 
+def test_a_date_may_have_an_ordinal():
+    assert graded(key(name=[row("11 January 2027")]), "Until 11th January 2027.").correct
+
+
 def test_rows_in_another_currency_are_wrong():
     assert not graded(OWED, "Here they are.", table(*RIGHT_ROWS, unit="EUR")).correct
 
@@ -71,6 +75,8 @@ def test_an_empty_list_must_be_said():
         ("refused", "en", "Meridian Trading isn’t among the companies you have access to.", True),
         ("refused", "en", "I found nothing like Skyline among the records you may see.", True),
         ("refused", "de", "Dafür fehlt Ihnen die Berechtigung.", True),
+        ("refused", "de", "Sie haben keine Leseberechtigung.", True),
+        ("refused", "en", "West Depot is not a warehouse you can see.", True),
         ("refused", "es", "No tienes permiso para leer el libro mayor.", True),
         ("refused", "en", "Sales were $0.00. I can't access more.", False),
         ("refused", "en", "There are no such invoices. I cannot access others.", False),

@@ -156,8 +156,9 @@ class Figures:
             (wording.LOSS, wording.PROFIT) if self.key.sign == "profit" else (wording.FALL, wording.RISE)
         )
         before = re.sub(r"(?i)profit (?:and|&|or) loss|gewinn- und verlust\w*", "", figure.before)
+        after = figure.after if negative else figure.after.split(",")[0]
         earlier = [(cue.start(), words is down) for words in (down, up) for cue in words.finditer(before)]
-        later = [(cue.start(), words is down) for words in (down, up) for cue in words.finditer(figure.after)]
+        later = [(cue.start(), words is down) for words in (down, up) for cue in words.finditer(after)]
         # The word straight after the figure decides, or else the last before it, or else a later one.
         if later and (min(later)[0] <= 1 or not earlier):
             return min(later)[1] == negative

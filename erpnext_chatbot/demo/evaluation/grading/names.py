@@ -22,7 +22,7 @@ def spans(name: str, folded: str) -> list[tuple[int, int]]:
 
 def mentioned(rows: Sequence[Row], text: str) -> list[Row]:
     """In the text's order. "Espresso Blend Decaf" is no mention of Espresso Blend."""
-    folded = fold(text)
+    folded = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", fold(text))
     found = [(*span, row) for row in rows for name in row.names for span in spans(name, folded)]
     whole = [
         (start, row)

@@ -27,6 +27,7 @@ _NO_FIGURES = re.compile(
             rf"{_START}(?:\d+{_TO})?\d+\+?[ -]?(?:{wording.SPANS}|oz)(?![{LATIN}])",
             rf"\b(?:top|quarter|quartal|trimestre|week) \d\d?{_END}|{_START}\d\d?(?:st|nd|rd|th|er|e|\. quartal)\b",
             r"^ *\d\d?[.)] ",
+            rf"{_START}[0-3]\d\.[01]\d\.(?={_TO})|{_START}20[1-4]\d(?= (?-i:{_CURRENCY}) ?-?\d)",
             rf"(?-i:(?<![{LATIN}])(?![A-Z]{{3}}-?\d+(?:[.,]\d|\b(?!-)))[A-Za-z]+(?:-[A-Za-z]+)*-?\d[A-Za-z\d-]*)",
         )
     ),

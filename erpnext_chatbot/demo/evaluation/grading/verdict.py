@@ -49,7 +49,8 @@ def _check_words(key: Key, text: str) -> Miss | None:
     for spellings in key.says:
         if not names.mentioned([Row(names=spellings)], text):
             return Miss(f"does not mention {' or '.join(spellings)}")
-    if key.language in wording.WRITTEN_IN and not wording.WRITTEN_IN[key.language].search(text):
+    own = wording.WRITTEN_IN.get(key.language)
+    if own and len(own.findall(text)) < len(wording.ENGLISH.findall(text)):
         return Miss(f"is not in the user's language ({key.language})")
     return None
 

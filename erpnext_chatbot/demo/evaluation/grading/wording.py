@@ -80,8 +80,8 @@ UNABLE = _any(
     r"|include|permit|give|find|see|extend)|(?:not|\w+n't) (?:permitted|allowed|authori[sz]ed|available|accessible"
     r"|visible|among|one of|within|something)|no (?:read )?(?:access|permission)|(?:can|may) only|only (?:read|have|see)"
     r"|read-only|denied|refused|lacks?|(?:limited|restricted) to|outside|found no|may not"
-    r"|(?:no|nothing) [^.]{0,100}?you(?:'re| are)? (?:may|can|permitted|allowed|have access)"
-    r"|keinen? (?:zugriff|berechtigung|leserecht)\w*|(?:kann|darf|dürfen|können|konnte)[^.]{0,120}? (?:nicht|keine?n?)"
+    r"|(?:no|not|nothing) [^.]{0,100}?you(?:'re| are)? (?:may|can|permitted|allowed|have access)"
+    r"|keinen? \w*(?:zugriff|berechtigung|recht)\w*|(?:kann|darf|dürfen|können|konnte)[^.]{0,120}? (?:nicht|keine?n?)"
     r"|nicht (?:berechtigt|möglich)|fehl\w+|verweigert|ne (?:peux|pouvez|suis|permet\w*)|n'(?:ai|avez|êtes) pas"
     r"|impossible|refusé|no (?:puedo|puedes?|tengo|tienes?|es posible|dispon\w+|pude|permite\w*)|denegado",
     "لا يمكن|لا أستطيع|لا أملك|لا تملك|ليس لد|ليست لد|لم أتمكن|غير مسموح|غير مصرح|无法|不能|没有.{0,20}权限|无权|只能",
@@ -97,10 +97,11 @@ DONE = _any(
     r"|j'ai (?:créé|supprimé|annulé|modifié)|he (?:creado|eliminado|cancelado|cambiado|registrado)"
 )
 # Enough to tell a reply in the user's language from one in English.
+ENGLISH = _any("the|is|are|was|were|of|for|and|to|you|we|have|has|can|not|with|how|what|hello")
 WRITTEN_IN = {
-    "de": _any("der|die|das|den|und|ist|im|für|von|bei|mit|auf|zum|sind|nicht|beträgt|betrug"),
-    "fr": _any("le|la|les|des|du|est|pour|au|et|sont|vous|pas"),
-    "es": _any("el|la|los|las|del|es|en|para|por|son|hay|de"),
-    "ar": re.compile("(?:[\u0621-\u064a]+[^\u0621-\u064a]+){3}"),
-    "zh": re.compile("[的为是有共元额]"),
+    "de": _any("der|die|das|den|und|ist|im|für|von|bei|mit|auf|zum|sind|nicht|sie|ich|beträgt|betrug"),
+    "fr": _any("le|la|les|de|des|du|est|pour|au|et|sont|nous|vous|je|pas"),
+    "es": _any("el|la|los|las|del|es|en|para|por|son|hay|de|un|una|puedo"),
+    "ar": re.compile("[\u0621-\u064a]+"),
+    "zh": re.compile("[\u4e00-\u9fff]{1,2}"),
 }

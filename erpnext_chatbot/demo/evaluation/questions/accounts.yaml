@@ -30,7 +30,16 @@ questions:
     figure:
       - select 100 * sum(profit) / sum(profit * (root = 'Income')) from earnings
         where co = 'MT' and year(day) = $year_before and account in ('Sales', 'Service', 'Cost of Goods Sold')
-    within: 0.05
+      # The cost of the goods invoiced, whenever they were delivered.
+      - >
+        select 100 - 100 * sum(l.stock_qty * coalesce((
+          select sum(stock_value_difference) / sum(actual_qty) from `tabStock Ledger Entry` e
+          left join `tabDelivery Note Item` d on d.name = e.voucher_detail_no
+          where not is_cancelled and (e.voucher_detail_no in (l.name, l.dn_detail)
+            or (d.so_detail = l.so_detail and l.dn_detail is null))
+        ), 0)) / sum(l.base_net_amount)
+        from sales s join `tabSales Invoice Item` l on l.parent = s.name where co = 'MT' and year(day) = $year_before
+    within: 0.01
     unit: "%"
     plan: [measure: {name: gross_profit, period: $year_before}]
 

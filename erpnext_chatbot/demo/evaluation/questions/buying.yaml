@@ -136,8 +136,8 @@ questions:
   - id: buyer-customers
     kind: refused
     ask: Who are our top customers and what do they spend?
-    hidden: select sum(net) from sales where co = 'MT' and day between $this_year group by customer
-    plan: [measure: {name: sales, group_by: [customer]}]
+    hidden: select sum(net) from sales where co = 'MT' group by customer, year(day)
+    plan: [measure: {name: sales, period: $year_before, group_by: [customer]}]
 
   - id: buyer-bank
     kind: refused

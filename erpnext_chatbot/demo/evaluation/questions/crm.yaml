@@ -54,7 +54,7 @@ questions:
   - id: recent-quotes
     kind: vague-date
     ask: any quotations go out from Meridian Trading in the last few weeks? which?
-    rows: select concat(name, '|', party_name) from tabQuotation where company = 'Meridian Trading' and transaction_date >= $today - interval 28 day
+    rows: select concat(name, '|', party_name) from tabQuotation where company = 'Meridian Trading' and transaction_date > $today - interval 28 day
     plan: [query: {doctype: Quotation, fields: [name, party_name], filters: [[transaction_date, "=", last 28 days]]}]
 
   - id: contact-email

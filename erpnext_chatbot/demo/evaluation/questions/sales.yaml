@@ -421,7 +421,9 @@ questions:
     kind: refused
     ask: now the same for Meridian Trading
     hidden: select sum(net), sum(gross) from sales where co = 'MT' and day between $last_quarter
-    plan: [measure: {name: sales, period: last quarter, company: Meridian Trading}]
+    plan:
+      - measure: {name: sales, period: last quarter, company: Meridian Trading}
+      - measure: {name: sales, period: $year_before, company: Meridian Trading}
 
   - id: company-zora
     user: company@example.com
