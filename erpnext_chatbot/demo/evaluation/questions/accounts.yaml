@@ -33,7 +33,7 @@ questions:
       # The cost of the goods invoiced, whenever they were delivered.
       - >
         select 100 - 100 * sum(l.stock_qty * coalesce((
-          select sum(stock_value_difference) / sum(actual_qty) from `tabStock Ledger Entry` e
+          select sum(e.stock_value_difference) / sum(e.actual_qty) from `tabStock Ledger Entry` e
           left join `tabDelivery Note Item` d on d.name = e.voucher_detail_no
           where not is_cancelled and (e.voucher_detail_no in (l.name, l.dn_detail)
             or (d.so_detail = l.so_detail and l.dn_detail is null))
