@@ -125,10 +125,12 @@ def get_result_rows(
     session_id: str, result_id: str, start: int = 0, limit: int = 100, sort: str = ""
 ) -> dict[str, Any]:
     with request("reads", "get_result_rows", session_id):
+        party_chats.require_party_for_rows(session_id)
         return downloads.page(session_id, result_id, start, limit, sort)
 
 
 @frappe.whitelist(methods=["POST"])
 def export_result(session_id: str, result_id: str, file_format: str = "csv") -> Response:
     with request("reads", "export_result", session_id):
+        party_chats.require_party_for_rows(session_id)
         return downloads.download(session_id, result_id, file_format)

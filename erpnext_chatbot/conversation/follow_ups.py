@@ -71,10 +71,9 @@ def _of_query(arguments: dict[str, Any], row_count: int) -> Iterator[str]:
     doctype = frappe.db.exists("DocType", str(arguments.get("doctype")))
     if summed:
         yield _("List the records behind this")
-    if not doctype or not (summed or row_count > 1):
+    if not doctype or not (summed or row_count > 1) or not access.can_read(doctype):
         return
-    meta, used = frappe.get_meta(doctype), _used(arguments)
-    readable = set(meta.get_permitted_fieldnames())
+    readable, used = set(access.fields_of(doctype).readable), _used(arguments)
     yield from islice(
         (text for name, text in _breakdowns() if name in readable and squeeze(name) not in used), 1
     )

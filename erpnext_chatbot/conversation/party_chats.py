@@ -80,6 +80,12 @@ def require_party(session: Session) -> None:
         of_chat(session)
 
 
+def require_party_for_rows(session_id: str) -> None:
+    """An expired result is read again, and by then the ID may be another party's."""
+    if (session := sessions.read(session_id)) and session.user == frappe.session.user:
+        require_party(session)
+
+
 def lock_for_page(session: Session) -> dict[str, Any] | None:
     if not session.lock:
         return None

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 
 import frappe
 from frappe import _
+from frappe.utils.caching import request_cache
 
-from erpnext_chatbot.erp import access, names, sql
+from erpnext_chatbot import settings
+from erpnext_chatbot.erp import access, identifiers, names, sql
 from erpnext_chatbot.erp.access.party import PARTY_TYPES, Party
 from erpnext_chatbot.tables.name_search import rank
 from erpnext_chatbot.tables.text import squeeze
@@ -170,9 +172,16 @@ def _of_document(doctype: str, name: str) -> Choice | None:
     return replace(choice, through=doctype) if choice else None
 
 
+@request_cache
+def _fields_shown(doctype: str) -> set[str]:
+    places = identifiers.places() if settings.identifier_fields() else []
+    hidden = {place.fieldname for place in places if place.doctype == doctype}
+    return access.fields_of(doctype).readable.keys() - hidden
+
+
 def _choice(party: Party) -> Choice:
     """Of a party that came through the gate."""
-    shown = access.fields_of(party.doctype).readable
+    shown = _fields_shown(party.doctype)
     title = f"{frappe.scrub(party.doctype)}_name"
     wanted = [fieldname for fieldname in ("name", title, *_DETAILS) if fieldname in shown]
     stored = frappe.db.get_value(party.doctype, {"name": party.name}, wanted, as_dict=True)
