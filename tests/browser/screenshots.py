@@ -62,3 +62,14 @@ def test_the_side_panel_over_a_form(desk, model):
     desk.ask("Is this customer late on anything?")
     expect(desk.answers).to_contain_text("overdue")
     shoot(desk, "side-panel")
+
+
+def test_a_party_chat(desk):
+    desk.page.set_viewport_size({"width": 1360, "height": 800})
+    desk.open().list.get_by_role("button", name="New party chat").click()
+    chooser = desk.page.get_by_role("dialog", name="New party chat")
+    chooser.get_by_role("searchbox").fill("summit")
+    chooser.get_by_role("button", name="Summit Hotels").click()
+    desk.button("Which invoices are still open?").click()
+    expect(desk.answers).to_contain_text("The open balance is")
+    shoot(desk, "party-chat")
