@@ -14,12 +14,12 @@ from frappe.utils.password import get_encryption_key
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import masks_index, masks_previews, result_files
 from erpnext_chatbot.conversation.sessions import Session
-from erpnext_chatbot.erp import identifiers, identifiers_fields
+from erpnext_chatbot.erp import cells, identifiers, identifiers_fields
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.mask import Mask, strings
-from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.tables.table import ColumnType, Table
 from erpnext_chatbot.tools import registry
 from erpnext_chatbot.tools.tool import Results
 
@@ -97,7 +97,7 @@ def of(session: Session | None) -> Masks:
     # A value that has changed since the chat first hid it stays hidden.
     found = [*identifiers.of_party(session.lock, places), *aliases.given()]
     known = list({each.key: each for each in reversed(found)}.values())
-    return Masks(Mask(aliases, lambda texts: known, {place.fieldname: place.kind for place in places}))
+    return Masks(Mask(aliases, lambda texts: known, _fields(places)))
 
 
 def towards_provider(session: Session | None, masks: Masks) -> Masks:
@@ -106,8 +106,7 @@ def towards_provider(session: Session | None, masks: Masks) -> Masks:
         return masks
     places = identifiers_fields.places()
     masks_index.update(places)
-    fields = {place.fieldname: place.kind for place in places}
-    return replace(masks, site=Mask(_aliases(session, "site"), masks_index.among, fields))
+    return replace(masks, site=Mask(_aliases(session, "site"), masks_index.among, _fields(places)))
 
 
 def hide(session: Session, text: str) -> str:
@@ -131,6 +130,10 @@ def hidden_context(masks: Masks, context: dict[str, Any] | None) -> dict[str, An
 
 def real_page(masks: Masks, page: Any) -> Any:
     return _revealed(masks.lock, page)
+
+
+def _fields(places: list[identifiers_fields.Place]) -> dict[str, tuple[str, ColumnType]]:
+    return {place.fieldname: (place.kind, cells.column_type(place.fieldtype)) for place in places}
 
 
 def _aliases(session: Session, name: str) -> Aliases:

@@ -65,7 +65,7 @@ def _by_column(mask: Mask, table: Table) -> Iterator[Identifier]:
     linked: set[str] = set()
     for at, column in enumerate(table.columns):
         values = {str(plain(row[at])).strip() for row in table.rows if row[at]}
-        if kind := mask.kind_in(column.name):
+        if kind := mask.kind_in(column):
             yield from (Identifier(kind, value) for value in values)
         elif column.link in PARTY_TYPES or column.link_column:
             linked |= values

@@ -10,7 +10,7 @@ from typing import Any
 from erpnext_chatbot.tables import identifiers, letters
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
-from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
+from erpnext_chatbot.tables.table import Cell, Column, ColumnType, Source, Table, plain
 
 _PARTY_FIELD = re.compile(r"(?:\w+[._])?(?:customer|supplier|party)(?:[._](?:name|id))?|against|title", re.I)
 _COMPARISONS = (">", ">=", "<", "<=", "between")
@@ -23,8 +23,8 @@ class Mask:
     aliases: Aliases
     # The identifiers that may be in some texts.
     among: Callable[[Iterable[str]], Iterable[Identifier]]
-    # The kind of identifier that each field holds, by fieldname.
-    fields: Mapping[str, str] = field(default_factory=dict)
+    # The kind of identifier that each field holds and the type of its column, by fieldname.
+    fields: Mapping[str, tuple[str, ColumnType]] = field(default_factory=dict)
 
     def text(self, text: str) -> str:
         return self._hidden(text, list(self.among([text])), False)
@@ -44,7 +44,7 @@ class Mask:
         changes: dict[int, Mapping[Any, str]] = {}
         for at, column in enumerate(table.columns):
             changed: Mapping[Any, str] = self._changed(distinct[at], known, self._names_one(column))
-            if column.type != "text" and self.kind_in(column.name):
+            if column.type != "text" and self.kind_in(column):
                 changed = self._typed(set(map(itemgetter(at), table.rows)), known)
             if changed:
                 changes[at] = changed
@@ -65,10 +65,12 @@ class Mask:
             {name: self.table(child, also) for name, child in table.children.items()},
         )
 
-    def kind_in(self, name: str) -> str | None:
-        """For a column's name, which may be a path such as customer.tax_id."""
-        ends = (kind for fieldname, kind in self.fields.items() if re.search(rf"(^|[._]){fieldname}$", name))
-        return next(ends, None)
+    def kind_in(self, column: Column) -> str | None:
+        """Its name may be a path such as customer.tax_id, but count_tax_id holds none."""
+        for fieldname, (kind, column_type) in self.fields.items():
+            if column.type == column_type and re.search(rf"(^|[._])(?<!count_){fieldname}$", column.name):
+                return kind
+        return None
 
     def _texts_of(self, table: Table, at: int) -> list[str]:
         if table.columns[at].type != "text":

@@ -183,7 +183,7 @@ def test_a_numeric_id_in_a_filter_is_hidden_unless_it_is_a_bound(mask_of):
 
 def test_a_configured_date_is_hidden_in_its_own_column_only(mask_of):
     columns, day = [Column("born", "Born", "date"), Column("due", "Due", "date")], date(1980, 5, 17)
-    mask = mask_of("1980-05-17", fields={"born": "Ref"})
+    mask = mask_of("1980-05-17", fields={"born": ("Ref", "date")})
     hidden = mask.table(Table(columns, [(day, day)], Source("query", "X")))
     assert (starred(hidden.rows[0][0]), hidden.rows[0][1], hidden.columns[0].type) == ("*", day, "text")
 

@@ -199,6 +199,11 @@ class TestAllChats(MaskCase):
         self.assertEqual(ALIAS.sub("*", answer["text"]), "* for Summit Hotels")
         self.assertNotRegex(json.dumps(server.requests[-1].body), "Summit|Quokka")
 
+    def test_a_count_of_identifiers_stays_a_figure(self):
+        self.tool("query", **INVOICES)
+        counted = self.tool("analyze", sql="select count(*) as tax_id, count(tax_id) as count_tax_id from r1")
+        self.assertEqual(counted["rows"], [[1, 1]])
+
     def test_administrator_gets_aliases_too(self):
         frappe.set_user("Administrator")
         self.chat = sessions.create()

@@ -184,6 +184,11 @@ class TestLockedChat(MaskCase):
         frappe.clear_cache(doctype="Sales Invoice")
         self.assertEqual(ALIAS.sub("*", self.hidden(note)), "Formerly *")
 
+    def test_a_display_name_is_hidden_only_if_configured(self):
+        self.assertEqual(self.hidden(DISPLAY_NAME), DISPLAY_NAME)
+        self.configure(chatbot_identifier_fields=["customer_name"])
+        self.assertEqual(ALIAS.sub("*", self.hidden(DISPLAY_NAME)), "*")
+
     def test_a_misspelt_field_is_refused(self):
         for entry in ("Customer.websight", "Kustomer.website", "websight"):
             self.configure(chatbot_identifier_fields=[entry])
