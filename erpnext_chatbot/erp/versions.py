@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import frappe
 from frappe import _
@@ -20,6 +21,8 @@ MAJOR = _numbers(frappe.__version__)[0]
 DESK = "/desk" if MAJOR >= 16 else "/app"
 # The module that defines `frappe.get_cached_doc` and `frappe.get_cached_value`.
 DOCUMENT_CACHE = "frappe.model.document" if MAJOR >= 16 else "frappe"
+# Whether lists and shares are read with the query builder, which keeps values out of a query's text.
+USES_QUERY_BUILDER = MAJOR >= 16
 # What leads to the app in the desk, and belongs to no module.
 NAVIGATION = ("Desktop Icon", "Workspace Sidebar", "Workspace") if MAJOR >= 16 else ("Workspace",)
 
@@ -42,6 +45,11 @@ def why_unsupported(frappe_version: str, erpnext_version: str, database: str) ->
             "on which its queries, time limits and read-only connection depend."
         ).format(database)
     return None
+
+
+def sites_named(context: Any) -> list[str]:
+    """The sites of `bench --site`, from a command's Click context."""
+    return context.obj.sites if MAJOR >= 16 else context.obj["sites"]
 
 
 @contextmanager

@@ -1,13 +1,15 @@
 """The SQL conditions that a record must meet to be listed, and for its form to open."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import frappe
 from frappe.database.database import IFNULL_PATTERN
+from frappe.database.query import Engine
 from frappe.model.db_query import DatabaseQuery
 from frappe.permissions import get_allowed_docs_for_doctype, get_role_permissions, get_user_permissions
 
-from erpnext_chatbot.erp import sql
+from erpnext_chatbot.erp import sql, versions
 
 
 class _ListQuery(DatabaseQuery):
@@ -18,12 +20,27 @@ class _ListQuery(DatabaseQuery):
 
 
 def list_conditions(doctype: str) -> list[str]:
+    if versions.USES_QUERY_BUILDER:
+        return _built_conditions(doctype)
     # The form lets an if-owner rule lift User Permissions, so there the list's own reading stands.
     query = (DatabaseQuery if _reads_only_own(doctype) else _ListQuery)(doctype)
     query.tables = [sql.table_name(doctype)]
     matching = query.build_match_conditions()
     # For a user who has only shares, Frappe leaves the condition in `conditions` and does not return it.
     return [condition for condition in (*query.conditions, matching) if condition]
+
+
+def _built_conditions(doctype: str) -> list[str]:
+    engine = Engine()
+    engine.get_query(doctype, user=frappe.session.user, db_query_compat=True)
+    criterion = engine.get_permission_conditions(doctype, engine.table)
+    if criterion is None:
+        return []
+    # The builder's own quoting of values leaves backslashes as they are.
+    literals = SimpleNamespace(get_sql=lambda param_value, **_: sql.literal(param_value))
+    condition = criterion.get_sql(with_namespace=True, quote_char="`", param_wrapper=literals)
+    # The list runs a hook's text through `%` formatting.
+    return [condition.replace("%%", "%")]
 
 
 def _reads_only_own(doctype: str) -> bool:
@@ -41,8 +58,10 @@ def form_conditions(meta: Any) -> list[str]:
         conditions = _child_row_conditions(meta)
     if not conditions:
         return []
-    # Frappe rewrites `ifnull(` even inside a name, so the form never finds such a record's share.
-    shared = [name for name in frappe.share.get_shared(meta.name) if not IFNULL_PATTERN.search(name)]
+    shared = frappe.share.get_shared(meta.name)
+    if not versions.USES_QUERY_BUILDER:
+        # Frappe rewrites `ifnull(` even inside a name, so the form never finds such a record's share.
+        shared = [name for name in shared if not IFNULL_PATTERN.search(name)]
     return [sql.any_of([sql.all_of(conditions), sql.is_in(f"{table}.name", shared)])]
 
 
