@@ -71,6 +71,8 @@ def browser(site: Site, tests: str = "tests/browser") -> None:
     site.serve(port)
     env = {
         **site.env,
+        # Importing version 16 opens a file in ../logs, which only a process in the sites folder has.
+        "FRAPPE_STREAM_LOGGING": "1",
         "BENCH_DIR": str(site.bench.path),
         "CHATBOT_TEST_SITE": site.name,
         "CHATBOT_TEST_URL": f"http://127.0.0.1:{port}",

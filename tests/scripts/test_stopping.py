@@ -8,6 +8,7 @@ from scripts.devenv.cache import CHECKOUT
 
 # The child and its own child hold a pipe open, so the pipe's end shows that both are gone.
 SCRIPT = """
+import select
 import sys
 from pathlib import Path
 from scripts.devenv.processes import SetupError, start, supervise, wait_until
@@ -17,6 +18,9 @@ def script(stack):
     child = start("server", command, Path(sys.argv[1]), stdin=sys.stdout.fileno())
     wait_until(lambda: "ready" in child.output(), child)
     print("ready", flush=True)
+    # Python would handle a signal that comes just before a blocking read only after it.
+    while not select.select([sys.stdin], [], [], 0.1)[0]:
+        pass
     raise SetupError(input())
 
 sys.exit(supervise(script))

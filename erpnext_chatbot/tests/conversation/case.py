@@ -10,12 +10,13 @@ from pathlib import Path
 
 import frappe
 from frappe.utils import now_datetime
-from frappe.utils.background_jobs import get_queue
+from frappe.utils.background_jobs import create_job_id, get_queue
 from frappe.utils.password import delete_all_passwords_for, get_encryption_key, set_encrypted_password
 from werkzeug.test import Client
 
 from erpnext_chatbot.api import chat
 from erpnext_chatbot.conversation import rows, sessions
+from erpnext_chatbot.tests.caches import forget_site_config
 from erpnext_chatbot.tests.loopback import Loopback
 
 ASKER = "chat-asker@example.com"
@@ -83,6 +84,7 @@ class ChatCase(unittest.TestCase):
         self._config_file().write_text(config_text)
         frappe.conf.clear()
         frappe.conf.update(conf)
+        forget_site_config()
         frappe.cache.delete_keys("rl:chatbot:")
         for job in self.jobs():
             job.delete()
@@ -97,6 +99,7 @@ class ChatCase(unittest.TestCase):
         file = self._config_file()
         file.write_text(json.dumps(json.loads(file.read_text()) | values))
         frappe.conf.update(values)
+        forget_site_config()
 
     def provider(self, *steps):
         server = Loopback(*steps).start()
@@ -106,7 +109,7 @@ class ChatCase(unittest.TestCase):
         return server
 
     def jobs(self):
-        return [job for job in get_queue("default").jobs if job.id.startswith(f"{self.site}::chatbot-")]
+        return [job for job in get_queue("default").jobs if job.id.startswith(create_job_id("chatbot-"))]
 
     def poll(self, after=0):
         frappe.db.commit()

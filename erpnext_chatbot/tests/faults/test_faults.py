@@ -2,10 +2,11 @@ import json
 import os
 import signal
 from datetime import timedelta
+from unittest.mock import patch
 
 import frappe
 from frappe.utils import now_datetime
-from frappe.utils.background_jobs import execute_job
+from frappe.utils.background_jobs import create_job_id, execute_job
 from rq.command import send_stop_job_command
 
 from erpnext_chatbot.conversation import dispatch, rows
@@ -31,7 +32,9 @@ class TestFaults(case.FaultCase):
         self.bench.until(lambda: job.is_finished, "the job")
 
     def running_job(self):
-        return self.bench.queue("chat").fetch_job(f"one::{dispatch.job_id(self.chat, 1)}")
+        with patch.object(frappe.local, "site", "one"):
+            job_id = create_job_id(dispatch.job_id(self.chat, 1))
+        return self.bench.queue("chat").fetch_job(job_id)
 
     def test_a_killed_worker_ends_its_turn_and_is_replaced(self):
         self.held(Say("Never."))

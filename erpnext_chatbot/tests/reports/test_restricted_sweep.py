@@ -151,6 +151,18 @@ class TestRestrictedSweep(ReportCase):
         listed = {report for report, override in OVERRIDES.items() if override.keeps_to_company}
         self.assertLessEqual(listed, self.sweep("company"))
 
+    def test_a_user_of_one_company_gets_the_same_figures_of_it_as_the_controller(self):
+        """Reports paste the user's restrictions into their SQL, where a bare OR would lift every filter."""
+        period = {"from_date": f"{self.year}-03-01", "to_date": f"{self.year}-03-31"}
+        for report in ("General Ledger", "Profit and Loss Statement", "Purchase Register", "Sales Register"):
+            tables = []
+            for user in ("controller", "company"):
+                frappe.set_user(f"{user}@example.com")
+                tables.append(result(report, {"company": EUROPE, **period})["rows"])
+            with self.subTest(report):
+                self.assertTrue(tables[0])
+                self.assertEqual(*tables)
+
     def test_a_user_of_one_territory(self):
         self.assertIn("Purchase Register", self.sweep("territory"))
 

@@ -180,6 +180,7 @@ class TestRights(ReportCase):
         def execute(filters):
             frappe.throw(f"No stock in {frappe.db.sql('select max(name) from tabWarehouse')[0][0]}")
 
+        frappe.clear_messages()
         with self.coded(execute), self.assertRaisesRegex(ToolError, "No stock in Work In Progress"):
             run("Item Prices")
         frappe.set_user("company@example.com")

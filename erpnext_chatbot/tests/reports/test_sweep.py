@@ -12,9 +12,11 @@ CLOSED = {
     "Prepared Report Analytics",
     "Transaction Log Report",
 }
-# These fail in the desk too: on their own SQL, or for want of a country's tax set-up.
+# These fail in the desk too: on their own SQL, or for want of a country's tax set-up or of any one filter.
 FAIL_IN_THE_DESK = {
+    "Budget Variance Report",
     "Review",
+    "Serial No and Batch Traceability",
     "Tax Withholding Details",
     "TDS Computation Summary",
     "UAE VAT 201",
