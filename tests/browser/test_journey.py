@@ -25,9 +25,9 @@ def name_the_best_customer(result):
 
 
 def on_home_screen(page, name):
-    return page.locator(".desk-sidebar" if MAJOR == 15 else ".desktop-container").get_by_role(
-        "link", name=name
-    )
+    if MAJOR == 15:
+        return page.locator(".desk-sidebar").get_by_role("link", name=name)
+    return page.locator(f".desktop-icon[data-id='{name}']")
 
 
 def open_workspace(page):
