@@ -48,8 +48,8 @@ def why_unsupported(frappe_version: str, erpnext_version: str, database: str) ->
 
 
 def sites_named(context: Any) -> list[str]:
-    """The sites of `bench --site`, from a command's Click context."""
-    return context.obj.sites if MAJOR >= 16 else context.obj["sites"]
+    """The sites of `bench --site`, from a command's Click context. Version 15 keeps them in a dict."""
+    return context.obj["sites"] if isinstance(context.obj, dict) else context.obj.sites
 
 
 @contextmanager
