@@ -3,9 +3,6 @@
 import json
 from typing import Any
 
-import frappe
-
-from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding, Origin
 from erpnext_chatbot.agent.turn import PastMessage
 from erpnext_chatbot.conversation import messages, page_notes, rows, texts
@@ -20,14 +17,7 @@ def question(session_id: str, seq: int, masks: Masks = NONE) -> str:
 
 
 def before(session_id: str, seq: int, masks: Masks = NONE) -> list[PastMessage]:
-    # Every question has exactly one answer, so an even number of messages is whole turns.
-    first = seq - settings.history_messages() // 2 * 2
-    found = frappe.get_all(
-        rows.MESSAGE,
-        [["session", "=", session_id], ["seq", ">=", first], ["seq", "<", seq]],
-        ["role", "text", "status", "tool_calls", "figures", "context"],
-        order_by="seq asc",
-    )
+    found = messages.recent(session_id, seq)
     notes = page_notes.notes([json.loads(row.context or "{}") for row in found], masks)
     return [
         PastMessage(row.role, _text(row, masks) + note, _checked(row))

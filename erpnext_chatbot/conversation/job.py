@@ -23,6 +23,7 @@ from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.pins import saved
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.read_only import forget_permissions
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import registry
 
@@ -31,6 +32,8 @@ def answer(session_id: str, seq: int) -> None:
     """Safe to run twice: only the first run finds the turn unclaimed."""
     with dispatch.running(session_id, seq) as alone:
         if alone and (session := _claim(session_id, seq)):
+            # Before any metadata is loaded, or the first tool call would take it for stale and load it again.
+            forget_permissions()
             access.act_as(session.user)
             with party.locked_to(session.lock):
                 fault = _attempt(SiteHost(session))
@@ -91,12 +94,14 @@ def _ask_agent(host: SiteHost) -> Answer:
 
 
 def _asker(user: str) -> Asker:
+    companies = asker.companies()
+    company = asker.default_company(companies)
     return Asker(
         full_name=get_fullname(user),
         language=frappe.local.lang,
-        time_zone=frappe.db.get_value("User", user, "time_zone") or get_system_timezone(),
+        time_zone=frappe.get_cached_value("User", user, "time_zone") or get_system_timezone(),
         today=asker.today(),
-        fiscal_year=asker.fiscal_year(),
-        companies=asker.companies(),
-        default_company=asker.default_company(),
+        fiscal_year=asker.fiscal_year(company),
+        companies=companies,
+        default_company=company,
     )

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import frappe
 from frappe.utils import now_datetime
 
+from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import follow_ups, rendering, rows
 from erpnext_chatbot.conversation.sessions import Session
 
@@ -43,12 +44,22 @@ def append(session: Session, message: Message) -> int:
 
 
 def text_of(session_id: str, seq: int) -> str:
-    return frappe.db.get_value(rows.MESSAGE, {"session": session_id, "seq": seq}, "text")
+    return _field("text", session_id, seq)
 
 
 def context_of(session_id: str, seq: int) -> dict[str, Any]:
-    return json.loads(
-        frappe.db.get_value(rows.MESSAGE, {"session": session_id, "seq": seq}, "context") or "{}"
+    return json.loads(_field("context", session_id, seq) or "{}")
+
+
+def recent(session_id: str, seq: int) -> list[Any]:
+    """The messages before a question that the model still sees, oldest first."""
+    # Every question has exactly one answer, so an even number of messages is whole turns.
+    first = seq - settings.history_messages() // 2 * 2
+    return frappe.db.sql(
+        """select role, text, status, tool_calls, figures, context from `tabChat Session Message`
+        where session = %s and seq >= %s and seq < %s order by seq""",
+        (session_id, first, seq),
+        as_dict=True,
     )
 
 
@@ -68,6 +79,13 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
         as_dict=True,
     )
     return [_for_page(row) for row in found]
+
+
+def _field(name: str, session_id: str, seq: int) -> str:
+    found = frappe.db.sql(
+        f"select {name} from `tabChat Session Message` where session = %s and seq = %s", (session_id, seq)
+    )
+    return found[0][0] if found else ""
 
 
 def _for_page(row: Any) -> dict[str, Any]:

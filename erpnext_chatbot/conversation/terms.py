@@ -4,8 +4,7 @@ import json
 
 import frappe
 
-from erpnext_chatbot import settings
-from erpnext_chatbot.conversation import rows
+from erpnext_chatbot.conversation import messages
 from erpnext_chatbot.conversation.term_matching import Phrases
 from erpnext_chatbot.erp.access import party
 
@@ -61,9 +60,7 @@ def _names_by_phrase() -> dict[str, str]:
 
 
 def _earlier_questions(session_id: str, seq: int) -> list[str]:
-    first = seq - settings.history_messages() // 2 * 2
-    which = [["session", "=", session_id], ["role", "=", "user"], ["seq", ">=", first], ["seq", "<", seq]]
-    return frappe.get_all(rows.MESSAGE, which, pluck="text", order_by="seq desc") if seq > 1 else []
+    return [row.text for row in reversed(messages.recent(session_id, seq)) if row.role == "user"]
 
 
 def _definition(term: dict[str, str]) -> str:
