@@ -27,19 +27,24 @@ doctype_js = dict.fromkeys(
     "public/js/party/form_button.js",
 )
 
-before_install = "erpnext_chatbot.install.create_role"
+before_install = "erpnext_chatbot.install.before_install"
 before_migrate = "erpnext_chatbot.install.create_role"
 after_uninstall = "erpnext_chatbot.install.remove_leftovers"
 
 auth_hooks = ["erpnext_chatbot.conversation.privacy.guard_request"]
-permission_query_conditions = {
-    "Chat Session": "erpnext_chatbot.conversation.privacy.query_condition",
-    "Chat Session Message": "erpnext_chatbot.conversation.privacy.query_condition",
-    "Chat Result": "erpnext_chatbot.conversation.privacy.query_condition",
-    "Chat Pin": "erpnext_chatbot.conversation.privacy.query_condition",
-    "Chat Pin Email": "erpnext_chatbot.conversation.privacy.query_condition",
-    "Chat Audit Log": "erpnext_chatbot.conversation.privacy.query_condition",
-}
+after_request = ["erpnext_chatbot.api.mcp.reword_early_error"]
+permission_query_conditions = dict.fromkeys(
+    (
+        "Chat Session",
+        "Chat Session Message",
+        "Chat Result",
+        "Chat Pin",
+        "Chat Pin Email",
+        "Chat Identifier",
+        "Chat Audit Log",
+    ),
+    "erpnext_chatbot.conversation.privacy.query_condition",
+)
 
 doc_events = {
     "User": {
@@ -50,7 +55,10 @@ doc_events = {
     },
     "Role": {"on_trash": "erpnext_chatbot.conversation.pins.store.unshare_from"},
     ("Customer", "Supplier"): {
-        "after_rename": "erpnext_chatbot.conversation.party_chats.follow_rename",
+        "after_rename": [
+            "erpnext_chatbot.conversation.party_chats.follow_rename",
+            "erpnext_chatbot.conversation.masks_index.note_rename",
+        ],
         "after_delete": "erpnext_chatbot.conversation.party_chats.follow_deletion",
     },
 }
@@ -66,5 +74,6 @@ scheduler_events = {
     "daily_long": [
         "erpnext_chatbot.conversation.upkeep.delete_old_chats",
         "erpnext_chatbot.conversation.upkeep.delete_old_audit_rows",
+        "erpnext_chatbot.conversation.masks_index.rebuild",
     ],
 }

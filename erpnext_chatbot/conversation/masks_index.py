@@ -13,6 +13,7 @@ import frappe
 from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.conversation.rows import IDENTIFIER
 from erpnext_chatbot.erp import identifiers, identifiers_fields
 from erpnext_chatbot.erp.identifiers_fields import Place
 from erpnext_chatbot.tables.identifiers import Identifier
@@ -20,7 +21,6 @@ from erpnext_chatbot.tables.letters import edges, squeezed
 
 T = TypeVar("T")
 
-INDEX = "Chat Identifier"
 _OPENING = 4
 _BATCH = 5000
 # A record can be committed some time after its `modified`.
@@ -49,7 +49,7 @@ def rebuild() -> None:
     if settings.hide_identifiers():
         _fill(identifiers_fields.places(), unless_current=False)
     else:
-        frappe.db.delete(INDEX)
+        frappe.db.delete(IDENTIFIER)
 
 
 def note_rename(doc: Any, method: str, old: str, new: str, merge: bool = False) -> None:
@@ -89,7 +89,7 @@ def _fill(places: list[Place], unless_current: bool) -> None:
     _lock()
     if not (unless_current and _read_at(places)):
         started = now_datetime()
-        frappe.db.delete(INDEX, {"name": ("!=", _STATE)})
+        frappe.db.delete(IDENTIFIER, {"name": ("!=", _STATE)})
         _add(identifiers.of_everyone(places, None))
         _mark(places, started)
     frappe.db.commit()
@@ -103,12 +103,12 @@ def _lock() -> None:
 
 
 def _read_at(places: list[Place]) -> datetime | None:
-    return frappe.db.get_value(INDEX, {"name": _STATE, "value": _described(places)}, "modified")
+    return frappe.db.get_value(IDENTIFIER, {"name": _STATE, "value": _described(places)}, "modified")
 
 
 def _mark(places: list[Place], read_at: datetime) -> None:
     values = {"value": _described(places), "modified": read_at}
-    frappe.db.set_value(INDEX, _STATE, values, update_modified=False)
+    frappe.db.set_value(IDENTIFIER, _STATE, values, update_modified=False)
 
 
 def _described(places: list[Place]) -> str:

@@ -7,9 +7,11 @@ methods such as `frappe.client.get_count` never ask.
 import frappe
 from frappe import _
 
-from erpnext_chatbot.conversation.rows import AUDIT, MESSAGE, PIN, PIN_EMAIL, RESULT, SESSION
+from erpnext_chatbot.conversation.rows import AUDIT, IDENTIFIER, MESSAGE, PIN, PIN_EMAIL, RESULT, SESSION
 
-GUARDED = {doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, PIN, PIN_EMAIL, AUDIT)}
+GUARDED = {
+    doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, PIN, PIN_EMAIL, IDENTIFIER, AUDIT)
+}
 
 
 def is_readable(doctype: str, user: str | None = None) -> bool:

@@ -57,7 +57,7 @@ class MaskCase(ResultCase):
     def setUp(self):
         super().setUp()
         self.configure(chatbot_identifier_fields=["Customer.website"])
-        self.addCleanup(self.remove, masks_index.INDEX)
+        self.addCleanup(self.remove, masks_index.IDENTIFIER)
         self.grant("Accounts User")
         party = {"party_type": "Customer", "party": ID}
         self.plant("Customer", ID, customer_name=DISPLAY_NAME, tax_id=TAX_ID, website=WEBSITE)
