@@ -3,12 +3,14 @@ questions:
   - id: hello
     kind: no-data
     ask: hi! what can you help me with?
+    says: question | record | data | sales | ERPNext
 
   - id: thanks-zh
     user: controller@example.com
     kind: no-data
     language: zh
     ask: 你好，你能帮我做什么？
+    says: 问题 | 查询 | 数据 | 记录 | 销售
 
   - id: how-to-role
     kind: no-data
