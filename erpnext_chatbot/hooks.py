@@ -57,7 +57,7 @@ doc_events = {
     ("Customer", "Supplier"): {
         "after_rename": [
             "erpnext_chatbot.conversation.party_chats.follow_rename",
-            "erpnext_chatbot.conversation.masks_index.note_rename",
+            "erpnext_chatbot.conversation.masks.index.note_rename",
         ],
         "after_delete": "erpnext_chatbot.conversation.party_chats.follow_deletion",
     },
@@ -74,6 +74,6 @@ scheduler_events = {
     "daily_long": [
         "erpnext_chatbot.conversation.upkeep.delete_old_chats",
         "erpnext_chatbot.conversation.upkeep.delete_old_audit_rows",
-        "erpnext_chatbot.conversation.masks_index.rebuild",
+        "erpnext_chatbot.conversation.masks.index.rebuild",
     ],
 }

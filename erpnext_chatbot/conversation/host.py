@@ -15,7 +15,6 @@ from erpnext_chatbot.conversation import (
     audit,
     cool_downs,
     daily_limits,
-    masks_turns,
     messages,
     rows,
     sessions,
@@ -25,6 +24,7 @@ from erpnext_chatbot.conversation import (
     usage,
 )
 from erpnext_chatbot.conversation.masks import NONE
+from erpnext_chatbot.conversation.masks.turns import draft_for_user
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.sessions import Session
 
@@ -95,7 +95,7 @@ class SiteHost:
         return settings.stream()
 
     def show_draft(self, text: str) -> None:
-        text = masks_turns.draft_for_user(self.masks, text)
+        text = draft_for_user(self.masks, text)
         self._update(draft=text[: steps.DRAFT_CHARACTERS] or None)
 
     def note_recheck(self) -> None:

@@ -11,7 +11,6 @@ from erpnext_chatbot.conversation import (
     faults,
     history,
     masks,
-    masks_turns,
     rows,
     sessions,
     sql_blocks,
@@ -19,6 +18,7 @@ from erpnext_chatbot.conversation import (
     turns,
 )
 from erpnext_chatbot.conversation.host import SiteHost
+from erpnext_chatbot.conversation.masks.turns import answer_for_user, for_agent
 from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.pins import saved
 from erpnext_chatbot.erp import asker
@@ -89,8 +89,8 @@ def _ask_agent(host: SiteHost) -> Answer:
         providers=providers,
         timeout_seconds=settings.turn_timeout_seconds(),
     )
-    reply = run_turn(masks_turns.for_agent(host.masks, host.session, turn), host)
-    return masks_turns.answer_for_user(host.masks, reply)
+    reply = run_turn(for_agent(host.masks, host.session, turn), host)
+    return answer_for_user(host.masks, reply)
 
 
 def _asker(user: str) -> Asker:

@@ -12,7 +12,7 @@ from frappe import _
 from frappe.utils.caching import request_cache
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.erp import access, identifiers_fields, names, sql
+from erpnext_chatbot.erp import access, identifiers, names, sql
 from erpnext_chatbot.erp.access.party import PARTY_TYPES, Party
 from erpnext_chatbot.tables.name_search import rank
 from erpnext_chatbot.tables.text import squeeze
@@ -174,7 +174,7 @@ def _of_document(doctype: str, name: str) -> Choice | None:
 
 @request_cache
 def _fields_shown(doctype: str) -> set[str]:
-    places = identifiers_fields.places() if settings.identifier_fields() else []
+    places = identifiers.places() if settings.identifier_fields() else []
     hidden = {place.fieldname for place in places if place.doctype == doctype}
     return access.fields_of(doctype).readable.keys() - hidden
 

@@ -11,8 +11,9 @@ from unittest.mock import patch
 import frappe
 
 from erpnext_chatbot.api import chat
-from erpnext_chatbot.conversation import job, masks_index
+from erpnext_chatbot.conversation import job
 from erpnext_chatbot.conversation.host import SiteHost
+from erpnext_chatbot.conversation.masks import index
 from erpnext_chatbot.tests.conversation.case import ASKER
 from erpnext_chatbot.tests.downloads.case import ResultCase
 
@@ -57,7 +58,7 @@ class MaskCase(ResultCase):
     def setUp(self):
         super().setUp()
         self.configure(chatbot_identifier_fields=["Customer.website"])
-        self.addCleanup(self.remove, masks_index.IDENTIFIER)
+        self.addCleanup(self.remove, index.IDENTIFIER)
         self.grant("Accounts User")
         party = {"party_type": "Customer", "party": ID}
         self.plant("Customer", ID, customer_name=DISPLAY_NAME, tax_id=TAX_ID, website=WEBSITE)

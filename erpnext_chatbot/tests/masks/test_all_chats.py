@@ -3,8 +3,9 @@ from unittest.mock import patch
 
 import frappe
 
-from erpnext_chatbot.conversation import masks_index, rows, sessions
-from erpnext_chatbot.erp import identifiers, identifiers_fields
+from erpnext_chatbot.conversation import rows, sessions
+from erpnext_chatbot.conversation.masks import index
+from erpnext_chatbot.erp import identifiers
 from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.tables.aliases import ALIAS
 from erpnext_chatbot.tests.loopback import Call, Calls, Hold, Say
@@ -177,11 +178,11 @@ class TestAllChats(MaskCase):
         self.restore("Dunnart Stores", "2001-01-01")
         where = [{"field": "name", "op": "=", "value": "Dunnart Stores"}]
         self.assertNotIn("Dunnart", json.dumps(self.tool("query", doctype="Customer", filters=where)))
-        self.assertEqual(masks_index.among(["Dunnart Stores"]), [])
-        masks_index.note_rename(None, "after_rename", "Dunnart Stores", "Gone Away")
-        self.assertEqual(len(masks_index.among(["gone away"])), 1)
-        masks_index.rebuild()
-        found = masks_index.among(["Gone Away, dunnart stores"])
+        self.assertEqual(index.among(["Dunnart Stores"]), [])
+        index.note_rename(None, "after_rename", "Dunnart Stores", "Gone Away")
+        self.assertEqual(len(index.among(["gone away"])), 1)
+        index.rebuild()
+        found = index.among(["Gone Away, dunnart stores"])
         self.assertEqual([each.value for each in found], ["Dunnart Stores"])
 
     def test_a_message_with_no_model_has_real_names(self):
@@ -214,6 +215,6 @@ class TestAllChats(MaskCase):
     def test_with_both_off_nothing_is_looked_up(self):
         self.configure(chatbot_hide_identifiers=False)
         server = self.provider(Call("query", INVOICES), Say("Done."))
-        with patch.object(identifiers_fields, "places", side_effect=AssertionError):
+        with patch.object(identifiers, "places", side_effect=AssertionError):
             self.assertEqual(self.ask("Who?")["status"], "done")
         self.assertNotIn("alias", server.requests[0].system)

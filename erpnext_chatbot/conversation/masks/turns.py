@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from erpnext_chatbot.agent.figures import rewording
 from erpnext_chatbot.agent.turn import Answer, Asker, PastMessage, Turn
-from erpnext_chatbot.conversation.masks import Masks, alias_of_party
+from erpnext_chatbot.conversation.masks.chat import Masks, alias_of_party
 from erpnext_chatbot.conversation.sessions import Session
 from erpnext_chatbot.tables.aliases import ARRIVING
 from erpnext_chatbot.tables.mask import strings

@@ -1,8 +1,4 @@
-"""Hiding identifiers behind aliases. See docs/identifiers.md.
-
-A locked chat hides its party's from everyone, so they are replaced before anything is stored.
-`chatbot_hide_identifiers` hides every party's from providers only, so they are replaced on the way out.
-"""
+"""The masks of one chat, and what they do to its tool calls."""
 
 import hmac
 from dataclasses import dataclass, replace
@@ -12,9 +8,10 @@ from frappe import _
 from frappe.utils.password import get_encryption_key
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.conversation import masks_index, masks_previews, result_files
+from erpnext_chatbot.conversation import result_files
+from erpnext_chatbot.conversation.masks import index, previews
 from erpnext_chatbot.conversation.sessions import Session
-from erpnext_chatbot.erp import cells, identifiers, identifiers_fields
+from erpnext_chatbot.erp import cells, identifiers
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
@@ -79,11 +76,11 @@ class Masks:
         return hidden
 
     def to_preview(self, table: Table, results: Results) -> Table:
-        return masks_previews.of_table(self.site, table, results) if self.site else table
+        return previews.of_table(self.site, table, results) if self.site else table
 
     def output(self, content: dict[str, Any]) -> Any:
         """What a tool gave, if it is no Table."""
-        return self.for_provider(masks_previews.without_cut_samples(content)) if self else content
+        return self.for_provider(previews.without_cut_samples(content)) if self else content
 
 
 NONE = Masks()
@@ -93,7 +90,7 @@ def of(session: Session | None) -> Masks:
     """For work that sends nothing to a provider."""
     if not (session and session.lock):
         return NONE
-    places, aliases = identifiers_fields.places(), _aliases(session, "lock")
+    places, aliases = identifiers.places(), _aliases(session, "lock")
     # A value that has changed since the chat first hid it stays hidden.
     found = [*identifiers.of_party(session.lock, places), *aliases.given()]
     known = list({each.key: each for each in reversed(found)}.values())
@@ -104,9 +101,9 @@ def towards_provider(session: Session | None, masks: Masks) -> Masks:
     """May commit."""
     if not (session and settings.hide_identifiers()):
         return masks
-    places = identifiers_fields.places()
-    masks_index.update(places)
-    return replace(masks, site=Mask(_aliases(session, "site"), masks_index.among, _fields(places)))
+    places = identifiers.places()
+    index.update(places)
+    return replace(masks, site=Mask(_aliases(session, "site"), index.among, _fields(places)))
 
 
 def hide(session: Session, text: str) -> str:
@@ -132,7 +129,7 @@ def real_page(masks: Masks, page: Any) -> Any:
     return _revealed(masks.lock, page)
 
 
-def _fields(places: list[identifiers_fields.Place]) -> dict[str, tuple[str, ColumnType]]:
+def _fields(places: list[identifiers.Place]) -> dict[str, tuple[str, ColumnType]]:
     return {place.fieldname: (place.kind, cells.column_type(place.fieldtype)) for place in places}
 
 

@@ -14,8 +14,8 @@ from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation.rows import IDENTIFIER
-from erpnext_chatbot.erp import identifiers, identifiers_fields
-from erpnext_chatbot.erp.identifiers_fields import Place
+from erpnext_chatbot.erp import identifiers
+from erpnext_chatbot.erp.identifiers import Place
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.letters import edges, squeezed
 
@@ -47,7 +47,7 @@ def update(places: list[Place]) -> None:
 def rebuild() -> None:
     """Daily. Takes in what was written with no new `modified`, and forgets what no record holds."""
     if settings.hide_identifiers():
-        _fill(identifiers_fields.places(), unless_current=False)
+        _fill(identifiers.places(), unless_current=False)
     else:
         frappe.db.delete(IDENTIFIER)
 

@@ -12,7 +12,7 @@ import frappe
 
 from erpnext_chatbot.erp import cells, sql
 from erpnext_chatbot.erp.access.party import PARTY_TYPES, Party
-from erpnext_chatbot.erp.identifiers_fields import BANK_ACCOUNT, Place
+from erpnext_chatbot.erp.identifiers.fields import BANK_ACCOUNT, Place
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.letters import squeezed
 from erpnext_chatbot.tables.table import plain
