@@ -4,6 +4,7 @@ Its folder lies in the cache and the bench gets only a link to it. The link show
 Frappe leaves links out of "all sites", so the bench's own scheduler, backups and updates pass it by.
 """
 
+import base64
 import http.client
 import json
 import os
@@ -70,7 +71,9 @@ class Site:
         for part in ("public/files", "private/files", "private/backups", "locks", "logs"):
             (self.folder / part).mkdir(parents=True)
         password = secrets.token_hex(16)
-        self._write({**OWN_SETTINGS, "db_password": password})
+        # Left to Frappe, each of version 16's web processes could make a key of its own.
+        key = base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
+        self._write({**OWN_SETTINGS, "db_password": password, "encryption_key": key})
         self.database.recreate(DATABASE, password)
         self.attach()
 

@@ -64,7 +64,7 @@ def log_in(site):
     return lambda user: Client.log_in(site.url, user, "admin" if user == "Administrator" else PASSWORD)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def sales(log_in):
     """The Sales User over HTTP, in a login apart from the browser's."""
     return log_in(SALES)

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from running_site import BUYER, CHAT_API, SYSTEM_MANAGER, Client
 
+from erpnext_chatbot.erp.versions import MAJOR
 from erpnext_chatbot.tests.loopback import Say
 
 QUESTION = "Canary question"
@@ -29,11 +30,14 @@ def routes(doctype, name, field):
         "filters": json.dumps({"name": name}),
     }
     search = {"doctype": doctype, "txt": name, "filter_fields": json.dumps([field])}
+    link_check, fetched = (
+        ("validate_link", "fields") if MAJOR == 15 else ("validate_link_and_fetch", "fields_to_fetch")
+    )
     methods = [
         ("frappe.client.get", record),
         ("frappe.client.get_list", listing),
         ("frappe.client.get_value", {"doctype": doctype, "fieldname": field, "filters": listing["filters"]}),
-        ("frappe.client.validate_link", {"doctype": doctype, "docname": name, "fields": json.dumps([field])}),
+        (f"frappe.client.{link_check}", {"doctype": doctype, "docname": name, fetched: json.dumps([field])}),
         ("frappe.desk.form.load.getdoc", record),
         ("frappe.desk.reportview.get", listing),
         ("frappe.desk.reportview.get_list", listing),
