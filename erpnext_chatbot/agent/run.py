@@ -23,7 +23,7 @@ from erpnext_chatbot.agent.failure import Failure
 from erpnext_chatbot.agent.figures.check import check
 from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.gateway import Request, attempt
-from erpnext_chatbot.agent.prompt import correction, instructions
+from erpnext_chatbot.agent.prompt import correction, instructions, with_terms
 from erpnext_chatbot.agent.stream import Arrival
 from erpnext_chatbot.agent.toolbox import Toolbox
 from erpnext_chatbot.agent.transcript import Transcript
@@ -101,7 +101,7 @@ async def _answer(turn: Turn, watch: Watch) -> Answer:
     items: list[TResponseInputItem] = [
         {"role": past.role, "content": past.text} for past in turn.history if past.text.strip()
     ]
-    items.append({"role": "user", "content": turn.question})
+    items.append({"role": "user", "content": with_terms(turn.question, turn.terms)})
 
     async def answer_to(items: list[TResponseInputItem]) -> tuple[Answer, RunResult]:
         result = await Runner.run(
@@ -130,6 +130,8 @@ def _evidence(turn: Turn) -> Evidence:
         elif past.checked:
             evidence.add_answer(past.checked)
     evidence.add_question(turn.question)
+    for term in turn.terms:
+        evidence.add_term(term.name, term.meaning)
     return evidence
 
 

@@ -47,6 +47,16 @@ class PastMessage:
 
 
 @dataclass(frozen=True)
+class Term:
+    """One of the site's own."""
+
+    name: str
+    meaning: str
+    # The name, or the other way of saying it that a question used.
+    said_as: str
+
+
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
@@ -112,6 +122,7 @@ class Turn:
     tools: Sequence[ToolSpec]
     providers: Sequence[Provider]
     timeout_seconds: float
+    terms: Sequence[Term] = ()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,16 @@ import frappe
 from frappe.utils import get_fullname, get_system_timezone, now_datetime
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.agent.turn import Answer, Asker, Provider, ToolSpec, Turn, TurnCancelled, TurnFailed
+from erpnext_chatbot.agent.turn import (
+    Answer,
+    Asker,
+    Provider,
+    Term,
+    ToolSpec,
+    Turn,
+    TurnCancelled,
+    TurnFailed,
+)
 from erpnext_chatbot.conversation import (
     access,
     dispatch,
@@ -82,12 +91,13 @@ def _ask_agent(host: SiteHost) -> Answer:
     question = history.question(host.session_id, host.seq, host.masks)
     host.terms = terms.relevant(host.session_id, host.seq, question)
     turn = Turn(
-        question=question + terms.note(host.terms),
+        question=question,
         history=history.before(host.session_id, host.seq, host.masks),
         asker=_asker(host.user),
         tools=[ToolSpec(**spec) for spec in registry.specs()],
         providers=providers,
         timeout_seconds=settings.turn_timeout_seconds(),
+        terms=[Term(each["term"], each["meaning"], each["said_as"]) for each in host.terms],
     )
     reply = run_turn(for_agent(host.masks, host.session, turn), host)
     return answer_for_user(host.masks, reply)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import pairwise
 
@@ -29,7 +29,9 @@ def spelled(phrase: str) -> Words:
 
 
 class Phrases:
-    def __init__(self, phrases: Iterable[str]) -> None:
+    def __init__(self, phrases: Iterable[str], is_a_word: Callable[[str], bool] = lambda _: False) -> None:
+        """What `is_a_word` accepts is never taken for a typo."""
+        self._is_a_word = is_a_word
         self._by_first_word: dict[str, list[tuple[Words, str]]] = defaultdict(list)
         self._by_joined: dict[str, list[str]] = defaultdict(list)
         known: set[str] = set()
@@ -95,7 +97,7 @@ class Phrases:
                     in_company.add(known)
                 if length >= 6 and typos == 1:
                     alone.add(known)
-        return alone, in_company
+        return (same, same) if in_company and any(map(self._is_a_word, forms)) else (alone, in_company)
 
 
 def _forms(word: str) -> set[str]:

@@ -27,11 +27,13 @@ def test_a_managers_term_shows_under_an_answer_as_typed(site, no_terms_left, wor
     page.evaluate("frappe.set_route('List', 'Chat Term')")
     expect(page.locator(".list-row")).to_contain_text(MARKUP)
 
-    model.script(Say("Those who order often."), Say("Yes."))
+    model.script(Say("Those below 90."), Say("Yes."))
     chat = visit(SALES).open()
     chat.ask("Who are our regular customers?")
     terms = chat.answers.get_by_role("group", name="Site terms")
     expect(terms.locator("dt, dd")).to_have_text(["<regular> customer", MARKUP])
+    chat.answers.get_by_role("button", name="90").hover()
+    expect(chat.page.get_by_role("tooltip")).to_contain_text("From the site term “<regular> customer”")
     chat.ask("All of them?")
     expect(terms.locator("dd")).to_have_text([MARKUP, f"{MARKUP} (from an earlier question)"])
 

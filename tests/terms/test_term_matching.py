@@ -64,5 +64,11 @@ def test_one_term_is_no_typo_of_another():
     assert Phrases(["contract", "contact"]).said_in("each contact") == ["contact"]
 
 
+def test_a_real_word_is_no_typo():
+    phrases = Phrases(["contract", "open contract"], {"contact"}.__contains__)
+    assert phrases.said_in("open contacts") == []
+    assert phrases.said_in("open contrcts") == ["open contract", "contract"]
+
+
 def test_the_longest_comes_first():
     assert Phrases(["customer", "key customer"]).said_in("key customers") == ["key customer", "customer"]

@@ -33,6 +33,10 @@ class Evidence:
             self.add_name(note[1])
         self._add_written(text, Origin("typed", ""))
 
+    def add_term(self, name: str, meaning: str) -> None:
+        self.add_name(name)
+        self._add_written(meaning, Origin("term", "", source=name))
+
     def add_name(self, name: str) -> None:
         for figure in written.find(name):
             if figure.bare or (figure.power and figure.currencies is None):
@@ -93,11 +97,11 @@ class Evidence:
             self._add_written(place.value, place)
 
     def _add_written(self, text: str, place: Origin) -> None:
-        for figure in written.find(text, None if place.kind == "typed" else written.decimal_mark_of(text)):
+        for figure in written.find(text, None if place.is_given else written.decimal_mark_of(text)):
             unit = "%" if figure.percent else None
             if figure.currencies and len(figure.currencies) == 1:
                 [unit] = figure.currencies
-            for number in figure.readings[: None if place.kind == "typed" else 1]:
+            for number in figure.readings[: None if place.is_given else 1]:
                 if place.kind in ("text", "note") and number in self._sent:
                     continue
                 if place.kind == "text" and figure.bare and number < _LEAST_IN_TEXT:

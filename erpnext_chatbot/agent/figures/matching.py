@@ -17,7 +17,7 @@ _TELLING_DIGITS = 4
 # A rounded figure is in a crowd when this many of the twenty figures around it would match too.
 _CROWD = 4
 _SMALL_COUNT = 100
-_PREFERENCE = ("total", "cell", "count", "note", "text", "typed", "filter")
+_PREFERENCE = ("total", "cell", "count", "note", "text", "typed", "term", "filter")
 
 
 class Matcher:
@@ -93,7 +93,7 @@ class Matcher:
 
 def _rank(value: Origin, exact: bool, sentence: Sentence) -> tuple[int, ...]:
     return (
-        value.kind in ("typed", "filter"),
+        value.is_given or value.kind == "filter",
         value.earlier,
         -sum(map(sentence.is_about, value.row)),
         -sum(map(sentence.mentions, value.row)),
@@ -123,7 +123,7 @@ def _same_kind(figure: Figure, reading: Decimal, value: Origin, exact: bool, in_
     if value.kind == "filter":
         # The model chose it, so it can stand as a threshold and never as an amount.
         return exact and figure.hedge in ("over", "under")
-    if value.kind in ("typed", "text", "note") and not exact:
+    if value.is_from_words and not exact:
         return False
     if figure.percent or (exact and not reading):
         return True

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed"]
+Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed", "term"]
 
 CHANGE = re.compile(r"(?i)(?<!ex)change|growth|increase|delta")
 _PERCENT = re.compile(r"(?i)percent|pct|%|^per_")
@@ -21,7 +21,7 @@ class Origin:
     value: str
     # The handle, when a saved result holds it.
     result: str | None = None
-    # That result's kind and name.
+    # That result's kind and name. For a number in a site term's meaning, `source` is the term.
     source_kind: str | None = None
     source: str | None = None
     column: str | None = None
@@ -39,6 +39,15 @@ class Origin:
     @property
     def number(self) -> Decimal:
         return Decimal(self.value)
+
+    @property
+    def is_given(self) -> bool:
+        """By the user or a site term, and not by the records."""
+        return self.kind in ("typed", "term")
+
+    @property
+    def is_from_words(self) -> bool:
+        return self.is_given or self.kind in ("text", "note")
 
     @property
     def currency(self) -> str | None:

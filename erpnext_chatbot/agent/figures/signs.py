@@ -20,7 +20,7 @@ _REACH = 40
 def agrees(figure: Figure, value: Origin, before: str, after: str) -> bool:
     """`before` and `after` are the rest of the figure's sentence."""
     number = value.number
-    if not number or (value.kind in ("typed", "text", "note") and not figure.sign):
+    if not number or (value.is_from_words and not figure.sign):
         return True
     if figure.sign in ("+", "-"):
         return (figure.sign == "-") == (number < 0)

@@ -1,10 +1,10 @@
 """A whole turn on its way to the agent, and its answer on the way back."""
 
 import re
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from erpnext_chatbot.agent.figures import rewording
-from erpnext_chatbot.agent.turn import Answer, Asker, PastMessage, Turn
+from erpnext_chatbot.agent.turn import Answer, Asker, PastMessage, Term, Turn
 from erpnext_chatbot.conversation.masks.chat import Masks, alias_of_party
 from erpnext_chatbot.conversation.sessions import Session
 from erpnext_chatbot.tables.aliases import ARRIVING
@@ -23,6 +23,7 @@ def for_agent(masks: Masks, session: Session, turn: Turn) -> Turn:
         return turn
     texts = [turn.question, turn.asker.full_name, turn.asker.default_company or "", *turn.asker.companies]
     texts += [past.text for past in turn.history]
+    texts += [text for term in turn.terms for text in astuple(term)]
     figures = [figure for past in turn.history if past.checked for figure in past.checked.figures]
     texts += strings([vars(figure.origin) for figure in figures if figure.origin])
     hide = dict(zip(texts, masks.for_provider(texts), strict=True)).__getitem__
@@ -31,6 +32,7 @@ def for_agent(masks: Masks, session: Session, turn: Turn) -> Turn:
         question=hide(turn.question),
         history=[_past(past, hide) for past in turn.history],
         asker=_asker(turn.asker, session, hide),
+        terms=[Term(*map(hide, astuple(term))) for term in turn.terms],
     )
 
 

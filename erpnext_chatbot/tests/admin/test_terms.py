@@ -1,12 +1,10 @@
 import frappe
 
-from erpnext_chatbot.agent.figures.check import check
-from erpnext_chatbot.agent.figures.evidence import Evidence
-from erpnext_chatbot.api import chat
-from erpnext_chatbot.conversation import job, page_notes, rows, terms
+from erpnext_chatbot.api import chat, pins
+from erpnext_chatbot.conversation import job, rows, terms
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.tests.conversation.case import ASKER, MANAGER, ChatCase
-from erpnext_chatbot.tests.loopback import Say
+from erpnext_chatbot.tests.loopback import Call, Say
 
 MEANING = "An order of < 7,350 & <b>not</b> paid.\nSee <script>"
 
@@ -33,8 +31,8 @@ class TestTerms(ChatCase):
     def found(self, question):
         return [term["term"] for term in terms.relevant(self.chat, 1, question)]
 
-    def ask(self, text):
-        job.answer(self.chat, chat.send_message(self.chat, text)["seq"])
+    def ask(self, text, **context):
+        job.answer(self.chat, chat.send_message(self.chat, text, context=context)["seq"])
         return self.last()
 
     def test_a_term_reaches_the_model_and_the_answer_while_its_question_is_in_the_history(self):
@@ -72,12 +70,32 @@ class TestTerms(ChatCase):
 
     def test_the_note_on_the_open_page_brings_no_term_and_supports_no_figure(self):
         self.define("tiddler")
-        self.define("supplier")
-        question = "tiddlers" + page_notes._note({"doctype": "Supplier", "filters": ["total > 8,125"]})
-        self.assertEqual(self.found(question), ["tiddler"])
-        evidence = Evidence()
-        evidence.add_question(question + terms.note(terms.relevant(self.chat, 1, question)))
-        self.assertEqual([figure.origin for figure in check("It is 8,125.", evidence).figures], [None])
+        self.define("customer")
+        page = {"view": "list", "doctype": "Customer", "filters": [["Customer", "idx", ">", 8125]]}
+        reply = Say("They are below 7,350, as are 612. It is 8,125.")
+        server = self.provider(reply, reply)
+        answer = self.ask("Are 612 tiddlers?", page=page)
+        self.assertIn("8125", server.requests[0].messages[-1][1])
+        self.assertEqual([term["term"] for term in answer["terms"]], ["tiddler"])
+        of_term, typed, of_page = (figure["origin"] for figure in answer["figures"])
+        self.assertEqual((of_term["kind"], of_term["source"], of_term["value"]), ("term", "tiddler", "7350"))
+        self.assertEqual((typed["kind"], of_page), ("typed", None))
+
+    def test_a_calculation_with_a_terms_number_can_be_pinned(self):
+        self.define("commission", "17% of the order's value")
+        sql = "select sum(base_net_total) * 0.17 as commission from r1"
+        orders = {"doctype": "Sales Order", "fields": ["base_net_total"]}
+        self.provider(Call("query", orders), Call("analyze", {"sql": sql}), Say("Here it is."))
+        answer = self.ask("What is the commission?")
+        self.assertEqual(pins.preview(self.chat, answer["seq"])["steps"][-1], ["Calculation", sql])
+
+    def test_an_english_word_is_no_typo_of_a_term(self):
+        for term in ("contract", "open contract", "product", "policy"):
+            self.define(term)
+        self.assertEqual(self.found("open contacts, their produce and the police"), [])
+        self.assertEqual(
+            self.found("open contrcts and the prodcut"), ["open contract", "contract", "product"]
+        )
 
     def test_at_most_ten_are_sent(self):
         names = [self.define(f"tier {number}").term for number in range(12)]

@@ -21,11 +21,16 @@ function verdict(figures, unverified) {
     return notice("warning", __("No result supports these figures, so do not rely on them: {0}", [list]));
   }
   const kinds = figures.map(({ origin }) => origin.kind);
-  if (kinds.every((kind) => kind === "typed")) return null;
-  const text = kinds.includes("typed")
-    ? __("All figures checked against the results or what you typed")
-    : __("All figures checked against the results");
+  if (kinds.every((kind) => ["typed", "term"].includes(kind))) return null;
+  const text = checked_against(kinds.includes("typed"), kinds.includes("term"));
   return el("p", { class: "chatbot-checked" }, icon("line-success"), el("bdi", {}, text));
+}
+
+function checked_against(typed, term) {
+  if (typed && term) return __("All figures checked against the results, site terms or what you typed");
+  if (term) return __("All figures checked against the results or site terms");
+  if (typed) return __("All figures checked against the results or what you typed");
+  return __("All figures checked against the results");
 }
 
 function tip(origin) {

@@ -6,6 +6,8 @@ export function origin_lines(origin) {
   if (!origin) return [__("Not verified"), __("No result supports this figure.")];
   if (origin.kind === "typed")
     return [__("You typed this figure"), __("It does not come from your records.")];
+  if (origin.kind === "term")
+    return [__("From the site term “{0}”", [origin.source]), __("It does not come from your records.")];
   return [
     `${what(origin)}: ${exact_value(origin)}`,
     origin.row.join(" · "),
