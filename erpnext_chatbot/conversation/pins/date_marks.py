@@ -9,6 +9,7 @@ from typing import Any, Literal
 from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.erp.reports.filter_values import is_start
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tools.registry import TOOLS
 
 # What of its period a mark spells. `before` and `after` are the days just outside it.
 Edge = Literal["first", "last", "before", "after", "day", "whole", "month", "fiscal_year"]
@@ -49,7 +50,8 @@ def find(tool: str, arguments: dict[str, Any], calendar: Calendar) -> list[Found
     """`arguments` are in the tool's own spelling, as its parser gives them."""
     found: list[Found] = []
     waiting: dict[str, Found] = {}
-    for group, name, text, mark in _in_sql(arguments) if "sql" in arguments else _in_values(tool, arguments):
+    is_sql = tool in TOOLS and "sql" in arguments
+    for group, name, text, mark in _in_sql(arguments) if is_sql else _in_values(tool, arguments):
         if not (one := _read(name, text, mark, calendar)):
             continue
         other = waiting.pop(group, None) if not (one.first and one.last) else None
@@ -104,8 +106,11 @@ def _in_values(tool: str, arguments: dict[str, Any]) -> Iterator[tuple[str, str,
 
     own: dict[str, Edge] = {"period": "day", "from_date": "first", "to_date": "last", "compare_with": "last"}
     for name, edge in own.items():
-        if name in arguments:
+        if isinstance(arguments.get(name), str):
             yield value("compared" if name == "compare_with" else "", name, arguments[name], [name], edge)
+    # Another app's tool may give its other arguments any shape.
+    if tool not in TOOLS:
+        return
     if tool == "run_report":
         for at, given in enumerate(arguments.get("filters", [])):
             edge = "first" if is_start(given["name"]) else "last"

@@ -15,6 +15,7 @@ from erpnext_chatbot.conversation.pins import date_marks, headline, moving
 from erpnext_chatbot.conversation.pins.recipe import Dates, Recipe, Step
 from erpnext_chatbot.erp import periods
 from erpnext_chatbot.tools import registry
+from erpnext_chatbot.tools.tool import Tool
 
 MAX_STEPS = 12
 FIXED = "fixed"
@@ -57,7 +58,7 @@ def of_answer(session_id: str, seq: int) -> Draft:
     earlier = frappe.get_all(
         rows.MESSAGE,
         {"session": session_id, "seq": ("<=", seq)},
-        ["seq", "role", "status", "text", "tool_calls", "figures", "provider"],
+        ["seq", "role", "status", "text", "tool_calls", "figures", "provider", "terms"],
         order_by="seq asc",
     )
     answer = earlier[-1] if earlier else None
@@ -94,6 +95,8 @@ def _holding_the_models_numbers(messages: list[Any]) -> set[str]:
     for message in messages:
         if message.role == "user":
             typed.add_question(message.text)
+        for term in json.loads(message.terms or "[]"):
+            typed.add_term(term["term"], term["meaning"])
         for call in json.loads(message.tool_calls):
             if call.get("made_up") or (message.provider and typed.is_made_up(call["arguments"])):
                 handles.add(call["result"])
@@ -134,15 +137,17 @@ def _base(handle: str) -> str:
 
 
 def _step(handle: str, record: Any) -> Step:
-    parsed = registry.offered()[record.tool].parse(json.loads(record.arguments))
-    arguments = parsed.model_dump(exclude_defaults=True, exclude={"purpose"})
-    source = record.source
+    tool, source = registry.offered()[record.tool], record.source
+    parsed = tool.parse(json.loads(record.arguments))
+    arguments = parsed.model_dump(mode="json", exclude_defaults=True, exclude={"purpose"})
     company = None if source["inputs"] else source["company"]
-    if company and not any(map(is_company, arguments.get("filters", []))):
+    if tool.name not in registry.TOOLS and not _takes_company(tool):
+        company = None
+    if company and not company_filters(tool.name, arguments):
         # A default would be another company for another reader, or on another day.
-        if record.tool == "run_report":
+        if tool.name == "run_report":
             arguments.setdefault("filters", []).append({"name": "company", "value": company})
-        elif record.tool in ("measure", "query"):
+        elif _takes_company(tool):
             arguments["company"] = company
     about = [
         _(source["name"]),
@@ -151,11 +156,22 @@ def _step(handle: str, record: Any) -> Step:
     ]
     if record.tool == "analyze":
         about = [_("Calculation")]
-    about.append(arguments.get("sql"))
+    if tool.name in registry.TOOLS:
+        about.append(arguments.get("sql"))
     return Step(record.tool, arguments, handle, source["inputs"], company, list(filter(None, about)))
 
 
-def is_company(comparison: dict[str, Any]) -> bool:
+def _takes_company(tool: Tool) -> bool:
+    is_text = tool.parameters["properties"].get("company", {}).get("type") == "string"
+    return is_text and "company" not in tool.parameters.get("required", ())
+
+
+def company_filters(tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    """The `filters` of another app's tool may have any shape."""
+    return list(filter(_is_company, arguments.get("filters", []))) if tool in registry.TOOLS else []
+
+
+def _is_company(comparison: dict[str, Any]) -> bool:
     name = comparison.get("field") or comparison.get("name") or ""
     return name.lower() == "company" and comparison.get("op", "=") == "=" and "value" in comparison
 

@@ -9,7 +9,7 @@ from frappe import _
 from frappe.utils import formatdate, get_url
 from frappe.utils.jinja_globals import is_rtl
 
-from erpnext_chatbot.conversation import downloads, sessions, texts, tool_calls
+from erpnext_chatbot.conversation import downloads, masks, sessions, texts, tool_calls
 from erpnext_chatbot.conversation.errors import Refused
 from erpnext_chatbot.conversation.pins import headline, saved
 from erpnext_chatbot.conversation.pins.store import Pin
@@ -35,7 +35,7 @@ class _Scratch:
     attachments: list[dict[str, Any]] = field(default_factory=list)
 
     def call_tool(self, name: str, arguments: str) -> str:
-        output = tool_calls.run(name, arguments, self.session_id)
+        output = tool_calls.run(name, arguments, self.session_id, masks=masks.NONE)
         if output.for_page:
             self.results.append(output.for_page)
         return output.for_model

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from erpnext_chatbot.conversation import rows
 from erpnext_chatbot.conversation.pins import date_marks
-from erpnext_chatbot.conversation.pins.draft import is_company
+from erpnext_chatbot.conversation.pins.draft import company_filters
 from erpnext_chatbot.conversation.pins.recipe import Recipe, Step
 from erpnext_chatbot.erp import asker, periods
 from erpnext_chatbot.exceptions import ToolError
@@ -36,7 +36,7 @@ def run(recipe: Recipe, host: Host, own_company: bool = False, purpose: str | No
     for at, step in enumerate(recipe.steps):
         arguments = _dated(recipe, at, None if own_company else step.company)
         if own_company and step.company:
-            _drop_company(arguments)
+            _drop_company(step.tool, arguments)
         _rename_inputs(step, arguments, handles)
         if purpose:
             arguments["purpose"] = purpose
@@ -72,10 +72,10 @@ def _dated(recipe: Recipe, at: int, company: str | None) -> dict[str, Any]:
     return arguments
 
 
-def _drop_company(arguments: dict[str, Any]) -> None:
+def _drop_company(tool: str, arguments: dict[str, Any]) -> None:
     arguments.pop("company", None)
-    if "filters" in arguments:
-        arguments["filters"] = [each for each in arguments["filters"] if not is_company(each)]
+    for each in company_filters(tool, arguments):
+        arguments["filters"].remove(each)
 
 
 def _rename_inputs(step: Step, arguments: dict[str, Any], handles: dict[str, str]) -> None:

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from erpnext_chatbot.api import pins
 from erpnext_chatbot.conversation import rows
 from erpnext_chatbot.conversation.errors import InvalidInput
-from erpnext_chatbot.conversation.pins import schedule
+from erpnext_chatbot.conversation.pins import letter, schedule, store
 from erpnext_chatbot.tests.pins.case import YEAR, PinCase, invoiced, log_in, on
 
 ACCOUNT = "Pin Tests"
@@ -61,6 +61,15 @@ class TestEmail(PinCase):
 
     def page(self, message):
         return BeautifulSoup(message.get_body(["html"]).get_content(), "html.parser")
+
+    def test_a_refusal_has_real_names_though_providers_get_aliases(self):
+        where = [{"field": "customer", "value": "Summit Hotels"}]
+        pin = store.get(self.pin(("query", {"doctype": "Sales Order", "filters": where})))
+        pin.recipe.steps[0].arguments["filters"][0]["value"] = "Sumit Hotels"
+        self.patch(patch.dict(frappe.conf, chatbot_hide_identifiers=True))
+        self.addCleanup(frappe.db.commit)
+        self.addCleanup(frappe.db.delete, rows.IDENTIFIER)
+        self.assertIn("Summit Hotels", letter.write(pin)["message"])
 
     def test_a_reader_gets_their_own_figures_once_a_period(self):
         pin = self.pin(LAST_QUARTER)
