@@ -115,9 +115,11 @@ def cancel(session_id: str) -> None:
 
 
 @frappe.whitelist(methods=["POST"])
-def rate_answer(session_id: str, seq: int = 0, rating: str | None = None, note: str | None = None) -> None:
+def rate_answer(
+    session_id: str, seq: int = 0, rating: str | None = None, note: str | None = None
+) -> dict[str, str | None]:
     with request("writes", "rate_answer", session_id):
-        feedback.rate(sessions.owned(session_id).name, seq, rating or "", note or "")
+        return {"note": feedback.rate(sessions.owned(session_id), seq, rating or "", note or "")}
 
 
 @frappe.whitelist(methods=["GET", "POST"])

@@ -20,7 +20,7 @@ def overview(session_id: str | None = None, with_pins: bool = False) -> dict[str
         with locked_to(session.lock if session else None):
             offered = list(islice(starters.runnable(), starters.SHOWN))
         if session and session.lock:
-            pins = [_for_locked_chat(pin, session) for pin in store.visible()] if with_pins else []
+            pins = _for_locked_chat(session) if with_pins else []
         else:
             emails = schedule.of_user()
             pins = [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()]
@@ -77,10 +77,14 @@ def set_email(pin: str, frequency: str | None = None) -> None:
         schedule.choose(store.get(pin), frequency or "")
 
 
-def _for_locked_chat(pin: store.Pin, session: sessions.Session) -> dict[str, Any]:
-    """Enough to run it. Its steps may name the party, or another."""
-    shown = {key: value for key, value in _for_page(pin).items() if key not in ("steps", "companies")}
-    return shown | {"title": masks.hide(session, pin.title)}
+def _for_locked_chat(session: sessions.Session) -> list[dict[str, Any]]:
+    """Enough to run each. Its steps may name the party, or another."""
+    hide = masks.of(session).for_user
+    return [
+        {key: value for key, value in _for_page(pin).items() if key not in ("steps", "companies")}
+        | {"title": hide(pin.title)}
+        for pin in store.visible()
+    ]
 
 
 def _for_page(pin: store.Pin) -> dict[str, Any]:

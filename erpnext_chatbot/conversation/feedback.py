@@ -3,36 +3,44 @@
 import frappe
 from frappe import _
 
-from erpnext_chatbot.conversation import audit, rows, sessions, texts
+from erpnext_chatbot.conversation import audit, masks, rows, sessions, texts
 from erpnext_chatbot.conversation.errors import InvalidInput
 
 MAX_NOTE = 1000
 
 
-def rate(session_id: str, seq: int, rating: str, note: str) -> None:
-    """Replaces any earlier rating and note. An empty rating takes both back."""
+def rate(session: sessions.Session, seq: int, rating: str, note: str) -> str | None:
+    """Replaces any earlier rating and note. An empty rating takes both back. Returns the note as stored."""
     if rating not in ("up", "down", ""):
         raise InvalidInput(_("rating must be up, down or empty."))
-    if len(note := note.strip() if rating else "") > MAX_NOTE:
-        raise InvalidInput(_("A note can have at most {0} characters.").format(MAX_NOTE))
-    texts.check_unicode(note)
-    with sessions.locked(session_id):
-        which = {"session": session_id, "seq": seq, "role": "assistant", "status": "done"}
+    typed = _checked(note.strip() if rating else "")
+    # An alias may be longer than its value, and the page sends the stored note back with the other thumb.
+    note = typed and _checked(masks.hide(session, typed))
+    with sessions.locked(session.name):
+        which = {"session": session.name, "seq": seq, "role": "assistant", "status": "done"}
         answer = frappe.db.get_value(
             rows.MESSAGE, which, ["name", "provider", "rating", "note"], as_dict=True
         )
         if not answer:
             raise InvalidInput(_("Only a finished answer can be rated."))
         if (answer.rating or "", answer.note or "") == (rating, note):
-            return
+            return note or None
         values = {"rating": rating or None, "note": note or None}
         frappe.db.set_value(rows.MESSAGE, answer.name, values, update_modified=False)
         audit.record(
             "Feedback",
             "Success",
-            session=session_id,
+            session=session.name,
             seq=seq - 1,
             model=answer.provider,
             arguments=rating or "withdrawn",
-            detail=note,
+            detail=typed,
         )
+    return note or None
+
+
+def _checked(note: str) -> str:
+    if len(note) > MAX_NOTE:
+        raise InvalidInput(_("A note can have at most {0} characters.").format(MAX_NOTE))
+    texts.check_unicode(note)
+    return note

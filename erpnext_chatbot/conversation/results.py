@@ -113,7 +113,10 @@ def _part(record: Any, table: SavedTable, child: str) -> SavedTable:
 
 def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -> SavedTable:
     table = _fresh(record) if record.tool in registry.offered() else None
-    table = table and masks.of(session).to_save(record.tool, table)
+    mask = masks.of(session)
+    table = table and mask.to_save(record.tool, table)
+    # A site that was restored with another key gives out other aliases.
+    mask.require_known(json.loads(record.arguments))
     before = json.loads(record.source)
     # "Last month" or the default company may mean something else by now.
     if not table or (table.source.company, table.source.filters) != (before["company"], before["filters"]):

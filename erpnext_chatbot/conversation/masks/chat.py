@@ -50,15 +50,23 @@ class Masks:
             return arguments
         if _reads_results(tool):
             # A locked chat's results hold aliases themselves.
-            return dict(self.arguments_for_user(tool, arguments))
-        arguments = _revealed_arguments(self.lock, tool, _revealed_arguments(self.site, tool, arguments))
-        # As a filter it would match nothing, and that would pass for an answer.
-        for text in strings({name: value for name, value in arguments.items() if name != "purpose"}):
-            if unknown := ALIAS.search(text):
-                raise ToolError(
-                    f"{unknown[0]} is no alias of this chat. Copy it exactly, or look it up again."
-                )
+            arguments = self.arguments_for_user(tool, arguments)
+        else:
+            arguments = _revealed_arguments(self.lock, tool, _revealed_arguments(self.site, tool, arguments))
+        self.require_known(arguments)
         return arguments
+
+    def require_known(self, arguments: dict[str, Any]) -> None:
+        """As a filter, any other alias would match nothing, and that would pass for an answer."""
+        given = [mask.aliases for mask in (self.lock, self.site) if mask]
+        for aliases in given:
+            aliases.refresh()
+        for text in strings({name: value for name, value in arguments.items() if name != "purpose"}):
+            for alias in ALIAS.findall(text) if given else ():
+                if not any(aliases.knows(alias) for aliases in given):
+                    raise ToolError(
+                        f"{alias} is no alias of this chat. Copy it exactly, or look it up again."
+                    )
 
     def to_save(self, tool: str, table: Table) -> Table:
         if not self.lock:

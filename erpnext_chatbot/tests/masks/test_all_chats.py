@@ -3,7 +3,7 @@ from unittest.mock import patch
 
 import frappe
 
-from erpnext_chatbot.conversation import rows, sessions
+from erpnext_chatbot.conversation import result_files, rows, sessions
 from erpnext_chatbot.conversation.masks import index
 from erpnext_chatbot.erp import identifiers
 from erpnext_chatbot.erp.access.party import Party
@@ -138,6 +138,15 @@ class TestAllChats(MaskCase):
         ]
         self.assertEqual([output["rows"] for output in outputs], [[["4321.5"]]] * 3)
         self.assertEqual(leaked(found, pivot, outputs), set())
+
+    def test_an_alias_that_was_swept_away_is_refused_and_never_gives_an_empty_total(self):
+        alias = self.tool("query", **INVOICES)["rows"][0][0]
+        sql = f"select count(*) from r1 where customer = '{alias}' -- of {alias}"
+        self.assertEqual(self.tool("analyze", sql=sql)["rows"], [[1]])
+        result_files.remove([self.chat])
+        self.assertIn("no alias of this chat", self.tool("analyze", sql=sql)["error"])
+        self.tool("query", **INVOICES)
+        self.assertEqual(self.tool("analyze", sql=sql)["rows"], [[1]])
 
     def test_a_text_is_hidden_before_it_is_cut(self):
         for at in range(55):

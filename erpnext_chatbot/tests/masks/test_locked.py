@@ -2,9 +2,11 @@ import json
 from unittest.mock import patch
 
 import frappe
+from cryptography.fernet import Fernet
 
 from erpnext_chatbot.api import chat
 from erpnext_chatbot.conversation import masks, result_files, rows, sessions
+from erpnext_chatbot.conversation.errors import ResultNotFound
 from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tables.aliases import ALIAS
@@ -135,6 +137,33 @@ class TestLockedChat(MaskCase):
         self.lock(ID)
         sql = f"select reverse('{alias}') from `tabSales Invoice`"
         self.assertIn("no alias of this chat", self.tool("run_sql", sql=sql)["error"])
+
+    def test_a_miscopied_alias_is_refused_and_never_gives_an_empty_total(self):
+        self.tool("query", **INVOICES)
+        for tool, arguments in (
+            ("analyze", {"sql": "select count(*) from r1 where customer = 'Customer-BBBBBB'"}),
+            ("search_result", {"result": "r1", "text": "Customer-BBBBBB"}),
+        ):
+            self.assertIn("no alias of this chat", self.tool(tool, **arguments)["error"])
+
+    def test_a_calculation_comes_back_after_a_sweep_but_not_empty_under_another_key(self):
+        self.tool("query", **INVOICES)
+        self.tool("analyze", sql=f"select name from r1 where tax_id = '{self.hidden(OLD_TAX_ID)}'")
+        result_files.remove([self.chat])
+        self.assertEqual(chat.get_result_rows(self.chat, "r2")["rows"], [[INVOICE]])
+        result_files.remove([self.chat])
+        self.configure(encryption_key=Fernet.generate_key().decode())
+        self.assertRaises(ResultNotFound, chat.get_result_rows, self.chat, "r2")
+
+    def test_a_note_and_a_terms_meaning_are_hidden_and_the_audit_log_has_the_note(self):
+        self.plant("Chat Term", "mask-test", term="whale", meaning=REMARKS, enabled=1, in_locked_chats=1)
+        server = self.provider(Say("Yes."))
+        answer = self.ask("Is it a whale?")
+        reply = chat.rate_answer(self.chat, answer["seq"], "down", REMARKS)
+        self.assertIn("pays from", server.requests[0].messages[-1][1])
+        self.assertEqual([reply["note"], self.last()["note"]], [self.hidden(REMARKS)] * 2)
+        self.assertEqual(leaked(reply, self.last(), server.requests[0].body), set())
+        self.assertEqual(self.audit(event="Feedback")[0].detail, REMARKS)
 
     def test_a_field_that_the_user_may_not_read_is_hidden_and_stays_closed(self):
         self.configure(chatbot_denied_fields=["tax_id"])

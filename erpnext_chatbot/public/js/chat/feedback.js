@@ -35,7 +35,8 @@ export class Feedback {
 
   async save(rating, note) {
     try {
-      await call("rate_answer", { session_id: this.session_id, seq: this.seq, rating, note });
+      // A locked chat stores it with aliases.
+      ({ note } = await call("rate_answer", { session_id: this.session_id, seq: this.seq, rating, note }));
     } catch (error) {
       this.error.replaceChildren(notice("error", error.message));
       return false;
