@@ -43,7 +43,8 @@ class Identifier:
         """Whether its letters or digits alone could as well be a word, a count or an amount."""
         key = self.key
         if key.isdigit():
-            return len(key) < _FEWEST_DIGITS or (self.value.isdigit() and key.endswith("000"))
+            is_round = self.value.isdigit() and key.endswith("000")
+            return len(key.rstrip("0") if is_round else key) < _FEWEST_DIGITS
         return bool(_WORDS.fullmatch(key)) or len(key) < (2 if key[:1] >= "\u3040" else 3)
 
 

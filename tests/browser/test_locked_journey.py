@@ -98,6 +98,7 @@ def test_no_canary_reaches_the_provider_the_browser_or_the_screen(site, customer
     chooser = page.get_by_role("dialog", name="New party chat")
     chooser.get_by_role("searchbox").fill("WREN-101")
     chooser.get_by_role("button", name=LABEL).click()
+    expect(page.locator(".chatbot-start")).to_contain_text("stand for their ID, tax ID and bank details")
     chat.button("Which orders are still open?").click()
     expect(chat.answers).to_contain_text(f"Orders worth $ {total} are still to be delivered.")
     look()

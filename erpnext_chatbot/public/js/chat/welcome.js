@@ -43,7 +43,10 @@ export function welcome({ chat, on_ask }) {
   async function load() {
     const own = ++latest;
     reveal.hidden = !chat.lock;
-    if (chat.lock) scope.textContent = lock_words(chat.lock).scope;
+    if (chat.lock) {
+      const { scope: reach, aliases } = lock_words(chat.lock);
+      scope.textContent = `${reach} ${aliases}`;
+    }
     try {
       const overview = await call(
         "pins.overview",

@@ -7,12 +7,14 @@ export function lock_words({ doctype }) {
       locked: __("Locked to customer"),
       again: __("New chat with this customer"),
       scope: __("This chat reads only this customer's records. Nothing is ever changed."),
+      aliases: __("Codes such as {0} stand for their ID, tax ID and bank details.", ["Customer-KQWTBM"]),
       gone: __("This customer no longer exists, or you may no longer read it. You can still read the chat."),
     },
     Supplier: {
       locked: __("Locked to supplier"),
       again: __("New chat with this supplier"),
       scope: __("This chat reads only this supplier's records. Nothing is ever changed."),
+      aliases: __("Codes such as {0} stand for their ID, tax ID and bank details.", ["Supplier-KQWTBM"]),
       gone: __("This supplier no longer exists, or you may no longer read it. You can still read the chat."),
     },
   }[doctype];
