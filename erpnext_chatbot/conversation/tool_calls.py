@@ -30,6 +30,7 @@ class Output:
 @dataclass
 class _Call:
     name: str
+    sent: str
     arguments: dict[str, Any] | None
     session_id: str
     masks: Masks = NONE
@@ -51,7 +52,7 @@ def purpose_of(arguments: dict[str, Any] | None) -> str | None:
 def run(name: str, arguments: str, session_id: str, seq: int = 0, *, masks: Masks | None = None) -> Output:
     """`masks` are the turn's, where there is one. Otherwise `for_model` is taken to be for a provider."""
     started, parsed = time.monotonic(), parse(arguments)
-    call = _Call(name, parsed, session_id)
+    call = _Call(name, arguments, parsed, session_id)
     session = sessions.read(session_id)
     with party.locked_to(session.lock if session else None):
         output = _attempt(call, session, masks)
@@ -97,4 +98,4 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
 
 
 def _error(call: _Call, text: str, outcome: audit.Outcome = "Failed") -> Output:
-    return Output(rows.dump({"error": call.masks.for_provider(text)}), outcome, detail=text)
+    return Output(rows.dump({"error": call.masks.error(text, call.sent)}), outcome, detail=text)

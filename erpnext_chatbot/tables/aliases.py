@@ -22,6 +22,8 @@ ARRIVING = re.compile(rf"{_KIND}-[{_LETTERS}]{{0,{_LENGTH - 1}}}\Z")
 _LOOSELY = re.compile(
     rf"{_KIND}\\?[-_ \u2010-\u2013]({_CODE})|(?<![a-z])({_CODE})(?![a-z])", re.IGNORECASE | re.ASCII
 )
+_SHORTEST_PART, _LONGEST_PART = 4, 140
+_BREAK = r"…|\Z|['\"”.](?!\w)"
 _NAMES_AND_COMMENTS = r'"(?:[^"]|"")*"|`[^`]*`|--[^\n]*|/\*.*?\*/'
 _BARE = rf"\w*{ALIAS.pattern}\w*"
 _DUCKDB = re.compile(rf"'(?:[^']|'')*'|{_NAMES_AND_COMMENTS}|(?<!\w){_BARE}", re.I | re.S)
@@ -77,6 +79,15 @@ class Aliases:
             return spelt(known.value) if known else found[0]
 
         return _LOOSELY.sub(value, text)
+
+    def hide_cut(self, text: str, sent: str) -> str:
+        """An error may quote what was sent, with its aliases mapped back, and break off inside a value."""
+        codes = dict.fromkeys((found[1] or found[2]).upper() for found in _LOOSELY.finditer(sent))
+        for known in filter(None, map(self._by_code.get, codes)):
+            for size in range(min(len(known.value) - 1, _LONGEST_PART), _SHORTEST_PART - 1, -1):
+                part = re.escape(known.value[:size]).replace("'", r"\\?'{1,2}")
+                text = re.sub(rf"(?i)(?<!\w){part}(?={_BREAK})", self.of(known), text)
+        return text
 
     def reveal_in_sql(self, sql: str, is_mariadb: bool) -> str:
         """A value stays inside its quotes, whatever it holds."""

@@ -8,7 +8,9 @@ from operator import contains
 
 from erpnext_chatbot.tables.text import squeeze
 
-_ESCAPE = re.compile(r"&(?:amp|quot|apos|nbsp|#\d{2,3}|#x2\w);|%2[0-9A-F]")
+# A SQL block gives a Text Editor field as it is stored. Other tags and attributes may hold an identifier.
+_FORMATTING = r'</?(?:[bius]|br ?/?|em|strong|span|code)(?: (?:style|class)="[^"<>\0]{0,200}"){0,2}>'
+_ESCAPE = re.compile(rf"&(?:amp|quot|apos|nbsp|#\d{{2,3}}|#x2\w);|%2[0-9A-F]|{_FORMATTING}")
 _IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
 _DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
 
@@ -53,7 +55,8 @@ def edges(text: str) -> list[int]:
 
 def unescaped(text: str) -> str:
     """The same length, so that places hold."""
-    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if "&" in text or "%" in text else text
+    may_hold_one = "&" in text or "%" in text or "<" in text
+    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if may_hold_one else text
 
 
 def places_of(text: str) -> list[int]:

@@ -38,6 +38,16 @@ FOUND = [
     (IBAN, "IBAN:de89 3704 0044 0532 0130 00!", "IBAN:*!"),
     ("DE89 3704 0044 0532 0130 00", f"to {IBAN}\n", "to *\n"),
     (IBAN, "DE89\u00a03704\u200b0044\n0532 0130 00", "*"),
+    (
+        IBAN,
+        '<p>To <b>DE89</b> 3704&nbsp;<span style="color: red;">0044</span><br>0532 0130 00</p>',
+        "<p>To <b>*</p>",
+    ),
+    (
+        "CUST-0042",
+        '<a href="/app/customer/CUST-0042">CUST-<em>0042</em></a>',
+        '<a href="/app/customer/*">*</em></a>',
+    ),
     ("Hanse Großhandel", "HANSE GROSSHANDEL's", "*'s"),
     ("Café Étoile", "cafe etoile or Cafe\u0301 E\u0301toile", "* or *"),
     ("René", "Rene\u0301 pays", "* pays"),

@@ -86,6 +86,13 @@ class Masks:
     def to_preview(self, table: Table, results: Results) -> Table:
         return previews.of_table(self.site, table, results) if self.site else table
 
+    def error(self, text: str, arguments: str) -> str:
+        """`arguments` are as they were sent."""
+        text = self.for_provider(text)
+        for mask in filter(None, (self.lock, self.site)):
+            text = mask.aliases.hide_cut(text, arguments)
+        return text
+
     def output(self, content: dict[str, Any]) -> Any:
         """What a tool gave, if it is no Table."""
         return self.for_provider(previews.without_cut_samples(content)) if self else content

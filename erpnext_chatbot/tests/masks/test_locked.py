@@ -165,6 +165,16 @@ class TestLockedChat(MaskCase):
         self.assertEqual(leaked(reply, self.last(), server.requests[0].body), set())
         self.assertEqual(self.audit(event="Feedback")[0].detail, REMARKS)
 
+    def test_an_error_that_cuts_its_quotation_short_shows_no_part_of_a_value(self):
+        for value in (IBAN, ID):
+            alias = self.hidden(value)
+            for width in range(40):
+                sql = f"select name from `tabSales Invoice` where where {'x' * width} = '{alias}'"
+                errors = [self.tool("run_sql", sql=sql)["error"]]
+                sql = f"select name from `tabSales Invoice` where posting_date = '{'x' * width} {alias}'"
+                errors.append(self.tool("run_sql", sql=sql)["error"])
+                self.assertNotRegex(" ".join(errors), f"{value[:4]}|Zebu")
+
     def test_a_field_that_the_user_may_not_read_is_hidden_and_stays_closed(self):
         self.configure(chatbot_denied_fields=["tax_id"])
         alias = self.hidden(OLD_TAX_ID)
