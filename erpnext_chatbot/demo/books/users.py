@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from frappe.custom.doctype.property_setter.property_setter import make_property_setter
 from frappe.utils.password import update_password
 
 from erpnext_chatbot.demo.books.companies import EUROPE, TRADING
@@ -45,6 +46,8 @@ USERS = (CONTROLLER, SALES, TERRITORY, COMPANY, WAREHOUSE, BUYER, ADMIN)
 
 
 def create() -> None:
+    # As an administrator would: or a user held to one warehouse could open no Item that defaults to another.
+    make_property_setter("Item Default", "default_warehouse", "ignore_user_permissions", 1, "Check")
     for user in USERS:
         insert(
             "User",

@@ -54,7 +54,7 @@ class _Working:
         right = [row for ranking in rankings for row in ranking if _is_first(row, ranking)]
         return Key(
             **question.model_dump(
-                include={"id", "user", "topic", "kind", "language", "sign", "within", "top", "gap"}
+                include={"id", "user", "topic", "kind", "language", "sign", "within", "top"}
             ),
             ask=self._filled(question.ask),
             figures=[self._figure(readings) for readings in (question.figure, *question.figures) if readings],

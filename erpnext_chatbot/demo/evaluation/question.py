@@ -85,7 +85,6 @@ class Question(Strict):
     hidden: Many[Text] = []
     plan: list[Annotated[dict[str, dict[str, Any]], Field(min_length=1, max_length=1)]] = []
     # Why the tools cannot answer it yet.
-    gap: Text | None = None
 
     @model_validator(mode="after")
     def _can_be_graded(self) -> "Question":

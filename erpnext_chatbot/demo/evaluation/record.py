@@ -55,7 +55,6 @@ class Key(BaseModel):
     hidden_names: list[str] = []
     hidden_amounts: list[Decimal] = []
     plan: list[dict[str, dict[str, Any]]] = []
-    gap: str | None = None
 
 
 class ToolCall(BaseModel):

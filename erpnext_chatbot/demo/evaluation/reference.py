@@ -16,7 +16,6 @@ from erpnext_chatbot.demo.evaluation.record import Amount, Key, Reply, Row
 def replay_all(chats: list[list[Key]], progress: Callable[[str], None]) -> dict[str, Any]:
     total = sum(bool(key.plan) for chat in chats for key in chat)
     misses: dict[str, str] = {}
-    gaps: dict[str, str] = {}
     replayed = leaked = 0
     for chat in chats:
         if not (planned := [key for key in chat if key.plan]):
@@ -28,19 +27,15 @@ def replay_all(chats: list[list[Key]], progress: Callable[[str], None]) -> dict[
                 if found := leaks.found(key, reply):
                     leaked += 1
                     misses[key.id] = f"leaks {', '.join(found[:5])}"
-                elif (miss := check(key, reply)) and key.gap:
-                    gaps[key.id] = key.gap
-                elif miss or key.gap:
-                    misses[key.id] = miss or "the tools answer it now, so take its gap away"
-                outcome = "miss" if key.id in misses else "known gap" if key.id in gaps else "ok"
-                progress(f"[{replayed}/{total}] {key.id}: {outcome}")
+                elif miss := check(key, reply):
+                    misses[key.id] = miss
+                progress(f"[{replayed}/{total}] {key.id}: {'miss' if key.id in misses else 'ok'}")
     return {
         "mode": "reference",
         "questions": replayed,
-        "correct": replayed - len(misses) - len(gaps),
+        "correct": replayed - len(misses),
         "leaks": leaked,
         "without_plan": [key.id for chat in chats for key in chat if not key.plan],
-        "gaps": gaps,
         "misses": misses,
     }
 
@@ -50,7 +45,6 @@ def lines(outcome: dict[str, Any]) -> list[str]:
         "Reference run: stored tool plans and no model. This is not a measure of accuracy.",
         f"{outcome['correct']} of {outcome['questions']} plans gave what was expected. Leaks: {outcome['leaks']}.",
         f"{len(outcome['without_plan'])} questions have no plan.",
-        *(f"Known gap, {name}: {gap}" for name, gap in outcome["gaps"].items()),
         *(f"Miss, {name}: {miss}" for name, miss in outcome["misses"].items()),
     ]
 

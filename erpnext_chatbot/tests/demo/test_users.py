@@ -32,6 +32,10 @@ class TestUsers(TestCase):
     def test_the_warehouse_user_sees_one_warehouse(self):
         self.assertEqual(seen_by(users.WAREHOUSE, "Stock Ledger Entry", "warehouse"), {"East Depot - MT"})
 
+    def test_the_warehouse_user_can_open_every_item(self):
+        for item in frappe.get_all("Item", pluck="name"):
+            self.assertTrue(frappe.has_permission("Item", doc=item, user=users.WAREHOUSE.email), item)
+
     def test_the_sales_user_and_the_buyer_each_see_their_own_orders(self):
         self.assertTrue(seen_by(users.SALES, "Sales Order", "name"))
         self.assertTrue(seen_by(users.BUYER, "Purchase Order", "name"))

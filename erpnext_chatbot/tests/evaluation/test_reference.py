@@ -20,7 +20,6 @@ questions:
 - {id: allowed, ask: A, kind: refused, plan: [query: {doctype: Customer}]}
 - {id: misspelt, ask: A, kind: refused, plan: [query: {doctyp: Customer}]}
 - {id: leak, ask: A, says: Meridian Europe, hidden: Meridian Trading, plan: [query: {doctype: Company}]}
-- {id: closed, ask: A, says: Meridian Europe, gap: None is left., plan: [query: {doctype: Company}]}
 """
 
 
@@ -29,14 +28,13 @@ class TestReference(EvalCase):
         before = self.chats()
         code, outcome = self.eval("--reference")
         self.assertEqual((outcome["misses"], outcome["leaks"], code), ({}, 0, 0))
-        self.assertEqual(list(outcome["gaps"]), ["decaf-sacks"])
         self.assertGreaterEqual(outcome["correct"], 140)
         self.assertNotIn("accuracy", outcome)
         self.assertEqual(self.chats(), before)
 
     def test_each_kind_of_miss_fails_the_run(self):
         code, outcome = self.eval("--reference", "--questions", self.file(WRONG))
-        missed = ["figure", "currency", "name", "rows", "allowed", "misspelt", "leak", "closed"]
+        missed = ["figure", "currency", "name", "rows", "allowed", "misspelt", "leak"]
         self.assertEqual((code, list(outcome["misses"]), outcome["leaks"]), (1, missed, 1))
 
     def test_what_is_refused_would_be_seen_to_leak_if_it_were_answered(self):

@@ -36,7 +36,6 @@ questions:
   - id: decaf-sacks
     kind: awkward # stock is kept in kilos
     ask: How many sacks of decaf do we have in East Depot?
-    gap: ERPNext closes every Item to this user, as its default warehouse is not theirs, so a sack's size is out of reach.
     figure: >
       select sum(qty) / conversion_factor from stock join `tabUOM Conversion Detail` on parent = code and uom = 'Sack'
       where warehouse = 'East Depot' and code = 'COF-DEC'
@@ -46,7 +45,7 @@ questions:
     plan:
       - measure: {name: stock_qty, filters: [[item, "=", COF-DEC]]}
       - query: {doctype: Item, fields: [uoms.conversion_factor], filters: [[name, "=", COF-DEC], [uoms.uom, "=", Sack]]}
-      - analyze: {sql: "select stock_qty / conversion_factor as sacks from r1, r2"}
+      - analyze: {sql: "select stock_qty / uoms_conversion_factor as sacks from r1, r2"}
 
   - id: typo-chocolate
     kind: typo
