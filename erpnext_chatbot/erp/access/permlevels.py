@@ -13,6 +13,7 @@ def openness(meta: Any, parent: Any) -> Callable[[Any], bool]:
     """Return the test for a DocField of `meta`, which is `parent` or one of its child tables."""
     # Frappe's own list of permitted fields skips permlevels on core DocTypes such as User.
     levels = {0, *parent.get_permlevel_access("read")}
+    unmasked = meta.get_permlevel_access("mask")
     is_administrator = frappe.session.user == "Administrator"
     denied = denied_fieldnames(meta) - {"name"}
 
@@ -22,6 +23,7 @@ def openness(meta: Any, parent: Any) -> Callable[[Any], bool]:
         ):
             return False
         # A masked value could be worked out from filters and sums, so the whole field is withheld.
-        return is_administrator or ((df.permlevel or 0) in levels and not df.get("mask"))
+        level = df.permlevel or 0
+        return is_administrator or (level in levels and (level in unmasked or not df.get("mask")))
 
     return is_open

@@ -25,6 +25,10 @@ def hidden_fields(meta: Any, parent: Any) -> set[str]:
     if frappe.session.user != "Administrator":
         levels = {0, *parent.get_permlevel_access("read")}
         hidden |= {df.fieldname for df in meta.fields if (df.permlevel or 0) not in levels}
+        unmasked = meta.get_permlevel_access("mask")
+        hidden |= {
+            df.fieldname for df in meta.fields if df.get("mask") and (df.permlevel or 0) not in unmasked
+        }
     return hidden
 
 
