@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from json import JSONDecodeError
 from urllib.parse import quote
 
 import litellm
@@ -45,6 +46,9 @@ class Failure:
 
 def failure_of(error: BaseException, provider: Provider) -> Failure:
     status = getattr(error, "status_code", 500)
+    # LiteLLM can report a reply that was cut short as a fault of the request.
+    if status == 422 and any(isinstance(cause, JSONDecodeError) for cause in _chain(error)):
+        status = 500
     reason = _REASONS.get(status, "unavailable")
     if isinstance(error, litellm.ContextWindowExceededError):
         reason = "too_long"
