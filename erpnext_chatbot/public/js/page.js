@@ -16,7 +16,12 @@ export function mount_page(wrapper) {
 
   wrapper.on_page_show = () => {
     const [name, session_id] = frappe.get_route();
-    if (name === ROUTE) chat.show(session_id || null);
+    if (name !== ROUTE) return;
+    chat.show(session_id || null);
+    // Version 16 takes its title from the breadcrumbs, and looked for this page's sidebar before it was made.
+    if (!frappe.app.sidebar) return;
+    frappe.app.sidebar.toggle();
+    frappe.breadcrumbs.add({ type: "Custom", label: __("Chatbot"), route: frappe.router.make_url([ROUTE]) });
   };
   $(wrapper).on("hide", () => chat.pause());
   // The desk showed the page while this bundle was still loading.
