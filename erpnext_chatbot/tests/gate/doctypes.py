@@ -2,6 +2,8 @@
 
 import frappe
 
+from erpnext_chatbot.tests.caches import forget, forget_entry
+
 REGION, PARTY, ORDER, VISIT = "Gate Region", "Gate Party", "Gate Order", "Gate Visit"
 LINE, CHARGE = "Gate Line", "Gate Charge"
 PARENTS = (REGION, PARTY, ORDER, VISIT)
@@ -114,7 +116,7 @@ def drop():
 
 
 def _forget():
-    frappe.cache.delete_value(["db_tables", "is_table"])
+    forget("db_tables", "is_table")
     for name in FIELDS:
-        frappe.cache.hdel("doctype_meta", name)
-        frappe.cache.hdel("table_columns", f"tab{name}")
+        forget_entry("doctype_meta", name)
+        forget_entry("table_columns", f"tab{name}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import frappe
 
 from erpnext_chatbot import hooks
+from erpnext_chatbot.tests.caches import forget, forget_entry
 from erpnext_chatbot.tests.gate.doctypes import FIELDS
 
 USER, COLLEAGUE = "gate-user@example.com", "gate-colleague@example.com"
@@ -88,14 +89,16 @@ def grant(rights):
 
 
 def _forget():
-    frappe.cache.delete_value("app_hooks")
-    frappe.clear_document_cache("System Settings", "System Settings")
+    forget("app_hooks")
+    forget(frappe.get_document_cache_key("System Settings", "System Settings"))
     frappe.local.system_settings = None
     frappe.local.request_cache.clear()
-    for name in ("roles", "user_permissions", "defaults"):
+    for name in ("roles", "user_permissions"):
         frappe.cache.hdel(name, USER)
+    forget_entry("defaults", USER)
     for doctype in _CHANGED:
-        frappe.cache.hdel("doctype_meta", doctype)
+        forget_entry("doctype_meta", doctype)
+        forget(f"masked_fields::{doctype}::{USER}")
 
 
 def add_users():

@@ -2,13 +2,19 @@
 
 import frappe
 
+from erpnext_chatbot.erp.versions import MAJOR
+
+# Version 16 takes a hook that returns nothing as a refusal, and its list formats a query's text with `%`.
+NO_OBJECTION = True if MAJOR >= 16 else None
+PERCENT = "%%" if MAJOR >= 16 else "%"
+
 
 def listed_with_points(user, doctype):
     return f"`tab{doctype}`.points <> 2"
 
 
 def listed_without_brackets(user, doctype):
-    return f"`tab{doctype}`.points > 1 or ifnull(`tab{doctype}`.label, '') like '%a%'"
+    return f"`tab{doctype}`.points > 1 or ifnull(`tab{doctype}`.label, '') like '{PERCENT}a{PERCENT}'"
 
 
 def listed_by_subquery(user, doctype):
@@ -19,7 +25,7 @@ def listed_by_subquery(user, doctype):
 
 
 def opens_with_points(doc):
-    return False if doc.points == 2 else None
+    return False if doc.points == 2 else NO_OBJECTION
 
 
 def opens_or_raises(doc):
@@ -31,6 +37,7 @@ def opens_or_raises(doc):
 def opens_or_throws(doc):
     if doc.points == 2:
         frappe.throw(f"{doc.name} ({doc.label}) is closed")
+    return NO_OBJECTION
 
 
 def opens_after_writing(doc):

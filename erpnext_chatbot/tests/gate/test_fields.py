@@ -2,7 +2,9 @@
 
 import frappe
 
+from erpnext_chatbot.erp.versions import MAJOR
 from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tests.caches import forget_entry
 from erpnext_chatbot.tests.gate import rights
 from erpnext_chatbot.tests.gate.case import names, query
 from erpnext_chatbot.tests.gate.doctypes import LINE, ORDER, PARTY
@@ -25,7 +27,8 @@ class TestFields(RuleCase):
         reader(
             properties=hidden(ORDER, "score", "charges") + hidden(LINE, "points") + hidden(PARTY, "credit")
         )
-        self.assertEqual(frappe.get_list(ORDER, filters={"score": (">", 2)}, pluck="name"), ["C"])
+        if MAJOR == 15:
+            self.assertEqual(frappe.get_list(ORDER, filters={"score": (">", 2)}, pluck="name"), ["C"])
         for field in (
             "score",
             "Score",
@@ -61,8 +64,8 @@ class TestFields(RuleCase):
 
     def test_permlevels_apply_to_core_doctypes(self):
         rights.grant(Rights(rules=[rule("User")]))
-        self.addCleanup(frappe.cache.hdel, "doctype_meta", "User")
-        frappe.cache.hdel("doctype_meta", "User")
+        self.addCleanup(forget_entry, "doctype_meta", "User")
+        forget_entry("doctype_meta", "User")
         self.assertEqual(frappe.get_list("User", {"name": USER}, pluck="user_type"), ["System User"])
         self.assertIn(USER, names("User"))
         self.assert_unusable("User", "user_type")

@@ -2,6 +2,7 @@
 
 import frappe
 
+from erpnext_chatbot.erp.versions import MAJOR
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tests.gate import rules
 from erpnext_chatbot.tests.gate.case import names, query
@@ -32,13 +33,14 @@ class TestRecords(RuleCase):
 
     def test_child_rows_follow_their_parents_permissions(self):
         reader(restrictions=NORTH)
-        self.assertEqual(len(frappe.get_list(LINE, parent_doctype=ORDER)), 3)
+        self.assertEqual(len(frappe.get_list(LINE, parent_doctype=ORDER)), 3 if MAJOR == 15 else 2)
         self.assertEqual(query(LINE, aggregates=COUNT + total("base_amount")).rows, [("USD", 2, 210)])
         self.assertEqual(query(ORDER, aggregates=total("lines.base_amount")).rows, [("USD", 210)])
 
     def test_a_link_does_not_open_the_linked_record(self):
         reader(restrictions=NORTH)
-        self.assertIn("closed", [row.label for row in frappe.get_list(ORDER, ["party.label"])])
+        labels = [row.label for row in frappe.get_list(ORDER, ["party.label"])]
+        self.assertEqual("closed" in labels, MAJOR == 15)
         listed = query(ORDER, fields=["name", "party.label"], order_by=["name"])
         self.assertEqual(listed.rows, [("A", "open"), ("B", None)])
         for op in (">", "<", "!="):
@@ -78,16 +80,16 @@ class TestRecords(RuleCase):
     def test_an_or_in_a_permission_query_does_not_lift_user_permissions(self):
         frappe.db.set_value(ORDER, "C", "label", "a")
         reader(restrictions=NORTH, list_hooks={ORDER: rules.listed_without_brackets})
-        self.assertIn("C", frappe.get_list(ORDER, pluck="name"))
+        self.assertEqual("C" in frappe.get_list(ORDER, pluck="name"), MAJOR == 15)
         self.assertEqual(names(ORDER), ["B"])
 
     def test_an_owner_keeps_what_both_the_list_and_the_form_show_past_a_user_permission(self):
         frappe.db.set_value(ORDER, "C", {"label": "a", "owner": USER})
         owner = [rule(ORDER, if_owner=1), rule(ORDER, read=0, select=1)]
         reader(owner, restrictions=NORTH, list_hooks={ORDER: rules.listed_without_brackets})
-        self.assertIn("C", frappe.get_list(ORDER, pluck="name"))
+        self.assertEqual("C" in frappe.get_list(ORDER, pluck="name"), MAJOR == 15)
         self.assertTrue(frappe.has_permission(ORDER, doc="C"))
-        self.assertEqual(names(ORDER), ["C"])
+        self.assertEqual(names(ORDER), ["C"] if MAJOR == 15 else [])
 
     def test_a_hook_that_writes_is_an_error_and_not_an_empty_list(self):
         reader(form_hooks={ORDER: rules.opens_after_writing})
@@ -103,8 +105,8 @@ class TestRecords(RuleCase):
         owner = [rule(PARTY, if_owner=1), rule(PARTY, read=0, select=1)]
         reader(owner, shares=[share(PARTY, odd), share(PARTY, "Birch")])
         self.assertIn(odd, frappe.get_list(PARTY, pluck="name"))
-        self.assertFalse(frappe.has_permission(PARTY, doc=odd))
-        self.assertEqual(names(PARTY), ["Acme", "Birch"])
+        self.assertEqual(frappe.has_permission(PARTY, doc=odd), MAJOR > 15)
+        self.assertEqual(names(PARTY), ["Acme", "Birch"] if MAJOR == 15 else ["Acme", "Birch", odd])
 
     def test_no_access_is_never_zero_or_empty(self):
         reader([rule(ORDER, OTHER_ROLE)])
