@@ -9,6 +9,7 @@ import frappe
 
 from erpnext_chatbot.conversation import access, party_chats, sessions
 from erpnext_chatbot.conversation.errors import ChatLocked, InvalidInput, Refused
+from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.party_choice import Choice
 from erpnext_chatbot.exceptions import BadSetting
 
@@ -21,7 +22,7 @@ party_option = click.option(
 
 @contextmanager
 def connected() -> Iterator[None]:
-    sites = click.get_current_context().obj["sites"]
+    sites = versions.sites_named(click.get_current_context())
     if len(sites) != 1:
         raise click.UsageError("Name one site: bench --site SITE chatbot ...")
     try:

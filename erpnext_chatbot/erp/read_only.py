@@ -24,7 +24,11 @@ def read_only() -> Iterator[None]:
     forget_permissions()
     _forget_exchange_rates()
     try:
-        reader.sql("set session tx_read_only = 1, max_statement_time = %s", seconds)
+        # Version 16's driver leaves the connection in another collation than the tables'.
+        reader.sql(
+            "set session tx_read_only = 1, max_statement_time = %s, collation_connection = utf8mb4_unicode_ci",
+            seconds,
+        )
         with without_messages():
             yield
     except frappe.InReadOnlyMode:

@@ -13,7 +13,7 @@ from erpnext_chatbot.conversation import downloads, masks, sessions, texts, tool
 from erpnext_chatbot.conversation.errors import Refused
 from erpnext_chatbot.conversation.pins import headline, saved
 from erpnext_chatbot.conversation.pins.store import Pin
-from erpnext_chatbot.erp import asker
+from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.exceptions import ToolError
 
 MAX_ROWS = 50
@@ -56,7 +56,7 @@ def write(pin: Pin) -> dict[str, Any]:
         standing=saved.standing(pin),
         sections=sections,
         refusal=refusal,
-        url=get_url("/app/chatbot"),
+        url=get_url(f"{versions.DESK}/chatbot"),
         direction="rtl" if is_rtl() else "ltr",
     )
     # Frappe puts the subject into the page's <title> as it is.

@@ -24,8 +24,9 @@ class NoOutgoingEmail(Refused):
 
 
 def can_send() -> bool:
-    # A muted site with no account gets a placeholder, which has no address to send from.
-    account = EmailAccount.find_default_outgoing()
+    # Not `find_default_outgoing`, which gives a muted site with no account a placeholder.
+    stored = EmailAccount.find_one_by_filters(enable_outgoing=1, default_outgoing=1)
+    account = stored or EmailAccount.find_from_config()
     return bool(account and account.email_id)
 
 

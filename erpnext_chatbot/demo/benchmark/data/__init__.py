@@ -31,6 +31,8 @@ def load(size: Size, progress: Callable[[str], None]) -> None:
         return
     remove(progress)
     progress(f"Loading {size.customers:,} customers and {size.invoices:,} invoices")
+    # Version 16's driver leaves the connection in another collation than the tables'.
+    frappe.db.sql("set session collation_connection = utf8mb4_unicode_ci")
     company.create()
     masters.create(size.customers)
     invoices.create(size.invoices, masters.trading(size.customers))

@@ -6,6 +6,7 @@ import frappe
 
 from erpnext_chatbot.demo import books
 from erpnext_chatbot.demo.books.records import insert
+from erpnext_chatbot.erp import versions
 
 NAME = "Benchmark Wholesale"
 CURRENCY = "EUR"
@@ -57,13 +58,10 @@ def create() -> None:
 
 def remove() -> None:
     # In test mode Frappe clears what links to a deleted record at once, and leaves no job for a worker.
-    was_in_test, frappe.flags.in_test = frappe.flags.in_test, True
-    try:
+    with versions.in_test_mode():
         for doctype in _TEMPLATES:
             for name in frappe.get_all(doctype, {"company": NAME}, pluck="name"):
                 frappe.delete_doc(doctype, name, force=True, delete_permanently=True)
         frappe.delete_doc("Company", NAME, force=True, delete_permanently=True)
-    finally:
-        frappe.flags.in_test = was_in_test
     frappe.db.commit()
     frappe.clear_cache()

@@ -1,5 +1,7 @@
 """Sales Invoices that move stock: five lines each on average, with drafts, cancellations and returns."""
 
+import frappe
+
 from erpnext_chatbot.demo.benchmark.data import bulk, company, masters
 from erpnext_chatbot.erp import sql
 
@@ -74,7 +76,8 @@ def _invoices() -> None:
             "posting_date": "date(i.posted)",
             "posting_time": "time(i.posted)",
             "due_date": "date(i.posted) + interval 30 day",
-            "customer customer_name title": "c.name",
+            "customer customer_name": "c.name",
+            **({"title": "c.name"} if frappe.db.has_column("Sales Invoice", "title") else {}),
             "customer_group": "c.customer_group",
             "territory": "c.territory",
             "total_qty": "t.qty",
