@@ -16,6 +16,7 @@ from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
 from erpnext_chatbot.conversation import daily_limits, dispatch, faults, rows
 from erpnext_chatbot.erp import replica
+from erpnext_chatbot.erp.measures import registry as measures
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import added, registry
 
@@ -124,17 +125,12 @@ def _scheduler() -> Iterator[Finding]:
 
 def _tools() -> Iterator[Finding]:
     found = added.load(registry.TOOLS)
-    for path, problem in found.problems.items():
-        fix = f"Mend it, or take it out of its app's {added.HOOK} hook; see docs/extending.md."
-        yield Finding("tools", faults.without_keys(f"{path} is left out: {problem}"), fix)
-    try:
-        specs = registry.specs()
-    except Exception as error:  # noqa: BLE001 - this loads other apps' measures
-        fix = "Mend the chatbot_measures hook that causes it; see docs/measures.md."
-        yield Finding("tools", faults.without_keys(f"cannot be described: {error!r}"), fix)
-        return
+    for hook, problems in ((added.HOOK, found.problems), (measures.HOOK, measures.load()[1])):
+        for path, problem in problems.items():
+            fix = f"Mend it, or take it out of its app's {hook} hook; see docs/extending.md."
+            yield Finding("tools", faults.without_keys(f"{path} is left out: {problem}"), fix)
     yield Finding("tools", f"{len(registry.TOOLS)} built in; added: {', '.join(found.tools) or 'none'}")
-    size = len((prompt.RULES + rows.dump(specs)).encode()) // BYTES_A_TOKEN
+    size = len((prompt.RULES + rows.dump(registry.specs())).encode()) // BYTES_A_TOKEN
     detail = f"about {round(size, -2):,} tokens with the tools, sent with every model call"
     if size > PROMPT_TOKENS:
         fix = f"Shorten or remove added tools and measures, to get under {PROMPT_TOKENS:,}."

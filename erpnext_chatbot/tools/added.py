@@ -9,7 +9,7 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.erp.read_only import without_messages
+from erpnext_chatbot.erp import app_hooks
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tools import added_output
 from erpnext_chatbot.tools.tool import Arguments, Output, Tool
@@ -30,13 +30,12 @@ class Added:
 
 def load(built_in: Collection[str]) -> Added:
     found = Added()
-    for path in dict.fromkeys(map(str, frappe.get_hooks(HOOK))):
-        try:
-            with without_messages():
-                tool = _checked(frappe.get_attr(path), {*built_in, *found.tools, _RESERVED})
-            found.tools[tool.name] = tool
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - importing another app's code can raise anything
-            found.problems[path] = f"{type(error).__name__}: {error}"
+
+    def take(entry: Any) -> None:
+        tool = _checked(entry, {*built_in, *found.tools, _RESERVED})
+        found.tools[tool.name] = tool
+
+    found.problems = app_hooks.take_each(HOOK, take)
     return found
 
 

@@ -1,22 +1,49 @@
 """Every measure by name: the built-in ones, and those of other apps' `chatbot_measures` hook."""
 
+from typing import Any
+
 import frappe
 
+from erpnext_chatbot.erp import app_hooks
 from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.measures.definitions import MEASURES
 from erpnext_chatbot.erp.measures.measure import Measure
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.text import squeeze
 
+HOOK = "chatbot_measures"
+
 
 def measures() -> dict[str, Measure]:
+    return load()[0]
+
+
+def load() -> tuple[dict[str, Measure], dict[str, str]]:
+    """Return the measures, and why each unfit entry of the hook is left out."""
     found = {measure.name: measure for measure in MEASURES}
-    for path in frappe.get_hooks("chatbot_measures"):
-        measure = frappe.get_attr(path)
-        if not isinstance(measure, Measure) or measure.name in found:
-            raise ValueError(f"The chatbot_measures hook {path} must name a Measure with a name of its own.")
-        found[measure.name] = measure
-    return found
+
+    def take(entry: Any) -> None:
+        _check(entry, found)
+        found[entry.name] = entry
+
+    return found, app_hooks.take_each(HOOK, take)
+
+
+def _check(measure: Any, taken: dict[str, Measure]) -> None:
+    """All that is used in listing the measures. A fault in its formulas fails only its own calls."""
+    if not isinstance(measure, Measure):
+        raise TypeError("it must be a Measure from erpnext_chatbot.erp.measures")
+    if not isinstance(measure.name, str) or squeeze(measure.name) in ("", *map(squeeze, taken)):
+        raise ValueError("it needs a name of its own")
+    if measure.kind not in ("flow", "balance", "current"):
+        raise ValueError("its kind must be flow, balance or current")
+    if measure.party_type not in (None, *party.PARTY_TYPES):
+        raise ValueError("its party_type must be Customer, Supplier or None")
+    if not isinstance(measure.dimensions, dict) or not all(
+        isinstance(key, str) for key in measure.dimensions
+    ):
+        raise TypeError("its dimensions must be a dict of paths by name")
+    frappe.get_meta(measure.doctype)
 
 
 def offered() -> dict[str, Measure]:

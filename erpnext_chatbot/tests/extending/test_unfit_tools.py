@@ -12,6 +12,7 @@ from pydantic import create_model
 from erpnext_chatbot.commands import checks
 from erpnext_chatbot.conversation import tool_calls
 from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.measures.definitions import MEASURES
 from erpnext_chatbot.tests.books import BooksCase, call
 from erpnext_chatbot.tests.conversation.case import ChatCase
 from erpnext_chatbot.tests.extending.case import hooked
@@ -67,11 +68,29 @@ class TestLoading(BooksCase):
             self.assertEqual(sum(not finding.ok for finding in checks._tools()), len(paths))
         self.assertEqual(frappe.get_message_log(), [])
 
-    def test_doctor_names_a_broken_measure(self):
-        with hooked(chatbot_measures=[f"{__name__}.SOUND"]):
-            (finding,) = checks._tools()
-        self.assertFalse(finding.ok)
-        self.assertIn(f"{__name__}.SOUND", finding.detail)
+    def test_an_unfit_measure_is_left_out_and_doctor_names_it(self):
+        fit = replace(MEASURES[0], name="billed", label="Billed")
+        other = replace(fit, name="other")
+        for measure, cause in [
+            (SOUND, "must be a Measure"),
+            (replace(fit, name="Sales"), "a name of its own"),
+            (replace(fit, name=None), "a name of its own"),
+            (fit, "a name of its own"),
+            (replace(other, kind="stock"), "its kind"),
+            (replace(other, party_type="Employee"), "its party_type"),
+            (replace(other, dimensions=None), "its dimensions"),
+            (replace(other, doctype="Absent DocType"), "Absent DocType"),
+        ]:
+            paths = [f"{__name__}.UNFIT_AT_{at}" for at in range(3)]
+            entries = patch.dict(globals(), UNFIT_AT_0=fit, UNFIT_AT_2=measure)
+            with self.subTest(cause), entries, hooked(chatbot_measures=paths):
+                (spec,) = (spec for spec in registry.specs() if spec["name"] == "measure")
+                self.assertIn("billed: ", spec["description"])
+                self.assertNotIn("other: ", spec["description"])
+                absent, unfit = (finding for finding in checks._tools() if not finding.ok)
+                self.assertIn(paths[1], absent.detail)
+                self.assertIn(paths[2], unfit.detail)
+                self.assertIn(cause, unfit.detail)
 
     def test_doctor_warns_of_a_long_prompt_without_failing(self):
         for words, warned in ((10, False), (1500, True)):
