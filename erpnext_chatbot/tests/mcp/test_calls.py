@@ -5,6 +5,7 @@ import frappe
 from redis import RedisError
 
 from erpnext_chatbot.conversation import result_files, rows, sessions
+from erpnext_chatbot.conversation.masks import index
 from erpnext_chatbot.conversation.mcp import calls, instructions
 from erpnext_chatbot.tests.conversation.case import ASKER, COLLEAGUE
 from erpnext_chatbot.tests.mcp.case import TERRITORIES, McpCase, message
@@ -62,6 +63,32 @@ class TestCalls(McpCase):
         for doctype, reminders in [("Country", [instructions.NO_TABLE]), ("Territory", [])]:
             result = self.result("tools/call", name="query", arguments=TERRITORIES | {"doctype": doctype})
             self.assertEqual([block["text"] for block in result["content"][1:]], reminders)
+
+    def test_hidden_identifiers_reach_a_client_as_aliases_that_it_can_pass_back(self):
+        customer = "Harbor Light Cafe"
+        order = frappe.db.get_value("Sales Order", {"customer": customer, "docstatus": 1})
+
+        def orders(field, value):
+            filters = [{"field": field, "value": value}]
+            return self.call("query", doctype="Sales Order", fields=["name", "customer"], filters=filters)
+
+        def told():
+            return self.result("initialize", protocolVersion="2025-11-25")["instructions"]
+
+        self.assertEqual(orders("name", order)["rows"], [[order, customer]])
+        self.assertNotIn(instructions.ALIASES, told())
+        self.configure(chatbot_hide_identifiers=True)
+        self.addCleanup(lambda: (frappe.db.delete(index.IDENTIFIER), frappe.db.commit()))
+        self.assertIn(instructions.ALIASES, told())
+        [(_order, alias)] = orders("name", order)["rows"]
+        self.assertRegex(alias, r"^Party-[A-Z]+$")
+        found = orders("customer", alias)
+        wanted = frappe.get_all("Sales Order", {"customer": customer, "docstatus": 1}, pluck="name")
+        self.assertEqual(sorted(found["rows"]), [[name, alias] for name in sorted(wanted)])
+        described = self.result("resources/read", uri="erpnext://doctype/Customer")
+        self.assertIn("e.g. Party-", json.dumps(described))
+        sent = json.dumps([found, described, orders("customer", "Harbor Lite")], ensure_ascii=False)
+        self.assertEqual([name for name in frappe.get_all("Customer", pluck="name") if name in sent], [])
 
     def test_the_overview_follows_the_users_rights(self):
         def overview():

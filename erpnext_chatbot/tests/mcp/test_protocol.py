@@ -5,7 +5,6 @@ from unittest.mock import patch
 import frappe
 
 from erpnext_chatbot.tests.conversation.case import ASKER, OUTSIDER, SECRET
-from erpnext_chatbot.tests.extending.case import hooked
 from erpnext_chatbot.tests.mcp.case import McpCase, message
 
 PING = message("ping")
@@ -108,10 +107,7 @@ class TestMessages(McpCase):
             self.assertEqual((reply.status_code, reply.headers["Allow"]), (405, "POST"))
 
     def test_what_frappe_turns_down_first_is_reworded(self):
-        with (
-            hooked(after_request=["erpnext_chatbot.api.mcp.reword_early_error"]),
-            patch("frappe.app.log_error_snapshot"),
-        ):
+        with patch("frappe.app.log_error_snapshot"):
             for body, code in [
                 (b"{oops", -32700),
                 (b'{"id": NaN}', -32700),
