@@ -82,6 +82,11 @@ def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], doctype:
     advice = f" Nearest: {', '.join(choices)}. Ask the user if more than one fits." if choices else ""
     if doctype and (locked := party.current()) and lock.is_of_parties(doctype):
         raise NoAccess(lock.words(locked, f"no {what} of its own is named {text!r}") + advice)
+    if doctype and party.current() and not access.can_read(doctype):
+        raise ToolError(
+            f"None of this party's records names the {what} {text!r}, and a locked chat cannot look one up."
+            f" Group by the field to see its values.{advice}"
+        )
     raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
 
 

@@ -110,6 +110,12 @@ class TestLeaving(LockCase):
             self.leaves(CUSTOMER, "query", doctype="Item", fields=[path])
         self.leaves(CUSTOMER, "query", doctype="Company", fields=["total_monthly_sales"])
 
+    def test_a_master_that_the_party_never_used_is_not_said_to_be_missing(self):
+        self.assertTrue(frappe.db.exists("Mode of Payment", "Cash"))
+        with locked_to(SUPPLIER):
+            error = self.refused("query", doctype="Payment Entry", filters=where("mode_of_payment", "Cash"))
+        self.assertIn("None of this party's records names the Mode of Payment 'Cash'", error)
+
     def test_find_and_describe_offer_only_what_the_lock_leaves(self):
         self.assertEqual(locked(None, "find", text="harbor light")["records"]["Customer"], [OURS, OTHER])
         self.assertEqual(locked(CUSTOMER, "find", text="harbor light")["records"], {"Customer": [OURS]})

@@ -56,7 +56,8 @@ class TestSharedRecords(SharedRecordsCase):
             hidden = [case.CANARY, str(case.AMOUNT), *(parties - {party.name})]
             sought = re.compile("|".join(map(re.escape, hidden)))
             with locked_to(party):
-                calls = list(every_call(party))
+                # Several DocTypes share a child table, and each SELECT starts a sandbox.
+                calls = {repr(call): call for call in every_call(party)}.values()
                 self.assertGreater(len(calls), 80)
                 for tool, arguments in calls:
                     with self.subTest(party=party, tool=tool, arguments=arguments):
