@@ -12,6 +12,7 @@ from erpnext_chatbot.erp.reports.catalog import report_named
 from erpnext_chatbot.erp.reports.choice import Choice, choose
 from erpnext_chatbot.erp.reports.desk_link import report_link
 from erpnext_chatbot.erp.reports.execute import Output, execute
+from erpnext_chatbot.erp.reports.offline import offline
 from erpnext_chatbot.erp.reports.report import Report
 from erpnext_chatbot.erp.reports.request import ReportRequest
 from erpnext_chatbot.erp.reports.shape import Shape
@@ -48,7 +49,7 @@ def run_report(request: ReportRequest) -> Table:
 
 def _permitted_output(report: Report, choice: Choice) -> Output:
     try:
-        with watching() as reads, time_limit(settings.query_timeout_seconds()):
+        with offline(), watching() as reads, time_limit(settings.query_timeout_seconds()):
             output = execute(report, choice.as_sent())
     except frappe.InReadOnlyMode:
         raise

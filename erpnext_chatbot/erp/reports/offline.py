@@ -1,0 +1,59 @@
+"""A report works from what the site holds.
+
+For a rate that the site lacks, ERPNext asks a web service, with a currency and a date that a model chose.
+If it gets none, its statements convert at 1 and say nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, wraps
+from typing import Any
+
+from erpnext_chatbot.exceptions import ToolError
+
+_is_offline = ContextVar("chatbot_report_is_offline", default=False)
+
+
+class _NotOnSite(BaseException):
+    """Not an Exception, which ERPNext would catch and carry on from."""
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    _install()
+    token = _is_offline.set(True)
+    try:
+        yield
+    except _NotOnSite:
+        raise ToolError(
+            "The report needs an exchange rate or other data that the site does not hold, and tools fetch"
+            " nothing. Leave out any presentation currency, or tell the user to add a Currency Exchange record."
+        ) from None
+    finally:
+        _is_offline.reset(token)
+
+
+@cache
+def _install() -> None:
+    """Once for the process. Other threads and the desk's own reports pass through unchanged."""
+    import requests
+    from erpnext.accounts.report import utils
+
+    send, get_rate = requests.Session.send, utils.get_exchange_rate
+
+    @wraps(send)
+    def send_unless_offline(*args: Any, **kwargs: Any) -> Any:
+        if _is_offline.get():
+            raise _NotOnSite
+        return send(*args, **kwargs)
+
+    @wraps(get_rate)
+    def get_known_rate(*args: Any, **kwargs: Any) -> Any:
+        rate = get_rate(*args, **kwargs)
+        if rate == 0 and _is_offline.get():
+            raise _NotOnSite
+        return rate
+
+    requests.Session.send = send_unless_offline  # type: ignore[method-assign]
+    utils.get_exchange_rate = get_known_rate
