@@ -41,6 +41,11 @@ def fiscal_years(company: str | None = None) -> list[tuple[str, date, date]]:
     return sorted(((y.name, y.year_start_date, y.year_end_date) for y in years), key=lambda year: year[1])
 
 
+def first_day_of_books() -> date:
+    """Nothing can be posted outside a fiscal year, but one that is disabled may still hold entries."""
+    return sql.column("select min(year_start_date) from `tabFiscal Year`")[0] or today()
+
+
 def fiscal_year(company: str | None = None) -> tuple[str, date, date] | None:
     day = today()
     return next((year for year in fiscal_years(company) if year[1] <= day <= year[2]), None)

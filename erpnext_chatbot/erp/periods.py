@@ -15,6 +15,8 @@ from erpnext_chatbot.tables.text import fold
 
 Period = tuple[date, date]
 
+ALL_TIME = ("all", "all time", "all dates", "ever", "since the start", "since the beginning")
+
 _DAY = timedelta(days=1)
 _MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES, 1) for size in (3, 4, 9)}
@@ -61,6 +63,10 @@ class Calendar:
             if first > last:
                 raise ToolError(f"{text!r} ends before it starts.")
             return first, last
+        if fold(text) in ALL_TIME:
+            raise ToolError(
+                "For all time, leave the date out or give the first day. A measure takes it as period."
+            )
         words = _words(text)
         try:
             period = self._relative(words) or self._named_fiscal_year(words) or _absolute(words, text)

@@ -56,7 +56,8 @@ def _records(doctype: str, text: str) -> list[Any]:
 
 TOOL = Tool(
     "find",
-    "Find DocTypes and reports by everyday words, and records by an inexact name. Best matches come first.",
+    "Find DocTypes and reports by everyday words, and records by an inexact name. Best matches come first."
+    " Not needed before a filter: filters take a record's ID or title, and list the nearest if none fits.",
     FindArguments,
     _run,
 )

@@ -6,9 +6,10 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from frappe import _
 
+from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.measures.measure import Measure
 from erpnext_chatbot.erp.measures.request import MeasureRequest
-from erpnext_chatbot.erp.periods import Calendar
+from erpnext_chatbot.erp.periods import ALL_TIME, Calendar
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.text import fold
 
@@ -34,7 +35,9 @@ class Span:
 def span_of(measure: Measure, request: MeasureRequest, calendar: Calendar) -> Span:
     if request.period and (request.from_date or request.to_date):
         raise ToolError("Give period, or from_date and to_date, but not both.")
-    if request.period:
+    if fold(request.period or "") in ALL_TIME:
+        span = Span(asker.first_day_of_books(), calendar.today)
+    elif request.period:
         span = _of_period(measure, request.period, calendar)
     else:
         first, last = calendar.resolve(request.from_date) if request.from_date else (None, None)

@@ -10,7 +10,7 @@ class MeasureRequest(Request):
     name: str
     company: str | None = Field(default=None, description="Default: the user's. 'all' for every company")
     period: Text | None = Field(
-        default=None, description="Such as last month or 2026-Q1. Default: this fiscal year to date"
+        default=None, description="Such as last month, 2026-Q1 or all time. Default: this fiscal year to date"
     )
     from_date: Text | None = None
     to_date: Text | None = Field(default=None, description="A balance is as of this date. Default: today")

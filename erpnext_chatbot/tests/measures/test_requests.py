@@ -72,6 +72,16 @@ class TestEveryMeasure(MeasureCase):
                 (column.unit, column.unit_column), (None, "stock_uom") if each.unit else ("EUR", None)
             )
 
+    def test_all_time_takes_in_a_disabled_fiscal_year(self):
+        (invoiced,) = frappe.db.sql_list(
+            "select sum(base_net_total) from `tabSales Invoice`"
+            " where docstatus = 1 and is_opening = 'No' and company = %s and posting_date <= %s",
+            (EUROPE, self.today),
+        )
+        with patch("erpnext_chatbot.erp.asker.get_fiscal_years", return_value=[]):
+            for words in ("all time", "All-Time", "ever"):
+                self.assertAlmostEqual(float(total("sales", EUROPE, period=words)), float(invoiced), 2)
+
     def test_companies_are_never_added_across_currencies(self):
         table = measure("sales", "all", *self.periods[0])
         self.assertEqual(
@@ -167,6 +177,7 @@ class TestMistakes(MeasureCase):
             ),
             ({"name": "sales", "from_date": "2026-05-01", "to_date": "2026-04-01"}, "is after"),
             ({"name": "sales", "from_date": "01/11/2025"}, "2025-11-01 or 2025-01-11"),
+            ({"name": "sales", "compare_with": "all time"}, "For all time"),
             ({"name": "sales", "company": "Meridian"}, "'Meridian Europe'"),
             ({"name": "cash", "period": "last year", "group_by": "day"}, "at most"),
         ):
