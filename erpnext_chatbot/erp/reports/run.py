@@ -7,6 +7,7 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.reports import for_party, rights
 from erpnext_chatbot.erp.reports.alternatives import advice
+from erpnext_chatbot.erp.reports.brackets import bracketed_restrictions
 from erpnext_chatbot.erp.reports.builder import run_builder
 from erpnext_chatbot.erp.reports.catalog import report_named
 from erpnext_chatbot.erp.reports.choice import Choice, choose
@@ -49,7 +50,12 @@ def run_report(request: ReportRequest) -> Table:
 
 def _permitted_output(report: Report, choice: Choice) -> Output:
     try:
-        with offline(), watching() as reads, time_limit(settings.query_timeout_seconds()):
+        with (
+            offline(),
+            bracketed_restrictions(),
+            watching() as reads,
+            time_limit(settings.query_timeout_seconds()),
+        ):
             output = execute(report, choice.as_sent())
     except frappe.InReadOnlyMode:
         raise

@@ -21,6 +21,11 @@ from erpnext_chatbot.tests.reports.case import ReportCase, standard_reports
 BOOKS = ("GL Entry", "Payment Ledger Entry", "Account Closing Balance", "Sales Invoice", "Purchase Invoice")
 # The dates decide the first, and the second needs an exchange rate for each currency.
 NOT_VARIED = ("filter_based_on", "presentation_currency")
+PASTE_RESTRICTIONS = (
+    *("Balance Sheet", "Cash Flow", "General Ledger", "Profit and Loss Statement", "Trial Balance"),
+    *("Item-wise Purchase Register", "Item-wise Sales Register", "Purchase Register", "Sales Register"),
+    *("Customer Ledger Summary", "Supplier Ledger Summary"),
+)
 RECORDS = (
     *BOOKS,
     *(
@@ -43,6 +48,10 @@ RECORDS = (
     ),
     *("Bin", "Item", "Warehouse", "Account", "Cost Center", "Project", "Task", "Company"),
 )
+
+
+def either_company(user):
+    return " or ".join(f"`tabSales Invoice`.company = {frappe.db.escape(each)}" for each in (TRADING, EUROPE))
 
 
 def hidden_records():
@@ -154,7 +163,7 @@ class TestRestrictedSweep(ReportCase):
     def test_a_user_of_one_company_gets_the_same_figures_of_it_as_the_controller(self):
         """Reports paste the user's restrictions into their SQL, where a bare OR would lift every filter."""
         period = {"from_date": f"{self.year}-03-01", "to_date": f"{self.year}-03-31"}
-        for report in ("General Ledger", "Profit and Loss Statement", "Purchase Register", "Sales Register"):
+        for report in PASTE_RESTRICTIONS:
             tables = []
             for user in ("controller", "company"):
                 frappe.set_user(f"{user}@example.com")
@@ -162,6 +171,20 @@ class TestRestrictedSweep(ReportCase):
             with self.subTest(report):
                 self.assertTrue(tables[0])
                 self.assertEqual(*tables)
+
+    def test_an_or_in_a_permission_hook_lifts_no_filter(self):
+        filters = {"company": EUROPE, "from_date": f"{self.year}-03-01", "to_date": f"{self.year}-03-31"}
+        expected = result("Sales Register", filters)["rows"]
+        frappe.set_user("company@example.com")
+        get_hooks = frappe.get_hooks
+
+        def with_rule(hook=None, *args, **kwargs):
+            if hook == "permission_query_conditions":
+                return {"Sales Invoice": [f"{__name__}.either_company"]}
+            return get_hooks(hook, *args, **kwargs)
+
+        with patch("frappe.get_hooks", with_rule):
+            self.assertEqual(result("Sales Register", filters)["rows"], expected)
 
     def test_a_user_of_one_territory(self):
         self.assertIn("Purchase Register", self.sweep("territory"))
