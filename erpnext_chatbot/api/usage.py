@@ -25,7 +25,9 @@ def card(filters: dict[str, Any] | str) -> dict[str, Any] | str:
     if name in ("median", "p95"):
         return wording.seconds(total[name])
     report = "Chatbot Feedback" if name == "thumbs_down" else "Chatbot Usage"
-    return {"value": total[name], "fieldtype": "Float", "precision": 2, "route": ["query-report", report]}
+    # An Int would show 1.25 M as 1 M, and version 16 shows a Float of zero as 0.00.
+    kind = "Float" if total[name] else "Int"
+    return {"value": total[name], "fieldtype": kind, "precision": 2, "route": ["query-report", report]}
 
 
 @frappe.whitelist()
