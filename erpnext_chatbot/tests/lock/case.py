@@ -110,7 +110,9 @@ class SharedRecordsCase(LockCase):
 
     @classmethod
     def _plant_others(cls):
-        balances = dict.fromkeys(("paid_from_account_balance", "paid_to_account_balance"), AMOUNT)
+        # Version 16 has dropped these fields.
+        names = ("paid_from_account_balance", "paid_to_account_balance")
+        balances = dict.fromkeys(filter(frappe.get_meta("Payment Entry").has_field, names), AMOUNT)
         payer = {"party_type": "Customer", "party": CUSTOMER.name, "posting_date": DAY}
         cls._put("Payment Entry", PAYMENT, **payer, **balances, **_POSTED)
         cls._row("Payment Entry", PAYMENT, "references", reference_name=JOURNAL, total_amount=AMOUNT)
