@@ -1,15 +1,13 @@
-import re
 from typing import Any
 
 import click
 
+from erpnext_chatbot.commands.output import printable
 from erpnext_chatbot.commands.site import chosen_party, connected_as, continued_chat, party_option
 from erpnext_chatbot.conversation import dispatch, job, messages, party_chats, rows, sessions, texts, turns
 from erpnext_chatbot.conversation.errors import AnswerPending
 from erpnext_chatbot.erp.access.party import locked_to
 
-# Text from records and models must not drive the terminal.
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 ROWS_SHOWN = 20
 CELL_WIDTH = 60
 
@@ -44,7 +42,7 @@ def ask(user: str, party: str | None, session_id: str | None, as_json: bool, tex
         parts = [answer["text"], *tables, f"session_id: {session_id}"]
         if answer["unverified"]:
             parts.insert(1, f"Not verified, so do not rely on: {'; '.join(answer['unverified'])}")
-        click.echo(CONTROL_CHARACTERS.sub("", "\n\n".join(parts)))
+        click.echo(printable("\n\n".join(parts)))
     if answer["status"] != "done":
         raise SystemExit(1)
 
@@ -67,4 +65,4 @@ def _first_rows(result: dict[str, Any]) -> str:
 
 def _cell(value: Any) -> str:
     line = " ".join(("" if value is None else str(value)).split())
-    return texts.one_line(CONTROL_CHARACTERS.sub("", line), CELL_WIDTH)
+    return texts.one_line(printable(line), CELL_WIDTH)

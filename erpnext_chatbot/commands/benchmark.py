@@ -3,6 +3,7 @@ import os
 
 import click
 
+from erpnext_chatbot.commands.output import failing_on
 from erpnext_chatbot.commands.site import connected
 from erpnext_chatbot.demo.benchmark import sections
 
@@ -40,7 +41,7 @@ def benchmark(
     with connected():
         chosen = {name: sections.named(name) for name in only or sections.NAMES}
         findings = {}
-        try:
+        with failing_on(UnsuitableSite, Stuck, WrongAnswer, ToolError, as_json=as_json):
             if clean:
                 data.remove(click.echo)
                 chosen = {}
@@ -55,9 +56,5 @@ def benchmark(
                     section.run(repeats, users, turns) if name == "turns" else section.run(repeats)
                 )
                 click.echo("\n".join(summary.lines(findings[name])))
-        except (UnsuitableSite, Stuck, WrongAnswer, ToolError) as error:
-            if as_json:
-                click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
-            raise click.ClickException(str(error)) from None
         if as_json:
             click.echo(json.dumps(summary.as_object(findings)))

@@ -3,6 +3,7 @@ from dataclasses import asdict
 
 import click
 
+from erpnext_chatbot.commands.output import failing_on
 from erpnext_chatbot.commands.site import connected
 
 
@@ -14,12 +15,8 @@ def demo(as_json: bool) -> None:
     from erpnext_chatbot.demo.books.users import PASSWORD, USERS
 
     with connected():
-        try:
+        with failing_on(books.UnsuitableSite, as_json=as_json):
             created = books.create(click.echo)
-        except books.UnsuitableSite as error:
-            if as_json:
-                click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
-            raise click.ClickException(str(error)) from None
         built_on, documents = str(books.built_on()), books.document_counts()
 
     if as_json:

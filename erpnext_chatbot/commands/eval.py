@@ -7,7 +7,7 @@ import click
 import frappe
 from frappe.utils import getdate, now_datetime
 
-from erpnext_chatbot.commands.ask import CONTROL_CHARACTERS
+from erpnext_chatbot.commands.output import failing_on, printable
 from erpnext_chatbot.commands.site import connected
 from erpnext_chatbot.demo.evaluation import asking, reference, run, summary
 from erpnext_chatbot.demo.evaluation.journal import Journal, standing
@@ -65,17 +65,12 @@ def eval(
         raise click.UsageError("--report takes no --reference, --model, --only, --part or --answers.")
     if replay and (model or answers):
         raise click.UsageError("--reference asks no model, so it takes no --model or --answers.")
-    try:
-        with connected():
-            if report:
-                outcome = _report(files, Sitting.of(questions) if recompute else None)
-            else:
-                chats = Sitting.of(questions).chats(getdate(), only, part)
-                outcome = _replay(chats) if replay else _ask(chats, model, timeout, answers)
-    except (EvaluationError, BadSetting) as error:
-        if as_json:
-            click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
-        raise click.ClickException(str(error)) from None
+    with failing_on(EvaluationError, BadSetting, as_json=as_json), connected():
+        if report:
+            outcome = _report(files, Sitting.of(questions) if recompute else None)
+        else:
+            chats = Sitting.of(questions).chats(getdate(), only, part)
+            outcome = _replay(chats) if replay else _ask(chats, model, timeout, answers)
     _say("\n".join(["", *(reference if replay else summary).lines(outcome)]))
     if as_json:
         click.echo(json.dumps(outcome))
@@ -114,4 +109,4 @@ def _journal(path: Path, must_exist: bool = False) -> Journal:
 
 
 def _say(text: str) -> None:
-    click.echo(CONTROL_CHARACTERS.sub("", text))
+    click.echo(printable(text))

@@ -1,12 +1,12 @@
 """Opens the site that `bench --site` names."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 import frappe
 
+from erpnext_chatbot.commands.output import failing_on
 from erpnext_chatbot.conversation import access, party_chats, sessions
 from erpnext_chatbot.conversation.errors import ChatLocked, InvalidInput, Refused
 from erpnext_chatbot.erp import versions
@@ -45,18 +45,13 @@ def connected_as(
     user: str, action: str, session_id: str | None = None, as_json: bool = False
 ) -> Iterator[None]:
     """Under the same rules as the API."""
-    try:
-        with connected():
-            name = frappe.db.get_value("User", user.strip())
-            if not name:
-                raise click.ClickException(f"User {user} does not exist. Give the address they log in with.")
-            access.act_as(name)
-            with access.admitted(action, session_id):
-                yield
-    except (Refused, BadSetting, click.ClickException) as error:
-        if as_json:
-            click.echo(json.dumps({"error": str(error), "exc_type": type(error).__name__}))
-        raise click.ClickException(str(error)) from None
+    with failing_on(Refused, BadSetting, click.ClickException, as_json=as_json), connected():
+        name = frappe.db.get_value("User", user.strip())
+        if not name:
+            raise click.ClickException(f"User {user} does not exist. Give the address they log in with.")
+        access.act_as(name)
+        with access.admitted(action, session_id):
+            yield
 
 
 def chosen_party(option: str) -> Choice:
