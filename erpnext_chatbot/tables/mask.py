@@ -1,7 +1,7 @@
 """Texts, JSON and Tables with aliases in place of identifiers. Amounts and dates are never touched."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from operator import itemgetter
@@ -10,6 +10,7 @@ from typing import Any
 from erpnext_chatbot.tables import identifiers, letters
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
+from erpnext_chatbot.tables.nested import strings
 from erpnext_chatbot.tables.table import Cell, Column, ColumnType, Source, Table, plain
 
 _PARTY_FIELD = re.compile(r"(?:\w+[._])?(?:customer|supplier|party)(?:[._](?:name|id))?|against|title", re.I)
@@ -158,14 +159,6 @@ class Mask:
             )
             for key, each in value.items()
         }
-
-
-def strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for each in (*value, *value.values()) if isinstance(value, dict) else value:
-            yield from strings(each)
 
 
 def _is_a_word(key: Any) -> bool:

@@ -15,7 +15,8 @@ from erpnext_chatbot.erp import cells, identifiers
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.identifiers import Identifier
-from erpnext_chatbot.tables.mask import Mask, strings
+from erpnext_chatbot.tables.mask import Mask
+from erpnext_chatbot.tables.nested import strings, with_texts
 from erpnext_chatbot.tables.table import ColumnType, Table
 from erpnext_chatbot.tools import registry
 from erpnext_chatbot.tools.tool import Results
@@ -168,10 +169,4 @@ def _revealed_arguments(mask: Mask | None, tool: str, arguments: Any) -> Any:
 
 
 def _revealed(mask: Mask | None, value: Any) -> Any:
-    if not mask:
-        return value
-    if isinstance(value, dict):
-        return {key: _revealed(mask, each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_revealed(mask, each) for each in value]
-    return mask.aliases.reveal(value) if isinstance(value, str) else value
+    return with_texts(value, mask.aliases.reveal) if mask else value

@@ -10,6 +10,7 @@ from erpnext_chatbot.erp.identifiers import parties_among
 from erpnext_chatbot.tables import excerpt, identifiers, search
 from erpnext_chatbot.tables.identifiers import Identifier
 from erpnext_chatbot.tables.mask import Mask
+from erpnext_chatbot.tables.nested import with_texts
 from erpnext_chatbot.tables.saved import Row
 from erpnext_chatbot.tables.table import Cell, Table, plain
 from erpnext_chatbot.tools.tool import Results
@@ -30,11 +31,7 @@ def of_table(mask: Mask, table: Table, results: Results) -> Table:
 
 
 def without_cut_samples(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: without_cut_samples(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [without_cut_samples(each) for each in value]
-    return _CUT_SAMPLE.sub("", value) if isinstance(value, str) else value
+    return with_texts(value, lambda text: _CUT_SAMPLE.sub("", text))
 
 
 class _Head(Sequence[Row]):

@@ -8,7 +8,7 @@ from erpnext_chatbot.agent.turn import Answer, Asker, PastMessage, Term, Turn
 from erpnext_chatbot.conversation.masks.chat import Masks, alias_of_party
 from erpnext_chatbot.conversation.sessions import Session
 from erpnext_chatbot.tables.aliases import ARRIVING
-from erpnext_chatbot.tables.mask import strings
+from erpnext_chatbot.tables.nested import strings
 
 # Markdown takes these as they stand: code, and the lines that place a result.
 _VERBATIM = re.compile(r"(?s)(```.*?```|`[^`\n]+`|\[\[[^\]\n]*\]\])")

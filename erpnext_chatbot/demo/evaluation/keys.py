@@ -14,6 +14,7 @@ from erpnext_chatbot.demo.evaluation.question import FIGURE, EvaluationError, Qu
 from erpnext_chatbot.demo.evaluation.record import Amount, Key, Row
 from erpnext_chatbot.erp.read_only import read_only
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.nested import with_texts
 
 MAX_ROWS = 5000
 _DATE_SPELLINGS = (
@@ -65,7 +66,7 @@ class _Working:
             says=[_spellings(cell) for cell in self._cells(question.says)],
             hidden_names=sorted({cell for cell in hidden if isinstance(cell, str)}),
             hidden_amounts=sorted({abs(_number(cell)) for cell in hidden if _is_number(cell) and cell}),
-            plan=json.loads(json.dumps(question.plan, default=str), object_hook=self._filled_values),
+            plan=with_texts(json.loads(json.dumps(question.plan, default=str)), self._filled),
         )
 
     def _figure(self, readings: list[str]) -> list[Amount]:
@@ -148,13 +149,6 @@ class _Working:
 
     def _filled(self, text: str) -> str:
         return Template(text).safe_substitute(self.values)
-
-    def _filled_values(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: self._filled_values(each) for name, each in value.items()}
-        if isinstance(value, list):
-            return list(map(self._filled_values, value))
-        return self._filled(value) if isinstance(value, str) else value
 
 
 def _is_first(row: Row, ranking: list[Row]) -> bool:
