@@ -7,6 +7,7 @@ from erpnext_chatbot.commands.site import chosen_party, connected_as, continued_
 from erpnext_chatbot.conversation import dispatch, job, messages, party_chats, rows, sessions, texts, turns
 from erpnext_chatbot.conversation.errors import AnswerPending
 from erpnext_chatbot.erp.access.party import locked_to
+from erpnext_chatbot.tables.table import NUMBERS
 
 ROWS_SHOWN = 20
 CELL_WIDTH = 60
@@ -53,7 +54,7 @@ def _first_rows(result: dict[str, Any]) -> str:
     grid = [list(map(_cell, row)) for row in (headings, *shown)]
     widths = [max(map(len, cells)) for cells in zip(*grid, strict=True)]
     grid.insert(1, ["-" * width for width in widths])
-    pads = [str.rjust if each["type"] in ("integer", "decimal", "money") else str.ljust for each in columns]
+    pads = [str.rjust if each["type"] in NUMBERS else str.ljust for each in columns]
     lines = [
         "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip()
         for row in grid

@@ -8,7 +8,7 @@ from typing import Any
 
 from frappe.utils import strip_html
 
-from erpnext_chatbot.tables.table import Cell, ColumnType
+from erpnext_chatbot.tables.table import DECIMALS, Cell, ColumnType
 
 _COLUMN_TYPES: dict[str, ColumnType] = {
     "Currency": "money",
@@ -18,8 +18,6 @@ _COLUMN_TYPES: dict[str, ColumnType] = {
     "Datetime": "datetime",
     "Time": "time",
 }
-DECIMALS = ("money", "decimal")
-NUMBERS = (*DECIMALS, "integer")
 
 
 def column_type(fieldtype: str | None) -> ColumnType:

@@ -17,7 +17,7 @@ from erpnext_chatbot.tables.loading import Part, literal
 from erpnext_chatbot.tables.sandbox import Limits, run_select
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.statement import FOLDED, Statement
-from erpnext_chatbot.tables.table import Cell, Column, Table
+from erpnext_chatbot.tables.table import DECIMALS, Cell, Column, Table
 
 _LIST_OF = """create macro list_of(cell) as list_filter(
     case when ltrim(cell) like '[%' and json_valid(cell) then json_extract_string(cell, '$[*]')
@@ -122,7 +122,7 @@ def _tidy(table: Table, traces: list[Trace], has_doubles: bool) -> None:
     for at, (column, trace) in enumerate(zip(table.columns, traces, strict=True)):
         if trace.is_copy or trace.adds_up:
             continue
-        if has_doubles and column.type in ("decimal", "money"):
+        if has_doubles and column.type in DECIMALS:
             changes[at] = _without_noise
         elif column.type == "datetime" and all(_is_a_day(row[at]) for row in table.rows):
             changes[at], table.columns[at] = datetime.date, replace(column, type="date")

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from uuid import uuid4
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.table import Cell, Column, Source, Table
+from erpnext_chatbot.tables.table import NUMBERS, Cell, Column, Source, Table
 
 FORMAT = 1
 _FIRST_LINE_BYTES = 64
@@ -137,7 +137,7 @@ def _additive(table: Table) -> list[str]:
             entry[column.name] for entry in table.totals if entry.get(column.name) is not None
         ]
         cells: Iterator[Any] = filter(None, map(itemgetter(at), table.rows))
-        if totals and column.type in ("integer", "decimal", "money") and sum(totals) == sum(cells):
+        if totals and column.type in NUMBERS and sum(totals) == sum(cells):
             names.append(column.name)
     return names
 

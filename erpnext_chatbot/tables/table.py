@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 Cell = str | int | Decimal | date | datetime | time | None
 ColumnType = Literal["text", "integer", "decimal", "money", "date", "datetime", "time"]
+DECIMALS = ("money", "decimal")
+NUMBERS = (*DECIMALS, "integer")
 
 
 @dataclass(frozen=True)

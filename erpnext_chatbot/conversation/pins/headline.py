@@ -11,9 +11,9 @@ from frappe.utils import fmt_money, format_datetime, formatdate
 from frappe.utils.jinja_globals import is_rtl
 
 from erpnext_chatbot.erp.measures.registry import measures
+from erpnext_chatbot.tables.table import DECIMALS
 
 Result = dict[str, Any]
-NUMBERS = ("integer", "decimal", "money")
 
 
 def day(value: date) -> str:
@@ -64,7 +64,7 @@ def cell(column: dict[str, Any], record: dict[str, Any]) -> str:
         return ""
     if column["type"] in ("date", "datetime"):
         return str(formatdate(value) if column["type"] == "date" else format_datetime(value))
-    if column["type"] not in ("money", "decimal"):
+    if column["type"] not in DECIMALS:
         return str(value)
     unit = column["unit"] or record.get(column["unit_column"])
     number_format = frappe.defaults.get_user_default("number_format")

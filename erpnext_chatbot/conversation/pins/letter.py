@@ -15,6 +15,7 @@ from erpnext_chatbot.conversation.pins import headline, saved
 from erpnext_chatbot.conversation.pins.store import Pin
 from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.table import NUMBERS
 
 MAX_ROWS = 50
 MAX_COLUMNS = 10
@@ -94,7 +95,7 @@ def _section(result: dict[str, Any], scratch: _Scratch) -> dict[str, Any]:
         "scope": headline.scope(result),
         "nothing": None if count else headline.nothing(result),
         "labels": [headline.with_user_dates(_(column["label"])) for column in columns],
-        "numeric": [column["type"] in headline.NUMBERS for column in columns],
+        "numeric": [column["type"] in NUMBERS for column in columns],
         "rows": list(map(cells, records)),
         "totals": list(map(cells, result["totals"][:MAX_ROWS])),
         "notes": notes + source["notes"],

@@ -17,7 +17,7 @@ from erpnext_chatbot.erp.query.request import Aggregate
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.selection import Selection
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.table import Cell, Column
+from erpnext_chatbot.tables.table import NUMBERS, Cell, Column
 
 _AVERAGE_STEP = Decimal("0.000001")
 
@@ -91,7 +91,7 @@ def _count(selection: Selection, fn: str, ref: Ref | None) -> Figure:
 
 def _of_values(selection: Selection, fn: str, ref: Ref) -> Figure:
     adds = fn in ("sum", "avg")
-    if ref.type == "text" or (adds and ref.type not in cells.NUMBERS):
+    if ref.type == "text" or (adds and ref.type not in NUMBERS):
         numbers = [df.fieldname for df in ref.node.fields.values if df.fieldtype in ("Currency", "Float")]
         raise ToolError(f"{fn} does not apply to {ref.path}. Numeric fields: {', '.join(numbers[:20])}.")
     if adds:

@@ -10,14 +10,13 @@ from frappe import _
 
 from erpnext_chatbot.erp import sql, values
 from erpnext_chatbot.erp.access import leaving
-from erpnext_chatbot.erp.cells import NUMBERS
 from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.erp.query import list_filters
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.stored_text import HomeCompany, stored_text
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.table import ColumnType, plain
+from erpnext_chatbot.tables.table import NUMBERS, ColumnType, plain
 
 _OPPOSITES = {"!=": "=", "not in": "in", "not contains": "contains", "not set": "set"}
 _EQUALS = ("=", "in", "under", "exactly")

@@ -6,7 +6,7 @@ from operator import itemgetter
 from frappe import _
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp import sql
 from erpnext_chatbot.erp.query import outputs, top
 from erpnext_chatbot.erp.query.aggregates import Figure, figure
 from erpnext_chatbot.erp.query.comparisons import Operand
@@ -17,7 +17,7 @@ from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.erp.query.selection import Selection
 from erpnext_chatbot.erp.query.totals import Totals
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.table import Cell
+from erpnext_chatbot.tables.table import DECIMALS, Cell
 from erpnext_chatbot.tables.text import fold
 
 _BATCH_ROWS = 1000
@@ -94,7 +94,7 @@ class Grouped:
 
     def _fields_as_groups(self) -> list[str]:
         for path in self.query.fields:
-            if self.selection.output(path.partition(":")[0]).type in cells.DECIMALS:
+            if self.selection.output(path.partition(":")[0]).type in DECIMALS:
                 raise ToolError(f"In a grouped query, move {path} from fields to aggregates.")
         return self.query.fields
 

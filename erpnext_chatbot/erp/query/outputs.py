@@ -11,7 +11,7 @@ from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.erp.query import units
 from erpnext_chatbot.erp.query.scope import Ref
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.table import Cell, Column, ColumnType
+from erpnext_chatbot.tables.table import DECIMALS, Cell, Column, ColumnType
 
 BUCKETS = ("day", "week", "month", "quarter", "year", "fiscal_year")
 
@@ -27,7 +27,7 @@ class Output:
 
     @property
     def selected(self) -> str:
-        return sql.exactly(self.sql) if self.column.type in cells.DECIMALS else self.sql
+        return sql.exactly(self.sql) if self.column.type in DECIMALS else self.sql
 
 
 def field_output(ref: Ref, unit: units.Unit | None) -> Output:

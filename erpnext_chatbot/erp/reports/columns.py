@@ -10,7 +10,7 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot.erp import cells
-from erpnext_chatbot.tables.table import Cell, ColumnType
+from erpnext_chatbot.tables.table import NUMBERS, Cell, ColumnType
 
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -52,7 +52,7 @@ def _type(claimed: ColumnType, values: list[Any], may_count: bool) -> ColumnType
     texts = [value for value in values if isinstance(value, str)]
     others = {type(value) for value in values} - {str}
     if others <= {int, bool, float, Decimal} and may_count:
-        if claimed in cells.NUMBERS and all(map(_NUMBER.fullmatch, texts)):
+        if claimed in NUMBERS and all(map(_NUMBER.fullmatch, texts)):
             return (
                 claimed
                 if claimed != "integer" or not any(float(value) % 1 for value in values)

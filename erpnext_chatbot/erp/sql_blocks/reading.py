@@ -15,7 +15,7 @@ from erpnext_chatbot.erp.sql_blocks.selection import Selection, table_of
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.sql import collation
-from erpnext_chatbot.tables.table import Column
+from erpnext_chatbot.tables.table import DECIMALS, Column
 
 # Ledgers keep a cancelled entry as submitted, and mark it with one of these.
 _CANCELLED_MARKS = ("is_cancelled", "delinked")
@@ -39,9 +39,7 @@ class Reading:
             raise _too_many(scan.table.doctype, most)
         columns = [replace(each.column, name=f"f{at}") for at, each in enumerate(scan.used.values())]
         selected = [
-            sql.exactly(selection.column(name))
-            if each.column.type in cells.DECIMALS
-            else selection.column(name)
+            sql.exactly(selection.column(name)) if each.column.type in DECIMALS else selection.column(name)
             for name, each in scan.used.items()
         ]
         order = ", ".join(

@@ -13,6 +13,7 @@ from erpnext_chatbot.tables.sql.plan import Match, Origin
 from erpnext_chatbot.tables.sql.refusals import CALL_MARK, Unsupported, only, spelled
 from erpnext_chatbot.tables.sql.scope import Scope
 from erpnext_chatbot.tables.sql.values import Value, number, quoted, shown, unit_of, whole
+from erpnext_chatbot.tables.table import DECIMALS
 
 Translate = Callable[[exp.Expression, Scope], Value]
 
@@ -125,7 +126,7 @@ def _note_repeats(summed: list[Origin], scope: Scope) -> None:
     """An invoice's total, joined to the invoice's lines, is added once for each line."""
     joined = [source.scan for source in scope.sources if source.scan]
     scans = {origin.scan for origin in summed}
-    amounts = [each.field.name for each in summed if each.field.column.type in ("money", "decimal")]
+    amounts = [each.field.name for each in summed if each.field.column.type in DECIMALS]
     if len(scans) != 1 or not amounts or (one := scans.pop()) not in joined:
         return
     for many in joined:
