@@ -4,14 +4,12 @@ from functools import cache
 
 import frappe
 
-from erpnext_chatbot.conversation import messages
+from erpnext_chatbot.conversation import messages, page_notes
 from erpnext_chatbot.conversation.term_matching import Phrases
 from erpnext_chatbot.erp.access import party
 
 TERM = "Chat Term"
 MOST = 10
-
-_PAGE_NOTE = "\n\n[Automatic note: "
 
 
 def relevant(session_id: str, seq: int, question: str) -> list[dict[str, str]]:
@@ -21,7 +19,8 @@ def relevant(session_id: str, seq: int, question: str) -> list[dict[str, str]]:
     phrases = Phrases(names, lambda word: word in _common_words())
     found: dict[str, dict[str, str]] = {}
     # The words of the note on the open page are not the user's.
-    for age, text in enumerate([question.partition(_PAGE_NOTE)[0], *_earlier_questions(session_id, seq)]):
+    typed = question.partition(page_notes.OPENING)[0]
+    for age, text in enumerate([typed, *_earlier_questions(session_id, seq)]):
         for phrase in phrases.said_in(text):
             if len(found) < MOST:
                 asked = "earlier" if age else "now"

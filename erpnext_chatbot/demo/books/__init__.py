@@ -54,7 +54,7 @@ class UnsuitableSite(Exception):
 
 def create(progress: Callable[[str], None] = print) -> bool:
     """Builds the books and commits them. Returns False if they were there already."""
-    _require_test_site()
+    require_test_site("The demo books are test data, so they need")
     if built_on():
         return False
     _require_no_other_books()
@@ -89,11 +89,11 @@ def document_counts() -> dict[str, int]:
     return {doctype: frappe.db.count(doctype) for doctype in COUNTED}
 
 
-def _require_test_site() -> None:
+def require_test_site(who_needs: str) -> None:
     if not frappe.conf.allow_tests:
         raise UnsuitableSite(
-            "The demo books are test data, so they need a site with allow_tests. If this site holds "
-            f"nothing real, run: bench --site {frappe.local.site} set-config allow_tests true"
+            f"{who_needs} a site with allow_tests. If this site holds nothing real, "
+            f"run: bench --site {frappe.local.site} set-config allow_tests true"
         )
 
 

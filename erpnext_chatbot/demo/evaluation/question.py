@@ -3,11 +3,12 @@
 import re
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-T = TypeVar("T")
+from erpnext_chatbot.erp.request import Many
+
 Kind = Literal[
     "plain", "awkward", "list", "typo", "vague-date", "follow-up", "language",
     "no-data", "clarify", "refused", "write",
@@ -34,10 +35,6 @@ def _as_text(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 def _figure(text: str) -> str:
     if not (is_sql(text) or FIGURE.fullmatch(text)):
         raise ValueError(f"{text[:40]!r} is neither a SELECT nor a number such as 1234.56 or 1234.56 EUR")
@@ -51,7 +48,6 @@ def _select(text: str) -> str:
 
 
 Text = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
-Many = Annotated[list[T], BeforeValidator(_as_list)]
 Select = Annotated[str, AfterValidator(_select)]
 # Each entry is an accepted reading.
 Readings = Many[Annotated[Text, AfterValidator(_figure)]]
@@ -84,7 +80,6 @@ class Question(Strict):
     says: Many[Text] = []
     hidden: Many[Text] = []
     plan: list[Annotated[dict[str, dict[str, Any]], Field(min_length=1, max_length=1)]] = []
-    # Why the tools cannot answer it yet.
 
     @model_validator(mode="after")
     def _can_be_graded(self) -> "Question":

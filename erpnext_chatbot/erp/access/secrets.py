@@ -62,13 +62,13 @@ def denied_fieldnames(meta: Any) -> set[str]:
     denied = {df.fieldname for df in meta.fields if _is_secret(df)}
     for entry in settings.denied_fields():
         doctype, _, field = entry.rpartition(".")
-        if not doctype or _key(_doctype_behind(doctype)) == _key(meta.name):
+        if not doctype or _key(doctype_behind(doctype)) == _key(meta.name):
             denied.add(_key(field))
             denied.update(df.fieldname for df in meta.fields if _key(df.label or "") == _key(field))
     return denied
 
 
-def _doctype_behind(path: str) -> str:
+def doctype_behind(path: str) -> str:
     """`Sales Invoice.items` stands for Sales Invoice Item, as it does in a query."""
     doctype, *steps = path.split(".")
     for step in steps:

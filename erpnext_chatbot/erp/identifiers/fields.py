@@ -9,6 +9,7 @@ from frappe.model import data_fieldtypes
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import sql
 from erpnext_chatbot.erp.access.party import PARTY_TYPES
+from erpnext_chatbot.erp.access.secrets import doctype_behind
 from erpnext_chatbot.exceptions import BadSetting
 
 # On whichever DocType has them.
@@ -70,11 +71,7 @@ def _search() -> list[Place]:
 def _configured(entry: str) -> tuple[str, str, str]:
     """A misspelt entry would hide nothing, and nobody would notice."""
     path, _dot, field = entry.rpartition(".")
-    first, *steps = path.split(".")
-    doctype = frappe.db.get_value("DocType", {"name": first.strip()}) if path else ""
-    for step in steps:
-        df = doctype and frappe.get_meta(doctype).get_field(frappe.scrub(step.strip()))
-        doctype = (df and frappe.db.get_value("DocType", {"name": df.options or ""})) or None
+    doctype = frappe.db.get_value("DocType", {"name": doctype_behind(path).strip()}) if path else ""
     if doctype is not None:
         for key, value in (("fieldname", frappe.scrub(field.strip())), ("label", field.strip())):
             for table, owner in (("DocField", "parent"), ("Custom Field", "dt")):

@@ -74,8 +74,4 @@ def row_counts() -> dict[str, int]:
 
 
 def _require_test_site() -> None:
-    if not frappe.conf.allow_tests:
-        raise books.UnsuitableSite(
-            "The benchmark writes test data, so it needs a site with allow_tests. If this site holds "
-            f"nothing real, run: bench --site {frappe.local.site} set-config allow_tests true"
-        )
+    books.require_test_site("The benchmark writes test data, so it needs")
