@@ -8,6 +8,7 @@ from werkzeug import Response
 
 from erpnext_chatbot.api.request import request
 from erpnext_chatbot.conversation import (
+    chat_list,
     chat_search,
     dispatch,
     downloads,
@@ -16,6 +17,7 @@ from erpnext_chatbot.conversation import (
     messages,
     model_choice,
     party_chats,
+    result_pages,
     sessions,
     steps,
     texts,
@@ -87,10 +89,10 @@ def list_sessions(
     with request("reads", "list_sessions"):
         shown = sessions.read(beside) if beside else None
         if shown and shown.lock and shown.user == frappe.session.user:
-            return sessions.page(start, limit, only=shown.name)
+            return chat_list.page(start, limit, only=shown.name)
         if search and search.strip():
             return chat_search.page(search, start, limit)
-        return sessions.page(start, limit)
+        return chat_list.page(start, limit)
 
 
 @frappe.whitelist(methods=["POST"])
@@ -128,7 +130,7 @@ def get_result_rows(
 ) -> dict[str, Any]:
     with request("reads", "get_result_rows", session_id):
         party_chats.require_party_for_rows(session_id)
-        return downloads.page(session_id, result_id, start, limit, sort)
+        return result_pages.page(session_id, result_id, start, limit, sort)
 
 
 @frappe.whitelist(methods=["POST"])

@@ -5,7 +5,7 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.conversation import masks, sessions, steps, texts
+from erpnext_chatbot.conversation import chat_list, masks, sessions, steps, texts
 from erpnext_chatbot.tables.text import fold
 
 EXCERPT_WIDTH = 100
@@ -15,7 +15,7 @@ _WORDS_BEFORE = 2
 def page(search: str, start: int, limit: int) -> dict[str, Any]:
     """Chats whose title, or one of whose messages, holds every word."""
     words = texts.checked_search(search).split()
-    sessions.prepare_page(start, limit)
+    chat_list.prepare_page(start, limit)
     patterns = {f"word{at}": "%" + re.sub(r"[%_|]", r"|\g<0>", word) + "%" for at, word in enumerate(words)}
 
     def holds_all(column: str) -> str:
@@ -40,7 +40,7 @@ def page(search: str, start: int, limit: int) -> dict[str, Any]:
         if chat.excerpt and chat.party_type and (session := sessions.read(chat.session_id)):
             chat.excerpt = masks.hide(session, chat.excerpt)
         chat.excerpt = chat.excerpt and _excerpt(chat.excerpt, words[0])
-    return sessions.listed(found, limit)
+    return chat_list.listed(found, limit)
 
 
 def _excerpt(text: str, sought: str) -> str:

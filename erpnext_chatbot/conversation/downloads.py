@@ -1,12 +1,10 @@
-"""A saved result for its owner: any page of its rows, or all of them as a file."""
+"""All the rows of a saved result as a file, for its owner."""
 
-import re
 import time
-from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
 import frappe
 from frappe import _
@@ -16,41 +14,19 @@ from frappe.utils import escape_html, now_datetime
 from werkzeug import Response
 from werkzeug.utils import send_file
 
-from erpnext_chatbot.conversation import audit, limits, results, rows
+from erpnext_chatbot.conversation import audit, limits, result_pages, rows
 from erpnext_chatbot.conversation.errors import (
     ExportNotAllowed,
     ExportTooLarge,
     InvalidInput,
-    ResultNotAllowed,
-    ResultNotFound,
 )
-from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import export, xlsx
-from erpnext_chatbot.tables.saved import Row, SavedTable
-from erpnext_chatbot.tables.sorting import sorted_rows
-from erpnext_chatbot.tables.table import plain
+from erpnext_chatbot.tables.saved import SavedTable
 
-MAX_PAGE = 500
 MEDIA_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-
-
-def page(session_id: str, result_id: str, start: int, limit: int, sort: str = "") -> dict[str, Any]:
-    """With the count, totals and source too, which change if the result had to be run again."""
-    if start < 0 or not 1 <= limit <= MAX_PAGE:
-        raise InvalidInput(_("start must be 0 or more, and limit from 1 to {0}.").format(MAX_PAGE))
-    table = _open(session_id, result_id)
-    return {
-        "id": result_id.strip().lower(),
-        "columns": [asdict(column) for column in table.columns],
-        "rows": [[plain(cell) for cell in row] for row in _rows(table, start, limit, sort)],
-        "row_count": table.row_count,
-        "matched": table.matched,
-        "totals": [{name: plain(value) for name, value in total.items()} for total in table.totals],
-        "source": asdict(table.source),
-    }
 
 
 def download(session_id: str, result_id: str, file_format: str) -> Response:
@@ -58,7 +34,7 @@ def download(session_id: str, result_id: str, file_format: str) -> Response:
     result_id, file_format = result_id.strip().lower(), file_format.strip().lower()
     if file_format not in MEDIA_TYPES:
         raise InvalidInput(_("file_format must be csv or xlsx."))
-    table = _open(session_id, result_id)
+    table = result_pages.owned(session_id, result_id)
     _require_export(table.source.doctypes)
     limits.spend_export()
     # The whole file comes first: once a reply has begun, a fault could only cut it short.
@@ -69,27 +45,6 @@ def download(session_id: str, result_id: str, file_format: str) -> Response:
         on_fault.pop_all()
     name = export.file_name(_(table.source.name), f"{now_datetime():%Y-%m-%d}-{result_id}.{file_format}")
     return _attachment(file, name, MEDIA_TYPES[file_format])
-
-
-def _rows(table: SavedTable, start: int, limit: int, sort: str) -> Iterable[Row]:
-    if not sort.strip():
-        return table.rows(start, limit)
-    wanted = " ".join(sort.lower().split())
-    name = re.sub(r" (asc|desc)$", "", wanted)
-    for column in table.columns:
-        if " ".join(column.name.lower().split()) == name:
-            return sorted_rows(table, column, wanted == f"{name} desc", start, limit)
-    names = escape_html(", ".join(column.name for column in table.columns))
-    raise InvalidInput(_("sort must be a column, then asc or desc. The columns are: {0}.").format(names))
-
-
-def _open(session_id: str, result_id: str) -> SavedTable:
-    try:
-        return results.open_result(session_id, result_id)
-    except NoAccess:
-        raise ResultNotAllowed(_("You may no longer read the records that this result came from.")) from None
-    except ToolError:
-        raise ResultNotFound(_("This result does not exist or has expired. Ask for it again.")) from None
 
 
 def _require_export(doctypes: list[str]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from typing import Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 import frappe
@@ -13,10 +12,9 @@ from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.conversation import audit, result_files, rows, texts
-from erpnext_chatbot.conversation.errors import ChatNotFound, InvalidInput
+from erpnext_chatbot.conversation.errors import ChatNotFound
 from erpnext_chatbot.erp.access.party import Party
 
-MAX_PAGE = 200
 # A LIKE pattern for the UUIDs of version 5. A chat that a user starts has version 4.
 CONSOLE_IDS = "________-____-5%"
 
@@ -132,32 +130,6 @@ def expire_idle(**filters: str) -> None:
             with locked(name) as session:
                 if session and expiry(session) < now_datetime():
                     rows.update_session(name, status="Expired")
-
-
-def prepare_page(start: int, limit: int) -> None:
-    if not 0 <= start < 2**31 or not 1 <= limit <= MAX_PAGE:
-        raise InvalidInput(_("start must be 0 or more, and limit from 1 to {0}.").format(MAX_PAGE))
-    expire_idle(user=frappe.session.user)
-
-
-def page(start: int, limit: int, only: str | None = None) -> dict[str, Any]:
-    prepare_page(start, limit)
-    found = frappe.get_all(
-        rows.SESSION,
-        {"user": frappe.session.user, "name": only or ("not like", CONSOLE_IDS)},
-        ["name as session_id", "title", "status", "last_activity", "party_type", "party_label"],
-        order_by="last_activity desc, name desc",
-        limit_start=start,
-        limit_page_length=limit + 1,
-    )
-    return listed(found, limit)
-
-
-def listed(found: list[Any], limit: int) -> dict[str, Any]:
-    for chat in found:
-        doctype, label = chat.pop("party_type"), chat.pop("party_label")
-        chat.lock = {"doctype": doctype, "label": label} if doctype else None
-    return {"sessions": found[:limit], "more": len(found) > limit}
 
 
 def rename(session: Session, title: str) -> None:
