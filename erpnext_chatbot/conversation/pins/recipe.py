@@ -8,7 +8,7 @@ from typing import Any
 from frappe import _
 
 from erpnext_chatbot.conversation import rows
-from erpnext_chatbot.conversation.pins import headline, moving
+from erpnext_chatbot.conversation.pins import headline, period_names
 from erpnext_chatbot.conversation.pins.date_marks import Mark
 
 
@@ -41,7 +41,7 @@ class Dates:
         )
 
     def words(self, phrase: str | None) -> str:
-        first, last = (moving.words(phrase),) * 2 if phrase else map(headline.day, self.days())
+        first, last = (period_names.words(phrase),) * 2 if phrase else map(headline.day, self.days())
         if not (self.first and self.last):
             return str(_("from {0}").format(first) if self.first else _("up to {0}").format(last))
         return str(first if first == last else _("{0} to {1}").format(first, last))

@@ -2,7 +2,7 @@ from datetime import date
 
 from erpnext_chatbot.api import pins
 from erpnext_chatbot.conversation.errors import InvalidInput
-from erpnext_chatbot.conversation.pins import moving
+from erpnext_chatbot.conversation.pins import moving, period_names
 from erpnext_chatbot.erp.periods import Calendar
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tests.books import TRADING
@@ -105,7 +105,7 @@ class TestPeriods(PinCase):
             "last year to 1 year ago": "last year to a year ago",
             "last 30 days": "the last 30 days",
         }.items():
-            self.assertEqual(moving.words(phrase), expected)
+            self.assertEqual(period_names.words(phrase), expected)
 
     def test_ranges_and_whole_periods_counted_back(self):
         self.assertEqual(CALENDAR.resolve("2 quarters back"), (date(2025, 10, 1), date(2025, 12, 31)))
