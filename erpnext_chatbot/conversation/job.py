@@ -32,7 +32,7 @@ from erpnext_chatbot.conversation.messages import Message
 from erpnext_chatbot.conversation.pins import saved
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.access import party
-from erpnext_chatbot.erp.read_only import forget_permissions
+from erpnext_chatbot.erp.leftovers import forget_permissions
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import registry
 

@@ -13,8 +13,8 @@ from frappe.utils import get_fullname, get_system_timezone
 from erpnext_chatbot.conversation import audit, rows
 from erpnext_chatbot.conversation.mcp import calls, rpc
 from erpnext_chatbot.erp import access, asker
+from erpnext_chatbot.erp.leftovers import without_messages
 from erpnext_chatbot.erp.measures.registry import measures
-from erpnext_chatbot.erp.read_only import without_messages
 
 _DOCTYPES = "erpnext://doctype/"
 OVERVIEW = {
