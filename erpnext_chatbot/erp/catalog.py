@@ -10,6 +10,7 @@ from frappe.model import table_fields
 from rapidfuzz import fuzz
 
 from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp.access.doctypes import no_permission
 from erpnext_chatbot.erp.everyday_words import EVERYDAY_WORDS
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.text import fold, squeeze
@@ -50,20 +51,24 @@ def by_words(text: str, titles: Iterable[str]) -> list[str]:
     return [title for _score, title in sorted(scored)]
 
 
-def parent_of(child: str) -> tuple[access.Fields, Any]:
-    """Return the fields of the one readable DocType that has this child table, and its table field."""
+def holders_of(child: str) -> list[tuple[Any, ...]]:
+    """Return each DocType that has this child table, readable or not, with the fieldname of the table."""
     held = f"options = {sql.literal(child)} and {sql.is_in('fieldtype', table_fields)}"
-    holders = sql.fetch(
+    return sql.fetch(
         f"select parent, fieldname from tabDocField where {held}"
         f" union select dt, fieldname from `tabCustom Field` where {held} order by 1, 2"
     )
+
+
+def parent_of(child: str) -> tuple[access.Fields, Any]:
+    """Return the fields of the one readable DocType that has this child table, and its table field."""
     readable = [
         (fields, fields.readable[fieldname])
-        for doctype, fieldname in holders
+        for doctype, fieldname in holders_of(child)
         if access.can_read(doctype) and fieldname in (fields := access.fields_of(doctype)).readable
     ]
     if not readable:
-        raise NoAccess(f"The user has no permission to read {child}. This says nothing about what it holds.")
+        raise NoAccess(no_permission(child))
     if len(readable) > 1:
         ways = ", ".join(f"{fields.meta.name} ({table.fieldname}.FIELD)" for fields, table in readable)
         raise ToolError(f"{child} rows belong to several DocTypes. Use one of these: {ways}.")

@@ -28,6 +28,10 @@ def can_pick(doctype: str, name: str) -> bool:
     )
 
 
+def no_permission(doctype: str) -> str:
+    return f"The user has no permission to read {doctype}. This says nothing about what it holds."
+
+
 def _refusal(doctype: str) -> str | None:
     meta = frappe.get_meta(doctype)
     if is_denied_doctype(meta):
@@ -35,6 +39,6 @@ def _refusal(doctype: str) -> str | None:
     if meta.is_virtual:
         return f"{doctype} is not stored in the database, so its permissions cannot be checked."
     if meta.istable or not frappe.has_permission(doctype, "read"):
-        return f"The user has no permission to read {doctype}. This says nothing about what it holds."
+        return no_permission(doctype)
     locked = party.current()
     return lock.refusal(meta, locked) if locked else None

@@ -10,7 +10,7 @@ from erpnext_chatbot.erp.query.selection import Clause, Selection
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
 # Ledgers keep reversed entries, marked by one of these.
-_REVERSED = ("is_cancelled", "delinked")
+CANCELLED_MARKS = ("is_cancelled", "delinked")
 
 
 def named_company(text: str | None) -> str | None:
@@ -31,7 +31,7 @@ def default_company() -> str | None:
 
 def only_submitted(selection: Selection) -> None:
     root = selection.root
-    for fieldname in _REVERSED:
+    for fieldname in CANCELLED_MARKS:
         column = f"{root.alias}.{sql.identifier(fieldname)}"
         if root.fields.meta.is_submittable or not root.fields.meta.has_field(fieldname):
             continue
@@ -94,7 +94,7 @@ def explain_empty(selection: Selection) -> None:
 
 
 def _is_ledger(selection: Selection) -> bool:
-    return selection.root.doctype == "Bin" or any(map(selection.root.fields.meta.has_field, _REVERSED))
+    return selection.root.doctype == "Bin" or any(map(selection.root.fields.meta.has_field, CANCELLED_MARKS))
 
 
 def _company_field(selection: Selection, is_required: bool) -> Ref | None:

@@ -11,14 +11,13 @@ from frappe import _
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp import cells, sql
+from erpnext_chatbot.erp.query.defaults import CANCELLED_MARKS
 from erpnext_chatbot.erp.sql_blocks.selection import Selection, table_of
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.sql import collation
 from erpnext_chatbot.tables.table import DECIMALS, Column
 
-# Ledgers keep a cancelled entry as submitted, and mark it with one of these.
-_CANCELLED_MARKS = ("is_cancelled", "delinked")
 _MOST_BYTES = 512 * 2**20
 _DRAFT, _SUBMITTED, _CANCELLED = 0, 1, 2
 
@@ -113,7 +112,7 @@ def _too_many(doctype: str, most: int) -> ToolError:
 
 def _state(selection: Selection) -> str:
     table = table_of(selection.scan)
-    for mark in _CANCELLED_MARKS:
+    for mark in CANCELLED_MARKS:
         if mark in table.fields:
             return f"if({selection.column(mark)}, {_CANCELLED}, {_SUBMITTED})"
     submittable = [doctype for doctype in selection.doctypes if frappe.get_meta(doctype).is_submittable]

@@ -7,9 +7,9 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.model import table_fields
 
 from erpnext_chatbot.erp import access, catalog, cells, sql
+from erpnext_chatbot.erp.access.doctypes import no_permission
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.sql.plan import Field
 from erpnext_chatbot.tables.table import Column, ColumnType
@@ -76,14 +76,9 @@ def _own(doctype: str) -> SiteTable:
 
 
 def _child(doctype: str) -> SiteTable:
-    held = f"options = {sql.literal(doctype)} and {sql.is_in('fieldtype', table_fields)}"
-    holders = sql.fetch(
-        f"select parent, fieldname from tabDocField where {held}"
-        f" union select dt, fieldname from `tabCustom Field` where {held} order by 1, 2"
-    )
     parents: dict[str, list[str]] = {}
     closed, views = set(), []
-    for parent, fieldname in holders:
+    for parent, fieldname in catalog.holders_of(doctype):
         fields = access.fields_of(parent) if access.can_read(parent) else None
         if fields and fieldname in fields.readable and not fields.meta.issingle:
             parents.setdefault(parent, []).append(fieldname)
@@ -91,9 +86,7 @@ def _child(doctype: str) -> SiteTable:
         else:
             closed.add(parent)
     if not views:
-        raise NoAccess(
-            f"The user has no permission to read {doctype}. This says nothing about what it holds."
-        )
+        raise NoAccess(no_permission(doctype))
     # One column serves the rows of every parent, so each of them has to allow it.
     hidden = frozenset().union(*(view.hidden for view in views))
     link = next(iter(parents)) if len(parents) == 1 else None
