@@ -147,7 +147,7 @@ def _providers() -> Iterator[Finding]:
         return
     try:
         from erpnext_chatbot.agent import prices
-        from erpnext_chatbot.agent.run import check_provider
+        from erpnext_chatbot.agent.probe import check_provider
     except ImportError as error:
         yield Finding(
             "providers", f"the agent cannot load: {error}", "Run: bench setup requirements --python"

@@ -15,10 +15,10 @@ def preload_if_worker(argv: list[str]) -> None:
 
 def load() -> None:
     """Starts no thread and keeps no connection, so that forking afterwards is safe."""
-    agent = import_module("erpnext_chatbot.agent.run")
+    import_module("erpnext_chatbot.agent.run")
     import_module("erpnext_chatbot.commands.first_use").prepare()
     # Last, since it freezes all that has been loaded.
-    agent.preload()
+    import_module("erpnext_chatbot.agent.preload").preload()
 
 
 def _command(argv: list[str]) -> str | None:

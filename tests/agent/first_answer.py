@@ -25,7 +25,7 @@ def sockets():
 def main():
     sys.addaudithook(guard)
     inherited = sockets()
-    from erpnext_chatbot.agent.run import preload
+    from erpnext_chatbot.agent.preload import preload
 
     preload()
     report = {"threads": threading.active_count(), "sockets": sockets() - inherited, "answers": []}

@@ -5,7 +5,7 @@ from turns import Site, ask, failure, the_sum
 
 from erpnext_chatbot.agent import failover
 from erpnext_chatbot.agent import failure as failure_module
-from erpnext_chatbot.agent.run import check_provider
+from erpnext_chatbot.agent.probe import check_provider
 from erpnext_chatbot.agent.turn import PastMessage, Provider, TurnCancelled, TurnFailed
 from erpnext_chatbot.agent.watch import Watch
 from erpnext_chatbot.tests.loopback import (

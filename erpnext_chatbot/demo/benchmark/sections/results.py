@@ -127,7 +127,7 @@ def _check(*checks: Callable[[], None]) -> None:
 
 def _one_job() -> None:
     """With the agent loaded, as in a worker. The sandbox is another process, with a cap of its own."""
-    import_module("erpnext_chatbot.agent.run").preload()
+    import_module("erpnext_chatbot.agent.preload").preload()
     with _chat() as chat:
         lines = Lines(chat, 1)
         for step in STEPS:

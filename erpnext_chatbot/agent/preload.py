@@ -1,0 +1,48 @@
+"""Loading ahead all that a turn's first request would."""
+
+import gc
+import importlib
+from contextlib import suppress
+
+# Otherwise imported during the first request.
+_FIRST_CALL_MODULES = (
+    "anyio._backends._asyncio",
+    "erpnext_chatbot.agent.figures.literals",
+    "litellm._service_logger",
+    "litellm.caching.llm_caching_handler",
+    "litellm.cost.chat.providers.gemini",
+    "litellm.cost.chat.providers.openai",
+    "litellm.cost.chat.providers.together_ai",
+    "litellm.cost.image.providers.fal_ai",
+    "litellm.cost.video.pricing",
+    "litellm.litellm_core_utils.default_encoding",
+    "litellm.litellm_core_utils.llm_request_utils",
+    "litellm.litellm_core_utils.logging_callback_manager",
+    "litellm.llms.bedrock.chat.invoke_transformations.amazon_ai21_transformation",
+    "litellm.llms.edenai.chat.transformation",
+    "litellm.llms.fal_ai.chat.transformation",
+    "litellm.llms.gemini.chat.transformation",
+    "litellm.llms.github_copilot.app_auth",
+    "litellm.llms.github_copilot.per_user_auth",
+    "litellm.llms.litellm_proxy.chat.transformation",
+    "litellm.llms.openai.chat.gpt_audio_transformation",
+    "litellm.llms.openai_like.dynamic_config",
+    "litellm.llms.vertex_ai.context_caching.vertex_ai_context_caching",
+    "litellm.llms.vertex_ai.vertex_ai_partner_models.anthropic.transformation",
+    "litellm.proxy.openai_files_endpoints.common_utils",
+    "litellm.responses.mcp.chat_completions_handler",
+    "litellm.responses.mcp.litellm_proxy_mcp_handler",
+    "openai.resources",
+)
+
+
+def preload() -> None:
+    """For a forking worker's parent. Starts no thread and opens no socket."""
+    importlib.import_module("erpnext_chatbot.agent.run")
+    for name in _FIRST_CALL_MODULES:
+        # The list suits one version of LiteLLM. In another, a module may be gone or need an extra.
+        with suppress(ImportError):
+            importlib.import_module(name)
+    # Otherwise each child's first full collection walks, and so copies, all of the libraries' objects.
+    gc.collect()
+    gc.freeze()
