@@ -1,9 +1,8 @@
-from contextlib import suppress
-
 import click
 import frappe
 from frappe.utils.background_jobs import get_queues_timeout
 
+from erpnext_chatbot import settings
 from erpnext_chatbot.commands import preload
 
 ERP_QUEUES = ("short", "default", "long")
@@ -25,7 +24,7 @@ def worker(count: int, queue: str, quiet: bool) -> None:
         )
     if queue not in get_queues_timeout():
         raise click.ClickException(f"This bench has no queue {queue}. {SET_UP.format(queue=queue)}")
-    if queue not in set(map(_queue_of, frappe.utils.get_sites())):
+    if queue not in set(map(settings.queue_of, frappe.utils.get_sites())):
         click.echo(f"No site uses this queue yet. Run: bench set-config -g chatbot_queue {queue}", err=True)
 
     from erpnext_chatbot.commands.chat_worker import serve
@@ -34,10 +33,3 @@ def worker(count: int, queue: str, quiet: bool) -> None:
     preload.load()
     click.echo(f"Starting {count} workers on queue {queue}")
     Pool(count, lambda: serve(queue, quiet)).run()
-
-
-def _queue_of(site: str) -> str:
-    # Outside a site, Frappe meets an unreadable site_config.json with an AttributeError.
-    with suppress(AttributeError, ValueError):
-        return str(frappe.get_site_config(sites_path=".", site_path=site).get("chatbot_queue")).strip()
-    return ""
