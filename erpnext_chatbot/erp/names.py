@@ -6,7 +6,7 @@ from typing import Any
 
 import frappe
 
-from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp import access, asker, sql
 from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.name_search import candidates, rank
@@ -46,6 +46,18 @@ def search(doctype: str, text: str) -> list[tuple[str, str | None]]:
         lines = _confirmed(text, lines, rows)
     found = [entry.partition("\t") for entry in _fitting(text, lines)[:_MOST]]
     return [(name, title or None) for name, _, title in found]
+
+
+def in_other_companies(doctype: str, found: Sequence[str]) -> dict[str, str]:
+    """Return the company of each of these permitted records that the default company would leave out."""
+    df = access.fields_of(doctype).readable.get("company")
+    if not found or not df or df.options != "Company":
+        return {}
+    named = sql.is_in("r.name", found)
+    rows = access.rows_of(doctype).table("r", [named])
+    own = ("", None, asker.default_company())
+    pairs = sql.fetch(f"select r.name, r.company from {rows} where {named}")
+    return {name: company for name, company in pairs if company not in own}
 
 
 def search_column(column: str, source: str, text: str) -> list[str]:

@@ -26,7 +26,13 @@ def _run(arguments: FindArguments) -> Output:
         found["doctypes"] = catalog.doctypes_like(text)
         found["reports"] = reports_like(text)
         searched = list(filter(access.can_read, _USUAL_RECORDS))
-    found["records"] = {doctype: shown for doctype in searched if (shown := _records(doctype, text))}
+    matched = {doctype: matches for doctype in searched if (matches := names.search(doctype, text))}
+    found["records"] = {doctype: _shown(matches) for doctype, matches in matched.items()}
+    found["in_other_companies"] = {
+        name: company
+        for doctype, matches in matched.items()
+        for name, company in names.in_other_companies(doctype, list(dict(matches[:_SHOWN]))).items()
+    }
     if (
         (locked := party.current())
         and searched == [locked.doctype]
@@ -48,8 +54,7 @@ def _nothing(searched: list[str]) -> str:
     return text
 
 
-def _records(doctype: str, text: str) -> list[Any]:
-    matches = names.search(doctype, text)
+def _shown(matches: list[tuple[str, str | None]]) -> list[Any]:
     shown: list[Any] = [{"name": name, "title": title} if title else name for name, title in matches[:_SHOWN]]
     return [*shown, {"more": "Others fit too. Give more of the name."}] if len(matches) > _SHOWN else shown
 
@@ -57,7 +62,7 @@ def _records(doctype: str, text: str) -> list[Any]:
 TOOL = Tool(
     "find",
     "Find DocTypes and reports by everyday words, and records by an inexact name. Best matches come first."
-    " Not needed before a filter: filters take a record's ID or title, and list the nearest if none fits.",
+    " Use it first for part of a name or a likely typo. A filter takes a whole ID or title as it is.",
     FindArguments,
     _run,
 )

@@ -11,9 +11,11 @@ class MeasureArguments(Arguments, MeasureRequest):
 
 def _description() -> str:
     added = [each for each in offered().values() if each not in MEASURES]
+    quantities = ", ".join(each.name for each in offered().values() if each.unit)
     return (
         "A business figure that ties to the ledger. Prefer it to query and reports; it needs no describe."
         f" Over a period: {_names('flow')}. As of a date: {_names('balance')}. Today: {_names('current')}."
+        f" All are money{f', but for {quantities}' if quantities else ''}."
         " Dimensions, where they apply: customer, supplier, item, their _group, territory, sales_person, brand,"
         " warehouse, account, cost_center, project, invoice, order, company; to group by, also age"
         " (receivables, payables), day, week, month, quarter, year, fiscal_year."

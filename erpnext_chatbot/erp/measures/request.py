@@ -15,7 +15,11 @@ class MeasureRequest(Request):
     from_date: Text | None = None
     to_date: Text | None = Field(default=None, description="A balance is as of this date. Default: today")
     group_by: Many[str] = Field(default=[], max_length=4)
-    filters: list[Comparison] = Field(default=[], max_length=20, description="field is a dimension")
+    filters: list[Comparison] = Field(
+        default=[],
+        max_length=20,
+        description="field is a dimension. = takes an ID or title; contains sees only IDs",
+    )
     compare_with: Text | None = Field(
         default=None, description="'previous period', 'year earlier', or a period or date"
     )

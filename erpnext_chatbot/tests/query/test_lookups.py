@@ -5,7 +5,7 @@ import json
 import frappe
 
 from erpnext_chatbot.agent import prompt
-from erpnext_chatbot.tests.books import BooksCase, call, cents, records
+from erpnext_chatbot.tests.books import EUROPE, TRADING, BooksCase, call, cents, records
 from erpnext_chatbot.tools import registry
 
 
@@ -47,6 +47,14 @@ class TestFind(BooksCase):
 
     def test_several_are_returned_when_several_fit(self):
         self.assertEqual(set(customers("harbor light")), {"Harbor Light Cafe", "Harbour Lights Cafes"})
+
+    def test_a_record_outside_the_default_company_comes_with_its_company(self):
+        projects = frappe.get_all("Project", ["name", "project_name", "company"])
+        self.assertEqual({project.company for project in projects}, {TRADING, EUROPE})
+        for project in projects:
+            found = call("find", text=project.project_name, doctype="Project")
+            elsewhere = found.get("in_other_companies", {}).get(project.name)
+            self.assertEqual(elsewhere, EUROPE if project.company == EUROPE else None)
 
     def test_a_restricted_user_finds_only_their_own(self):
         self.assertEqual(customers("harbor light", "territory"), [])
