@@ -27,10 +27,22 @@ def with_titles(table: Table) -> Table:
     return table
 
 
-def _titles(doctype: str, ids: set[str]) -> dict[str, str]:
+def containing(doctype: str, text: str) -> str | None:
+    """Return a SELECT of the permitted records whose title holds the text, if the user may read titles."""
+    if not (column := _title_column(doctype)):
+        return None
+    test = sql.contains(column, text)
+    return f"select r.name from {access.rows_of(doctype).table('r', [test])} where {test}"
+
+
+def _title_column(doctype: str) -> str | None:
     title = access.can_read(doctype) and names.title_field(access.fields_of(doctype))
-    if not title or not ids:
+    return f"r.{sql.identifier(title.fieldname)}" if title else None
+
+
+def _titles(doctype: str, ids: set[str]) -> dict[str, str]:
+    if not ids or not (column := _title_column(doctype)):
         return {}
-    named, column = sql.is_in("r.name", sorted(ids)), f"r.{sql.identifier(title.fieldname)}"
+    named = sql.is_in("r.name", sorted(ids))
     source = access.rows_of(doctype).table("r", [named])
     return dict(sql.fetch(f"select r.name, {column} from {source} where {named} and {column} <> ''"))

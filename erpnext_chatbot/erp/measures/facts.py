@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import access, sql
+from erpnext_chatbot.erp import access, sql, titles
 from erpnext_chatbot.erp.measures.dates import Span
 from erpnext_chatbot.erp.measures.measure import AGE, Formula, Measure, OpenItems
 from erpnext_chatbot.erp.measures.mistakes import no_dimension
 from erpnext_chatbot.erp.query import defaults, outputs, units
-from erpnext_chatbot.erp.query.comparisons import Condition, Operand
+from erpnext_chatbot.erp.query.comparisons import Condition, Operand, compare
 from erpnext_chatbot.erp.query.outputs import Output
 from erpnext_chatbot.erp.query.request import Comparison
 from erpnext_chatbot.erp.query.scope import Node, Ref
@@ -159,12 +159,27 @@ class Facts:
             raise ToolError(f"{name} can be grouped by but not filtered. Give dates with period or to_date.")
         ref = self._dimension(name)
         label = _(frappe.unscrub(name)) if name in self.measure.dimensions else ref.label
-        condition = self.selection.compare(replace(Operand.of(ref), label=label), comparison)
+        condition = self._compare(ref, label, comparison)
         self._require(sql.all_of([condition.sql, *links_are_visible(ref.node)]))
         self.selection.words.append(condition.words)
         self.conditions.append((name, condition))
         if condition.allows:
             self.selection.pinned[ref.sql] = condition.allows
+
+    def _compare(self, ref: Ref, label: str, comparison: Comparison) -> Condition:
+        """A measure shows records by their titles, so `contains` looks there too."""
+        operand, op = replace(Operand.of(ref), label=label), comparison.op
+        is_search = op in ("contains", "not contains") and len(comparison.given) == 1
+        items = self.measure.open_items
+        doctype = items.party if items and ref.df.fieldname == "party" else ref.target
+        titled = is_search and doctype and titles.containing(doctype, comparison.given[0])
+        if not titled:
+            return self.selection.compare(operand, comparison)
+        by_id = compare(operand, comparison, self.selection.calendar, lambda: None)
+        by_title = f"{ref.sql} in ({titled})"
+        if op == "contains":
+            return Condition(sql.any_of([by_id.sql, by_title]), by_id.words)
+        return Condition(sql.all_of([by_id.sql, f"({by_title}) is not true"]), by_id.words)
 
     def _dimension(self, name: str) -> Ref:
         measure, selection = self.measure, self.selection

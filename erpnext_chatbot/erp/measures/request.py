@@ -18,7 +18,7 @@ class MeasureRequest(Request):
     filters: list[Comparison] = Field(
         default=[],
         max_length=20,
-        description="field is a dimension. = takes an ID or title; contains sees only IDs",
+        description="field is a dimension; = and contains take an ID or title",
     )
     compare_with: Text | None = Field(
         default=None, description="'previous period', 'year earlier', or a period or date"

@@ -82,6 +82,27 @@ class TestEveryMeasure(MeasureCase):
             for words in ("all time", "All-Time", "ever"):
                 self.assertAlmostEqual(float(total("sales", EUROPE, period=words)), float(invoiced), 2)
 
+    def test_contains_finds_a_record_by_its_title_too(self):
+        stock = split("stock_value", "item", TRADING)
+        for text in ("espresso", "GRINDER", "cof-"):
+            either = {"name": ("like", f"%{text}%"), "item_name": ("like", f"%{text}%")}
+            items = set(frappe.get_all("Item", or_filters=either, pluck="name")) & set(stock)
+            self.assertTrue(items)
+            for op, wanted in (("contains", items), ("not contains", set(stock) - items)):
+                found = split("stock_value", "item", TRADING, filters=[["item", op, text]])
+                self.assertEqual(found, {item: stock[item] for item in wanted})
+
+    def test_contains_finds_the_party_of_an_open_item_by_its_title(self):
+        def retitle(title):
+            frappe.db.set_value("Customer", customer, "customer_name", title, update_modified=False)
+            frappe.db.commit()
+
+        customer, owed = next(iter(split("receivables", "customer", TRADING).items()))
+        self.addCleanup(retitle, frappe.db.get_value("Customer", customer, "customer_name"))
+        retitle("Porcupine Pantry")
+        found = split("receivables", "customer", TRADING, filters=[["customer", "contains", "porcupine"]])
+        self.assertEqual(found, {customer: owed})
+
     def test_companies_are_never_added_across_currencies(self):
         table = measure("sales", "all", *self.periods[0])
         self.assertEqual(

@@ -87,7 +87,7 @@ class TestMistakes(BooksCase):
 
     def test_a_pattern_on_a_link_says_that_it_did_not_search_names(self):
         note = "Item was matched by ID only, not by name."
-        by_id = call("measure", name="stock_qty", **where("item", "espresso", "contains"))
+        by_id = call("measure", name="stock_qty", **where("item", "%espresso%", "like"))
         self.assertEqual((by_id.rows, note in by_id.source.notes), ([], True))
         by_name = call("query", doctype="Item", **where("item_name", "espresso", "contains"))
         self.assertTrue(by_name.rows)
