@@ -1,3 +1,6 @@
+from functools import partial
+
+from erpnext_chatbot.erp.measure_link import measure_link
 from erpnext_chatbot.erp.measures.definitions import MEASURES
 from erpnext_chatbot.erp.measures.registry import offered
 from erpnext_chatbot.erp.measures.request import MeasureRequest
@@ -28,4 +31,4 @@ def _names(kind: str) -> str:
     return ", ".join(measure.name for measure in offered().values() if measure.kind == kind) or "none"
 
 
-TOOL = Tool("measure", _description, MeasureArguments, run_measure)
+TOOL = Tool("measure", _description, MeasureArguments, partial(run_measure, link=measure_link))

@@ -1,8 +1,10 @@
 """From a request for a measure to a Table that says how it was made."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from frappe import _
 
@@ -13,7 +15,6 @@ from erpnext_chatbot.erp.measures import dates, layouts, mistakes
 from erpnext_chatbot.erp.measures.amounts import Amounts, amounts_of
 from erpnext_chatbot.erp.measures.arrangement import Arrangement
 from erpnext_chatbot.erp.measures.dates import Span
-from erpnext_chatbot.erp.measures.desk_link import measure_link
 from erpnext_chatbot.erp.measures.facts import Facts, dimension_name
 from erpnext_chatbot.erp.measures.measure import AGE
 from erpnext_chatbot.erp.measures.registry import measure_named
@@ -23,9 +24,12 @@ from erpnext_chatbot.erp.query.outputs import BUCKETS
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.table import Column, Source, Table
 
+# It is handed in because it opens reports, and a refused report suggests measures.
+Link = Callable[[Facts, Span, bool], dict[str, Any] | None]
 
-def run_measure(request: MeasureRequest) -> Table:
-    return _Run(request).table()
+
+def run_measure(request: MeasureRequest, link: Link) -> Table:
+    return _Run(request).table(link)
 
 
 class _Run:
@@ -54,7 +58,7 @@ class _Run:
             name for name in groups if name != self.series_by and not (self.by_age and name == AGE)
         ]
 
-    def table(self) -> Table:
+    def table(self, link: Link) -> Table:
         facts, amounts = self._read(self.span)
         selection, measure = facts.selection, self.measure
         words = [self.span.words(measure)]
@@ -97,7 +101,7 @@ class _Run:
         )
         source.doctypes = selection.root.doctypes()
         if not party.current():
-            source.desk = measure_link(facts, self.span, bool(self.request.compare_with))
+            source.desk = link(facts, self.span, bool(self.request.compare_with))
         last_day = self.span.last if self.series_by else None
         return Arrangement(facts, leading, layout, self.request, last_day).table(source)
 
