@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from erpnext_chatbot.tables import amounts
-from erpnext_chatbot.tables.letters import is_edge, is_mark, places_of, squeezed, unescaped
+from erpnext_chatbot.tables.letters import FILLER, is_edge, is_mark, places_of, squeezed, unescaped
 from erpnext_chatbot.tables.text import fold
 
 # What a record holds in place of a number, and names that are also dates.
@@ -99,7 +99,7 @@ def _respelt(text: str, letters: str, places: Sequence[int], each: Identifier) -
 
 def _reads_as(written: str, each: Identifier) -> bool:
     """The customer Alot is not in "a lot", nor Summit Hotels in a list of two texts."""
-    if re.search(rf"[^\w\s]{{{_WIDEST_GAP}}}|['\"] ?, ?['\"]", written):
+    if re.search(rf"[^\w\s{FILLER}]{{{_WIDEST_GAP}}}|['\"] ?, ?['\"]", written):
         return False
     if each.key.isalpha() and len(each.key) < _SHORT:
         return len(fold(written).split()) <= len(fold(each.value).split())

@@ -1,16 +1,26 @@
 """A text as its bare letters and digits, and the way back to its own characters."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import compress, repeat
 from operator import contains
+from urllib.parse import unquote
 
 from erpnext_chatbot.tables.text import squeeze
 
 # A SQL block gives a Text Editor field as it is stored. Other tags and attributes may hold an identifier.
 _FORMATTING = r'</?(?:[bius]|br ?/?|em|strong|span|code)(?: (?:style|class)="[^"<>\0]{0,200}"){0,2}>'
-_ESCAPE = re.compile(rf"&(?:amp|quot|apos|nbsp|#\d{{2,3}}|#x2\w);|%2[0-9A-F]|{_FORMATTING}")
+# One character, as HTML, a URL, JSON or a quotation in an error writes it.
+_CHARACTER = (
+    r"&(?:[A-Za-z]{2,8}|#\d{2,6}|#x[0-9A-Fa-f]{2,5});|%2[0-9A-F]|%[C-F][0-9A-F](?:%[89AB][0-9A-F]){1,3}"
+    r"|\\(?:x[0-9a-f]{2}|u[0-9A-Fa-f]{4}|[nrt](?![a-z]))"
+)
+_ESCAPE = re.compile(f"{_CHARACTER}|{_FORMATTING}")
+# A mark with no shape, which counts as part of the letter before it.
+FILLER = "\u034f"
 _IS_KEPT = bytes(chr(code).isalnum() and code < 128 for code in range(256))
 _DROPPED = bytes(code for code in range(1, 256) if not _IS_KEPT[code])
 
@@ -55,8 +65,18 @@ def edges(text: str) -> list[int]:
 
 def unescaped(text: str) -> str:
     """The same length, so that places hold."""
-    may_hold_one = "&" in text or "%" in text or "<" in text
-    return _ESCAPE.sub(lambda found: " " * len(found[0]), text) if may_hold_one else text
+    may_hold_one = "&" in text or "%" in text or "<" in text or "\\" in text
+    return _ESCAPE.sub(lambda found: _unescaped(found[0]), text) if may_hold_one else text
+
+
+@lru_cache(maxsize=4096)
+def _unescaped(escape: str) -> str:
+    meant = escape.encode().decode("unicode_escape") if escape[0] == "\\" else html.unescape(unquote(escape))
+    # In "R&Dept;" there is no escape.
+    if escape[0] == "&" and meant.endswith(";"):
+        return escape
+    is_kept = len(meant) == 1 and (meant.isalnum() or is_mark(meant))
+    return meant.ljust(len(escape), FILLER) if is_kept else " " * len(escape)
 
 
 def places_of(text: str) -> list[int]:
