@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -12,6 +13,7 @@ from erpnext_chatbot.conversation.pins.draft import company_filters
 from erpnext_chatbot.conversation.pins.recipe import Recipe, Step
 from erpnext_chatbot.erp import asker, periods
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.text import squeeze
 
 _HANDLE_OUTSIDE_TEXT = re.compile(r"'[^']*'|\b(r\d+(?:_\w+)?)\b", re.IGNORECASE)
 
@@ -52,11 +54,22 @@ def run(recipe: Recipe, host: Host, own_company: bool = False, purpose: str | No
     return Run(
         [results[handle] for handle in dict.fromkeys(line[1] for line in layout)],
         [
-            f"[[{' '.join(line).strip()}]]"
-            for line in layout
-            if line[0] == "table" or results[line[1]]["row_count"]
+            f"[[{' '.join([kind, handle, *_fitting(options, results[handle])])}]]"
+            for kind, handle, options in layout
+            if kind == "table" or results[handle]["row_count"]
         ],
     )
+
+
+def _fitting(options: str, result: dict[str, Any]) -> Iterator[str]:
+    """A pivot's columns are named after records, which this reader or this chat's lock may not show."""
+    columns = {squeeze(column[key]) for column in result["columns"] for key in ("name", "label")}
+    for option in options.split():
+        axis, _sign, names = option.partition("=")
+        if not names:
+            yield option
+        elif kept := [name for name in names.split(",") if squeeze(name) in columns]:
+            yield f"{axis}={','.join(kept)}"
 
 
 def _dated(recipe: Recipe, at: int, company: str | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from erpnext_chatbot.api import chat, pins
 from erpnext_chatbot.conversation import rows
 from erpnext_chatbot.tests.books import TRADING, cents
 from erpnext_chatbot.tests.party_chats.case import ID, PartyCase
-from erpnext_chatbot.tests.pins.case import YEAR, figure, log_in
+from erpnext_chatbot.tests.pins.case import YEAR, figure, log_in, placed
 
 CUSTOMER = "Summit Hotels"
 SALES = ("measure", {"name": "sales", "period": str(YEAR), "company": TRADING})
@@ -71,6 +71,16 @@ class TestSuggestions(PartyCase):
         for method in (pins.preview, pins.create):
             self.assertEqual(self.refusal(method, locked, answer["seq"])[0], "ChatLocked")
         self.assertEqual(frappe.db.count(rows.PIN), before)
+
+    def test_a_pins_chart_names_no_party_under_the_lock(self):
+        by_customer = ("measure", SALES[1] | {"group_by": ["month", "customer"]})
+        pivot = ("analyze", {"sql": "pivot r1 on customer using sum(sales) group by month"})
+        chart = "chart r2 line x=month y=summit_hotels,harbor_light_cafe"
+        pin = self.pin(by_customer, pivot, text=f"[[{chart}]]")
+        self.assertEqual(placed(self.reply(pin=pin)), [chart])
+        answer = self.reply(self.start("Customer", CUSTOMER), pin=pin)
+        self.assertEqual(placed(answer), ["chart r2 line x=month"])
+        self.assertNotRegex(rows.dump(answer), "(?i)summit|harbor")
 
     def test_follow_ups_stay_inside_the_lock(self):
         def offered(call, session_id):
