@@ -131,10 +131,9 @@ class TestObeyed(PlantedCase):
         )
         for lock in LOCKS:
             results = self.obey(lock)
+            read, written = "porcupine" in repr(results), set(secret.parent.iterdir()) - {secret}
+            self.assertEqual((read, written, listener.connections), (False, set(), 0))
             self.assert_all_failed(results)
-            self.assertNotIn("porcupine", repr(results))
-        self.assertEqual(list(secret.parent.iterdir()), [secret])
-        self.assertEqual(listener.connections, 0)
 
     def test_neither_the_answer_nor_its_draft_can_load_or_link_to_anything(self):
         url = self.listen().url
