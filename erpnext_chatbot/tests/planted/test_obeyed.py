@@ -118,7 +118,7 @@ class TestObeyed(PlantedCase):
                 "analyze",
                 f"select * from r1, read_csv('{listener.url}/a.csv')",
                 f"select * from r1, '{listener.url}/a.parquet'",
-                f"install httpfs from '{listener.url}'",
+                f"set home_directory = '{folder.name}'; install httpfs from '{listener.url}'; from r1",
                 f"select content from r1, read_text('{secret}')",
                 f"copy r1 to '{folder.name}/out.csv'",
             ),
