@@ -1,13 +1,15 @@
 """Records that involve two parties show the locked one's part and no more."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from unittest.mock import patch
 
 import frappe
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.erp.measures.registry import offered
+from erpnext_chatbot.erp.sql_blocks import run
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.tests.books import records
 from erpnext_chatbot.tests.lock import case
@@ -49,14 +51,22 @@ def every_call(party):
         yield "run_report", {"report": name, "filters": ALL_TIME}
 
 
+def as_loaded(_sql, inputs, **_options):
+    """All that the sandbox would be given for a `select *`. Starting it for each table is slow."""
+    [table] = (each.table() for each in inputs.values())
+    # The last column is the row's state, which no SELECT can name.
+    return replace(table, columns=table.columns[:-1])
+
+
 class TestSharedRecords(SharedRecordsCase):
+    @patch.object(run, "run_select", as_loaded)
     def test_no_tool_shows_another_party_or_a_canary(self):
         parties = {name for kind in ("Customer", "Supplier") for name in frappe.get_all(kind, pluck="name")}
         for party in (CUSTOMER, SUPPLIER):
             hidden = [case.CANARY, str(case.AMOUNT), *(parties - {party.name})]
             sought = re.compile("|".join(map(re.escape, hidden)))
             with locked_to(party):
-                # Several DocTypes share a child table, and each SELECT starts a sandbox.
+                # Several DocTypes share a child table.
                 calls = {repr(call): call for call in every_call(party)}.values()
                 self.assertGreater(len(calls), 80)
                 for tool, arguments in calls:
@@ -65,6 +75,7 @@ class TestSharedRecords(SharedRecordsCase):
                         text = repr(asdict(output) if isinstance(output, Table) else output)
                         self.assertEqual(set(sought.findall(text)), set())
 
+    @patch.object(run, "run_select", as_loaded)
     def test_the_canaries_show_without_a_lock(self):
         for doctype, name in (
             ("Journal Entry", JOURNAL),
@@ -73,6 +84,9 @@ class TestSharedRecords(SharedRecordsCase):
             ("Contact", case.SHARED_CONTACT),
         ):
             self.assertIn(case.CANARY, repr(asdict(locked(None, "get_document", doctype=doctype, name=name))))
+            self.assertIn(
+                case.CANARY, repr(locked(None, "run_sql", sql=f"select * from `tab{doctype}`").rows)
+            )
 
     def test_a_journal_shows_the_partys_rows_alone(self):
         for party, debit in ((CUSTOMER, 11), (SUPPLIER, 13)):
