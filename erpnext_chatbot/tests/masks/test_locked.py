@@ -175,6 +175,13 @@ class TestLockedChat(MaskCase):
                 errors.append(self.tool("run_sql", sql=sql)["error"])
                 self.assertNotRegex(" ".join(errors), f"{value[:4]}|Zebu")
 
+    def test_an_error_that_spells_part_of_the_id_as_an_escape_hides_it(self):
+        name = "Potoroo\N{NO-BREAK SPACE}Foods"
+        self.plant("Customer", name, customer_name="Marsupial Trading")
+        self.lock(name)
+        error = self.tool("get_document", doctype="Customer", name="Marsupial Tradin")["error"]
+        self.assertIn("Nearest: '*' (Marsupial Trading)", ALIAS.sub("*", error))
+
     def test_a_field_that_the_user_may_not_read_is_hidden_and_stays_closed(self):
         self.configure(chatbot_denied_fields=["tax_id"])
         alias = self.hidden(OLD_TAX_ID)
