@@ -77,7 +77,8 @@ def replies_to(page):
     replies = {}
 
     def pass_on(route):
-        reply = route.fetch()
+        # The server may have just closed an idle connection.
+        reply = route.fetch(max_retries=2)
         text = unquote(json.dumps(reply.headers)) + readable(reply.body())
         replies.setdefault(route.request.url.rpartition(".")[2], []).append(text)
         route.fulfill(response=reply)
@@ -135,6 +136,20 @@ def test_no_canary_reaches_the_provider_the_browser_or_the_screen(site, customer
     expect(page.locator(".chatbot-note")).to_contain_text("Wrong for")
     look()
 
+    # The desk's forms show the ID, but nothing that the chat page loads may.
+    loaded = []
+    page.on("requestfinished", note_loaded := lambda request: loaded.append(request))
+    page.reload()
+    expect(page.locator(".chatbot-note")).to_contain_text("Wrong for")
+    result.get_by_role("columnheader").get_by_role("button", name="Tax Id").click()
+    chat.button("Show other chats").click()
+    chat.search.fill("list vat")
+    expect(chat.list.get_by_role("listitem")).to_contain_text(["List the orders of Customer-"])
+    look()
+    page.remove_listener("requestfinished", note_loaded)
+    rest = [each.response().text() for each in loaded if not re.search("/assets/|erpnext_chatbot", each.url)]
+    assert (any("frappe.boot" in text for text in rest), leaked(*rest)) == (True, set())
+
     page.goto(f"{DESK}/sales-order/WREN-101")
     page.get_by_role("button", name="Party Chat", exact=True).click()
     expect(page.get_by_role("group", name="Lock", exact=True)).to_contain_text(LABEL)
@@ -153,6 +168,7 @@ def test_no_canary_reaches_the_provider_the_browser_or_the_screen(site, customer
         "export_result",
         "rename_session",
         "rate_answer",
+        "list_sessions",
     }
     assert used <= replies.keys()
     assert {method: leaked(*texts) for method, texts in replies.items()} == {each: set() for each in replies}

@@ -50,7 +50,7 @@ def replies_to(page):
     replies = []
 
     def pass_on(route):
-        reply = route.fetch()
+        reply = route.fetch(max_retries=2)
         replies.append(reply.text())
         route.fulfill(response=reply)
 

@@ -80,7 +80,7 @@ def test_a_question_whose_reply_was_lost_is_not_asked_twice(site, chat, model):
     model.script(Say("Once."))
 
     def lose_reply(route):
-        route.fetch()
+        route.fetch(max_retries=2)
         route.abort()
 
     chat.page.route(f"**{CHAT_API}.send_message", lose_reply, times=1)
