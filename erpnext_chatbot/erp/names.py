@@ -16,6 +16,7 @@ from erpnext_chatbot.tables.text import squeeze
 _MAX_BYTES = 15_000_000
 _BETWEEN = "\x01"
 _MOST = 50
+_BEFORE_CHOOSING = "Ask the user, unless just one is plainly the same name spelt another way."
 
 
 def title_field(fields: access.Fields) -> Any | None:
@@ -91,7 +92,7 @@ def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], doctype:
     Under a lock that is a refusal, if records of the `doctype` belong to parties.
     """
     choices = [f"{name!r} ({title})" if title else repr(name) for name, title in found[:8]]
-    advice = f" Nearest: {', '.join(choices)}. Ask the user if more than one fits." if choices else ""
+    advice = f" Nearest: {', '.join(choices)}. {_BEFORE_CHOOSING}" if choices else ""
     if doctype and (locked := party.current()) and lock.is_of_parties(doctype):
         raise NoAccess(lock.words(locked, f"no {what} of its own is named {text!r}") + advice)
     if doctype and party.current() and not access.can_read(doctype):
@@ -99,7 +100,16 @@ def fail(what: str, text: str, found: Sequence[tuple[str, str | None]], doctype:
             f"None of this party's records names the {what} {text!r}, and a locked chat cannot look one up."
             f" Group by the field to see its values.{advice}"
         )
+    if doctype and access.can_read(doctype):
+        advice += restrictions_on([doctype])
     raise ToolError(f"No {what} is named {text!r} among those the user may see.{advice}")
+
+
+def restrictions_on(doctypes: Sequence[str]) -> str:
+    """For a model that found nothing. It depends on the user's rights, and never on what is hidden."""
+    if not (narrowed := [doctype for doctype in doctypes if access.rows_of(doctype).restricted]):
+        return ""
+    return f" The user's restrictions apply to {', '.join(narrowed)}, so do not say that it does not exist."
 
 
 def _fitting(text: str, lines: str) -> list[str]:

@@ -47,11 +47,7 @@ def _nothing(searched: list[str]) -> str:
     text = f"Nothing like it among what the user may see. Records searched: {', '.join(searched) or 'none'}."
     if locked := party.current():
         text += " " + lock.words(locked, "other parties and their records were not searched")
-    if narrowed := [doctype for doctype in searched if access.rows_of(doctype).restricted]:
-        text += (
-            f" The user's restrictions apply to {', '.join(narrowed)}, so do not say that it does not exist."
-        )
-    return text
+    return text + names.restrictions_on(searched)
 
 
 def _shown(matches: list[tuple[str, str | None]]) -> list[Any]:

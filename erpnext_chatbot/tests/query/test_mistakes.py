@@ -97,3 +97,5 @@ class TestMistakes(BooksCase):
         for user, is_said in (("territory", True), ("controller", False)):
             found = call("find", user, text="Zzyzx Quorn", doctype="Customer")["found"]
             self.assertEqual("restrictions apply to Customer" in found, is_said)
+            error = self.refused("query", user=user, doctype="Sales Order", **where("customer", "Zzyzx"))
+            self.assertEqual("restrictions apply to Customer" in error, is_said)

@@ -5,9 +5,9 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from erpnext_chatbot.demo.evaluation.record import Amount
+from erpnext_chatbot.tables.table import NUMBERS
 
 Result = dict[str, Any]
-_NUMERIC = ("integer", "decimal", "money")
 
 
 def tables(results: Sequence[Result]) -> list[Result]:
@@ -22,7 +22,7 @@ def rows(result: Result) -> list[dict[str, Any]]:
 
 
 def texts_of(result: Result, row: dict[str, Any]) -> list[str]:
-    cells = (row[column["name"]] for column in result["columns"] if column["type"] not in _NUMERIC)
+    cells = (row[column["name"]] for column in result["columns"] if column["type"] not in NUMBERS)
     return [str(cell) for cell in cells if cell is not None]
 
 
@@ -30,7 +30,7 @@ def amounts_of(result: Result, row: dict[str, Any]) -> list[Amount]:
     """Of a row, or of an entry in the totals."""
     found = []
     for column in result["columns"]:
-        if column["type"] in _NUMERIC and row.get(column["name"]) is not None:
+        if column["type"] in NUMBERS and row.get(column["name"]) is not None:
             try:
                 value = Decimal(str(row[column["name"]]))
             except InvalidOperation:
