@@ -1,7 +1,7 @@
 import erpnext
 import frappe
 
-from erpnext_chatbot.conversation import result_files
+from erpnext_chatbot.conversation import model_choice, result_files
 from erpnext_chatbot.conversation.access import ROLE
 from erpnext_chatbot.erp import versions
 
@@ -26,5 +26,6 @@ def remove_leftovers() -> None:
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
         frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
+    frappe.defaults.clear_default(model_choice.USER_DEFAULT)
     frappe.db.commit()
     result_files.remove_all()
