@@ -126,8 +126,10 @@ def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -
             )
         )
     note = _("Run again on {0}, so it may differ from the first answer.")
+    note = note.format(f"{now_datetime():%Y-%m-%d %H:%M}")
     for part in (table, *table.children.values()):
-        part.source.notes = [note.format(f"{now_datetime():%Y-%m-%d %H:%M}"), *part.source.notes]
+        # A calculation has it already from a result that was run again for it.
+        part.source.notes = [note, *(other for other in part.source.notes if other != note)]
     return _part(record, result_files.write(record.session, record.name, table, stamp), child)
 
 
