@@ -63,7 +63,7 @@ def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
     if starter.is_ranking and (top := headline.largest(result)):
         sentences.append(_("{0} comes first, with {1}.").format(_text(top[0]), _text(top[1])))
     lead = " ".join(sentences + _narrowing(run))
-    return [lead, f"{_text(headline.scope(result))}. {_('No AI model was used.')}", *run.lines]
+    return [lead, f"{_text(headline.scope(result))}. " + _("No AI model was used."), *run.lines]
 
 
 def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
@@ -72,7 +72,8 @@ def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
     for result in run.shown:
         count, total = result["matched"] or result["row_count"], headline.total(result)
         found = _bold(total) if total else _("1 row") if count == 1 else _("{0} rows").format(count)
-        sentence = f"{_text(_(result['source']['name']))}: {found if count else headline.nothing(result)}"
+        name = result["source"]["name"]
+        sentence = f"{_text(_(name))}: {found if count else headline.nothing(result)}"
         paragraphs.append(f"{sentence}\n{_text(headline.scope(result))}".strip())
     closing = [_text(standing(pin)), *_narrowing(run), _("No AI model was used.")]
     return [*paragraphs, " ".join(closing), *run.lines]
@@ -86,7 +87,7 @@ def _narrowing(run: rerun.Run) -> list[str]:
 
 
 def _refusal(reason: str) -> ToolError:
-    return ToolError(f"{_('This question could not be run for you, so there is no figure.')} {reason}")
+    return ToolError(_("This question could not be run for you, so there is no figure.") + f" {reason}")
 
 
 def _bold(text: str) -> str:

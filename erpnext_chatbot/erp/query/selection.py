@@ -138,7 +138,7 @@ class Selection:
             _clause, condition, ref = group[0]
             if len(group) == 1 and condition.allows and not start:
                 self.pinned[ref.sql] = condition.allows
-            words = f" {_('or')} ".join(condition.words for _c, condition, _r in group)
+            words = (" " + _("or") + " ").join(condition.words for _c, condition, _r in group)
             compiled.append((self._either([clause for clause, _c, _r in group]), words))
         return compiled
 

@@ -148,4 +148,4 @@ def as_texts(value: Any) -> list[str]:
 def _spelled(spec: Filter, value: Any) -> str:
     if spec.type == "Check":
         return _("Yes") if value else _("No")
-    return (f" {_('to')} " if spec.type == "DateRange" else ", ").join(as_texts(value))
+    return (" " + _("to") + " " if spec.type == "DateRange" else ", ").join(as_texts(value))
