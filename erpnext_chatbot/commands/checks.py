@@ -15,7 +15,8 @@ from erpnext_chatbot.agent import prompt
 from erpnext_chatbot.agent.turn import Provider, TurnFailed
 from erpnext_chatbot.commands import pins
 from erpnext_chatbot.conversation import daily_limits, dispatch, faults, rows
-from erpnext_chatbot.erp import replica
+from erpnext_chatbot.erp import identifiers, replica
+from erpnext_chatbot.erp.access import secrets
 from erpnext_chatbot.erp.measures import registry as measures
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.tools import added, registry
@@ -68,7 +69,11 @@ def _dependencies() -> Iterator[Finding]:
 
 def _settings() -> Iterator[Finding]:
     settings.validate()
+    identifiers.places()
     yield Finding("settings", "valid")
+    if idle := secrets.denying_nothing():
+        fix = "Correct them in chatbot_denied_doctypes or chatbot_denied_fields."
+        yield Finding("deny lists", f"these name nothing on this site: {', '.join(idle)}", fix, warning=True)
 
 
 def _redis() -> Iterator[Finding]:
@@ -101,6 +106,9 @@ def _worker() -> Iterator[Finding]:
             f"none is serving queue {settings.queue()}",
             f"Run: bench worker --queue {settings.queue()} (in production: bench restart)",
         )
+    if not get_workers(get_queue("long")):
+        detail = "no worker serves it, so pin emails and the daily jobs wait"
+        yield Finding("long queue", detail, "Run: bench worker --queue long", warning=True)
 
 
 def _scheduled_job_ran_lately() -> bool:

@@ -71,7 +71,7 @@ def queue_timeout_seconds() -> float:
 
 def preload() -> bool:
     """Read before any site is chosen, so from common_site_config.json."""
-    return str(frappe.get_conf().get("chatbot_preload")).lower() not in ("false", "0")
+    return str(frappe.get_conf().get("chatbot_preload")).strip().lower() not in ("false", "0", "no", "off")
 
 
 def messages_per_minute() -> int:

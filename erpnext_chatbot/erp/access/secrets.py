@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import frappe
-from frappe.model import display_fieldtypes, numeric_fieldtypes
+from frappe.model import default_fields, display_fieldtypes, numeric_fieldtypes, optional_fields
 
 from erpnext_chatbot import settings
 
@@ -66,6 +66,28 @@ def denied_fieldnames(meta: Any) -> set[str]:
             denied.add(_key(field))
             denied.update(df.fieldname for df in meta.fields if _key(df.label or "") == _key(field))
     return denied
+
+
+def denying_nothing() -> list[str]:
+    """Return the entries of Site Config's deny lists that name nothing on this site."""
+    doctypes = {_key(name) for name in frappe.get_all("DocType", pluck="name")}
+    idle = [entry for entry in settings.denied_doctypes() if _key(entry) not in doctypes]
+    fields = [
+        *frappe.get_all("DocField", ["parent", "fieldname", "label"], as_list=True),
+        *frappe.get_all("Custom Field", ["dt", "fieldname", "label"], as_list=True),
+        *frappe.get_all(
+            "Property Setter", ["doc_type", "field_name", "value"], {"property": "label"}, as_list=True
+        ),
+        *((doctype, name) for doctype in doctypes for name in (*default_fields, *optional_fields)),
+    ]
+    known = {
+        (on, _key(name)) for owner, *names in fields for name in names if name for on in (None, _key(owner))
+    }
+    for entry in settings.denied_fields():
+        doctype, _, field = entry.rpartition(".")
+        if (_key(doctype_behind(doctype)) if doctype else None, _key(field)) not in known:
+            idle.append(entry)
+    return idle
 
 
 def doctype_behind(path: str) -> str:

@@ -84,6 +84,19 @@ class TestCommands(ChatCase):
         ]:
             self.assertIn(fix, self.findings(name)[0]["fix"])
         self.assertIn("bench worker", self.findings("worker")[0]["fix"])
+        self.assertTrue(self.findings("long queue")[0]["warning"])
+
+    def test_doctor_names_each_entry_that_hides_nothing(self):
+        sound = ["Customer.tax_id", "sales invoice.items.Rate", "Tax ID", "Item.owner"]
+        misspelt = ["Customer.taxid", "Custmer.tax_id", "Sales Invoice.itms.rate", "credit limmit"]
+        self.configure(
+            chatbot_denied_doctypes=["sales order", "Sale Order"], chatbot_denied_fields=sound + misspelt
+        )
+        (finding,) = self.findings("deny lists")
+        self.assertEqual(finding["detail"].partition(": ")[2].split(", "), ["Sale Order", *misspelt])
+        self.configure(chatbot_identifier_fields=["Customer.taxid"])
+        (finding,) = self.findings("settings")
+        self.assertEqual((finding["ok"], "Customer.taxid" in finding["detail"]), (False, True))
 
     def test_doctor_tries_the_provider_and_prints_no_key(self):
         server = self.provider(Say("OK"))
