@@ -110,7 +110,7 @@ def _attach(result: dict[str, Any], scratch: _Scratch) -> str:
     try:
         response = downloads.download(scratch.session_id, result["id"], "csv")
     except Refused as error:
-        return f"{_('The whole table is not attached.')} {error}"
+        return _("The whole table is not attached.") + f" {error}"
     with response:
         if (response.content_length or 0) > MAX_ATTACHED_BYTES:
             return too_large

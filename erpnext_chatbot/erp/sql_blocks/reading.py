@@ -91,7 +91,7 @@ class Reading:
             note = _("Cancelled documents are among the rows read from {0}.")
         else:
             return
-        self.notes.append(f"{note.format(_(doctype))} {_('They count unless the SQL leaves them out.')}")
+        self.notes.append(note.format(_(doctype)) + " " + _("They count unless the SQL leaves them out."))
 
 
 def _estimated_rows(doctype: str) -> int:
