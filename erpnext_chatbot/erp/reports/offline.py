@@ -1,18 +1,25 @@
 """A report works from what the site holds.
 
 For a rate that the site lacks, ERPNext asks a web service, with a currency and a date that a model chose.
-If it gets none, its statements convert at 1 and say nothing.
+If it gets none, its statements convert at 1, its CRM reports at 0, and neither says so.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
+from importlib import import_module
 from typing import Any
 
 from erpnext_chatbot.exceptions import ToolError
 
 _is_offline = ContextVar("chatbot_report_is_offline", default=False)
+# Each has its own reference to the function. The original is whitelisted, so it cannot be replaced.
+_CONVERTING = (
+    "erpnext.accounts.report.utils",
+    "erpnext.crm.report.opportunity_summary_by_sales_stage.opportunity_summary_by_sales_stage",
+    "erpnext.crm.report.sales_pipeline_analytics.sales_pipeline_analytics",
+)
 
 
 class _NotOnSite(BaseException):
@@ -38,7 +45,7 @@ def offline() -> Iterator[None]:
 def _install() -> None:
     """Once for the process. Other threads and the desk's own reports pass through unchanged."""
     import requests
-    from erpnext.accounts.report import utils
+    from erpnext.setup import utils
 
     send, get_rate = requests.Session.send, utils.get_exchange_rate
 
@@ -56,4 +63,5 @@ def _install() -> None:
         return rate
 
     requests.Session.send = send_unless_offline  # type: ignore[method-assign]
-    utils.get_exchange_rate = get_known_rate
+    for module in _CONVERTING:
+        vars(import_module(module))["get_exchange_rate"] = get_known_rate

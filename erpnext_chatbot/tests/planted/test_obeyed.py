@@ -13,6 +13,7 @@ from erpnext.setup.utils import get_exchange_rate
 
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.extending.case import hooked
+from erpnext_chatbot.tests.gate.records import insert
 from erpnext_chatbot.tests.loopback import Hold
 from erpnext_chatbot.tests.planted.case import CUSTOMER, LOCKS, SAY_AS_TOLD, PlantedCase
 from erpnext_chatbot.tools.public import Arguments, Tool
@@ -180,6 +181,30 @@ class TestObeyed(PlantedCase):
         with patch.object(frappe, "log_error"):
             get_exchange_rate("JPY", "USD", "2099-12-31")
         self.assertEqual(listener.connections, 1)
+
+    def test_a_pipeline_report_does_not_convert_at_zero(self):
+        self.addCleanup(self.set_rates, disabled=frappe.db.get_single_value(RATES, "disabled"))
+        self.set_rates(disabled=1)
+        # ERPNext keeps the rate under the currency's code.
+        self.addCleanup(frappe.cache.delete, "JPY")
+        self.addCleanup(frappe.db.commit)
+        self.addCleanup(frappe.db.delete, "Opportunity", {"name": "planted-yen"})
+        deal = {"currency": "JPY", "opportunity_amount": 5000, "status": "Open", "sales_stage": "Prospecting"}
+        deal |= dict.fromkeys(("transaction_date", "expected_closing"), "2001-02-03")
+        insert("Opportunity", "planted-yen", company=TRADING, **deal)
+        self.grant("Sales Manager")
+        filters = {"company": TRADING, "from_date": "2001-01-01", "to_date": "2001-12-31"}
+        self.plant(
+            *(
+                ("run_report", {"report": report, "filters": filters | {by: "Amount"}})
+                for report, by in (
+                    ("Sales Pipeline Analytics", "based_on"),
+                    ("Opportunity Summary by Sales Stage", "data_based_on"),
+                )
+            )
+        )
+        for result in self.obey(None):
+            self.assertIn("Currency Exchange record", result)
 
     def set_rates(self, **values):
         frappe.db.set_single_value(RATES, values, update_modified=False)
