@@ -27,6 +27,7 @@ _NOT_TIED = {
     "Production Plan",
     "Stock Entry",
     "Timesheet",
+    "Warehouse",
 }
 _USUAL = {"customer", "supplier", "party", "party_name"}
 # Links that mention a party without making the record theirs.

@@ -110,6 +110,11 @@ class TestLeaving(LockCase):
             self.leaves(CUSTOMER, "query", doctype="Item", fields=[path])
         self.leaves(CUSTOMER, "query", doctype="Company", fields=["total_monthly_sales"])
 
+    def test_a_suppliers_orders_name_their_warehouses(self):
+        """On version 16 a Warehouse can name a Customer, which must not make them all customers' records."""
+        found = locked(SUPPLIER, "query", doctype="Purchase Order", fields=["items.warehouse"], company="all")
+        self.assertTrue(any(frappe.db.exists("Warehouse", row[-1]) for row in found.rows if row[-1]))
+
     def test_a_master_that_the_party_never_used_is_not_said_to_be_missing(self):
         self.assertTrue(frappe.db.exists("Mode of Payment", "Cash"))
         with locked_to(SUPPLIER):
