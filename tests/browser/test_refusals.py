@@ -37,7 +37,8 @@ def test_a_question_typed_offline_can_be_sent_later(chat, model):
 
 def test_an_ended_login_says_so_and_keeps_the_text(chat):
     chat.page.wait_for_load_state("networkidle")
-    chat.page.evaluate("fetch('/api/method/logout').then(reply => reply.text())")
+    token = {"X-Frappe-CSRF-Token": chat.page.evaluate("frappe.csrf_token")}
+    assert chat.page.request.post("/api/method/logout", headers=token).ok
     expect_refused(chat, "Am I still here?", "Your login has ended")
 
 

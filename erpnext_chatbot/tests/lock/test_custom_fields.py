@@ -2,6 +2,7 @@
 
 import frappe
 
+from erpnext_chatbot.tests.caches import forget_entry
 from erpnext_chatbot.tests.lock.case import CUSTOMER, SUPPLIER, LockCase, locked
 
 INVOICE = "Sales Invoice"
@@ -19,7 +20,7 @@ class TestCustomFields(LockCase):
 
     def settle(self, doctype):
         frappe.db.commit()
-        frappe.cache.hdel("doctype_meta", doctype)
+        forget_entry("doctype_meta", doctype)
 
     def test_an_added_party_link_is_withheld_with_its_copies_and_ties_nothing(self):
         before = locked(CUSTOMER, "query", doctype=INVOICE, fields=["name"]).rows
