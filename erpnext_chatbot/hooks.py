@@ -56,10 +56,10 @@ doc_events = {
     "Role": {"on_trash": "erpnext_chatbot.conversation.pins.store.unshare_from"},
     ("Customer", "Supplier"): {
         "after_rename": [
-            "erpnext_chatbot.conversation.party_chats.follow_rename",
+            "erpnext_chatbot.conversation.party_changes.follow_rename",
             "erpnext_chatbot.conversation.masks.index.note_rename",
         ],
-        "after_delete": "erpnext_chatbot.conversation.party_chats.follow_deletion",
+        "after_delete": "erpnext_chatbot.conversation.party_changes.follow_deletion",
     },
 }
 ignore_links_on_delete = ["Chat Audit Log"]

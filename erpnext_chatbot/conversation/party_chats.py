@@ -1,4 +1,4 @@
-"""Starting a chat that is locked to a party, and what becomes of it when the party changes."""
+"""The party of a locked chat: choosing it, and checking that the user may still read it."""
 
 import json
 from collections.abc import Iterator
@@ -103,26 +103,6 @@ def lock_for_page(session: Session) -> dict[str, Any] | None:
         "available": bool(choice) or not is_checked,
         "expires_in": max(left, 0) if session.status == "Active" else 0,
     }
-
-
-def follow_rename(party: Any, method: str, old: str, new: str, merge: bool = False) -> None:
-    """A merge would open the other party's records to the chat, so it ends the chat."""
-    _change(Party(party.doctype, old), {"status": "Expired", "party_is_gone": 1} if merge else {"party": new})
-
-
-def follow_deletion(party: Any, method: str | None = None) -> None:
-    """The lock stays, and a later party with the same ID does not inherit the chat."""
-    _change(Party(party.doctype, party.name), {"status": "Expired", "party_is_gone": 1})
-
-
-def _change(party: Party, values: dict[str, Any]) -> None:
-    chats = {"party_type": party.doctype, "party": party.name, "party_is_gone": 0}
-    consoles = chats | {"name": ("like", sessions.CONSOLE_IDS)}
-    # Their IDs are made from the party's.
-    if names := frappe.get_all(rows.SESSION, consoles, pluck="name"):
-        sessions.erase(names)
-    for name in frappe.get_all(rows.SESSION, chats, pluck="name"):
-        rows.update_session(name, **values)
 
 
 def _still_readable(session: Session) -> Choice | None:
