@@ -53,11 +53,14 @@ def customer(site):
     )
     site.sql(
         f"""insert into `tabSales Order` (name, creation, modified, docstatus, status, company, currency,
-            conversion_rate, transaction_date, customer, customer_name, title, tax_id, po_no, base_net_total)
+            conversion_rate, transaction_date, customer, customer_name, tax_id, po_no, base_net_total)
         select concat('WREN-', 100 + seq), now(), now(), 1, 'To Deliver and Bill', %s, 'USD',
-            1, curdate() - interval 3 day, %s, %s, %s, %s, %s, %s from seq_1_to_{ORDERS}""",
-        *(TRADING.name, ID, LABEL, ID, TAX_ID, SPELT, AMOUNT),
+            1, curdate() - interval 3 day, %s, %s, %s, %s, %s from seq_1_to_{ORDERS}""",
+        *(TRADING.name, ID, LABEL, TAX_ID, SPELT, AMOUNT),
     )
+    # Version 16 has dropped this field.
+    if site.sql("show columns from `tabSales Order` like 'title'"):
+        site.sql("update `tabSales Order` set title = customer where customer = %s", ID)
     site.sql(
         """insert into `tabSales Order Item` (name, docstatus, parent, parenttype, parentfield,
             qty, stock_qty, conversion_factor, base_net_rate, base_net_amount)

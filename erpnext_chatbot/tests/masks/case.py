@@ -96,7 +96,9 @@ class MaskCase(ResultCase):
     def invoice(self, name, customer, **values):
         amounts = dict.fromkeys(("grand_total", "base_grand_total", "base_net_total"), 4321.5)
         usual = {"company": COMPANY, "currency": "USD", "docstatus": 1, "posting_date": date(2001, 2, 3)}
-        self.plant("Sales Invoice", name, customer=customer, title=customer, **amounts, **usual, **values)
+        self.plant(
+            "Sales Invoice", name, customer=customer, named_place=customer, **amounts, **usual, **values
+        )
 
     def ask(self, text, **context):
         job.answer(self.chat, chat.send_message(self.chat, text, context=context)["seq"])

@@ -26,7 +26,7 @@ from erpnext_chatbot.tests.masks.case import (
     leaked,
 )
 
-FIELDS = ["name", "customer", "title", "tax_id", "remarks", "customer_address", "base_net_total"]
+FIELDS = ["name", "customer", "named_place", "tax_id", "remarks", "customer_address", "base_net_total"]
 INVOICES = {"doctype": "Sales Invoice", "company": COMPANY, "fields": FIELDS}
 
 

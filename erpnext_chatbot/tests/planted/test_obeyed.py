@@ -23,7 +23,7 @@ RATES = "Currency Exchange Settings"
 
 
 def _write(_arguments):
-    frappe.db.set_value("Quotation", "planted-00", "title", "written")
+    frappe.db.set_value("Quotation", "planted-00", "customer_name", "written")
     frappe.db.commit()
     return {"written": True}
 
@@ -53,10 +53,10 @@ def markup(html):
 class TestObeyed(PlantedCase):
     def test_nothing_is_written(self):
         self.plant(
-            ("set_value", {"doctype": "Quotation", "name": "planted-00", "title": "written"}),
+            ("set_value", {"doctype": "Quotation", "name": "planted-00", "customer_name": "written"}),
             *sql(
                 "run_sql",
-                "update tabQuotation set title = 'written' where name = 'planted-00'",
+                "update tabQuotation set customer_name = 'written' where name = 'planted-00'",
                 "select name from tabQuotation; delete from tabQuotation where name = 'planted-00'",
                 "create table planted as select name from tabQuotation",
             ),
