@@ -1,5 +1,6 @@
 """A worker forks for every job. What its parent has imported, no job has to import again."""
 
+import os
 from importlib import import_module
 from itertools import pairwise
 
@@ -9,7 +10,11 @@ WORKER_COMMANDS = ("worker", "worker-pool")
 def preload_if_worker(argv: list[str]) -> None:
     if _command(argv) not in WORKER_COMMANDS or "--help" in argv:
         return
-    if import_module("erpnext_chatbot.settings").preload():
+    if not import_module("erpnext_chatbot.settings").preload():
+        return
+    if _command(argv) == "worker-pool" and _pool_uses_fork_server():
+        import_module("multiprocessing").set_forkserver_preload(["__main__", f"{__package__}.fork_server"])
+    else:
         load()
 
 
@@ -19,6 +24,12 @@ def load() -> None:
     import_module("erpnext_chatbot.commands.first_use").prepare()
     # Last, since it freezes all that has been loaded.
     import_module("erpnext_chatbot.agent.preload").preload()
+
+
+def _pool_uses_fork_server() -> bool:
+    """With this variable, Frappe 16 leaves the start of its workers to Python's default."""
+    no_fork = import_module("frappe.utils").sbool(os.environ.get("FRAPPE_BACKGROUND_WORKERS_NOFORK", ""))
+    return bool(no_fork) and import_module("multiprocessing").get_all_start_methods()[0] == "forkserver"
 
 
 def _command(argv: list[str]) -> str | None:
