@@ -38,7 +38,11 @@ def field_output(ref: Ref, unit: units.Unit | None) -> Output:
 def group_output(ref: Ref, unit: units.Unit | None) -> Output:
     """As a key of groups, a blank and a missing value are one."""
     key = field_output(ref, unit)
-    return replace(key, sql=f"nullif({key.sql}, '')") if ref.type == "text" else key
+    if ref.type != "text":
+        return key
+    # `coalesce` spares a comparison for each row. Other text may be only spaces, and an ID a number.
+    is_link = ref.df.fieldtype == "Link" and ref.df.fieldname != "name"
+    return replace(key, sql=f"{'coalesce' if is_link else 'nullif'}({key.sql}, '')")
 
 
 def with_unit(column: Column, unit: units.Unit | None) -> Column:
