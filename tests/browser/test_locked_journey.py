@@ -140,9 +140,11 @@ def test_no_canary_reaches_the_provider_the_browser_or_the_screen(site, customer
     look()
 
     # The desk's forms show the ID, but nothing that the chat page loads may.
-    loaded = []
+    loaded, address = [], page.url
+    # A reply to the page that was left can no longer be read.
+    page.goto("about:blank")
     page.on("requestfinished", note_loaded := lambda request: loaded.append(request))
-    page.reload()
+    page.goto(address)
     expect(page.locator(".chatbot-note")).to_contain_text("Wrong for")
     result.get_by_role("columnheader").get_by_role("button", name="Tax Id").click()
     chat.button("Show other chats").click()
