@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import frappe
 from frappe.utils import now_datetime
@@ -70,7 +70,7 @@ def checked(session: Session) -> Session:
 def _stalled(session: Session) -> SiteReason | None:
     if session.started_at:
         held = frappe.db.sql("select is_used_lock(%s)", (_lock_name(session.name, session.pending_seq),))
-        overdue = (now_datetime() - session.started_at).total_seconds() > _longest_run()
+        overdue = session.due_at and now_datetime() > session.due_at
         return "interrupted" if overdue or not held[0][0] else None
 
     waited = (now_datetime() - session.queued_at).total_seconds()
@@ -104,6 +104,11 @@ def a_worker_is_active() -> bool:
         for worker in get_workers(get_queue(settings.queue()))
         if worker.last_heartbeat
     )
+
+
+def due_at() -> datetime:
+    """Of a turn that starts now. It is stored, since whoever checks on the turn may have another limit."""
+    return now_datetime() + timedelta(seconds=_longest_run())
 
 
 def _longest_run() -> float:

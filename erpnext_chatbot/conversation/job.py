@@ -55,7 +55,7 @@ def _claim(session_id: str, seq: int) -> sessions.Session | None:
         if not session or session.pending_seq != seq:
             return None
         if not session.started_at:
-            rows.update_session(session_id, started_at=now_datetime())
+            rows.update_session(session_id, started_at=now_datetime(), due_at=dispatch.due_at())
             return session
     turns.end(session_id, seq, "interrupted", "an earlier run of the job died")
     return None

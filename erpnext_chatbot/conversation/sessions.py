@@ -31,6 +31,7 @@ class Session:
     pending_seq: int
     queued_at: datetime | None
     started_at: datetime | None
+    due_at: datetime | None
     progress: str | None
     steps: str | None
     draft: str | None

@@ -116,9 +116,8 @@ def _close(session: Session, answer: Message, detail: str | None) -> None:
     if answer.status != "done":
         answer.usage = usage.audited(session.name, session.pending_seq)
     messages.append(session, answer)
-    rows.update_session(
-        session.name, pending_seq=0, queued_at=None, started_at=None, progress=None, steps=None, draft=None
-    )
+    cleared = dict.fromkeys(("queued_at", "started_at", "due_at", "progress", "steps", "draft"))
+    rows.update_session(session.name, pending_seq=0, **cleared)
     audit.record(
         "Answer",
         OUTCOMES[answer.status],

@@ -9,7 +9,7 @@ from frappe.utils.redis_wrapper import RedisWrapper
 from rq import Worker
 
 from erpnext_chatbot.api import chat
-from erpnext_chatbot.conversation import dispatch, errors, rows, upkeep
+from erpnext_chatbot.conversation import dispatch, errors, job, rows, upkeep
 from erpnext_chatbot.tests.conversation.case import ASKER, ChatCase, apart
 
 FAILED = [("user", "done"), ("assistant", "failed")]
@@ -59,12 +59,29 @@ class TestStalledTurns(ChatCase):
         self.assertIn("too busy", self.last()["text"])
 
     def test_a_running_turn_is_left_alone_until_it_is_overdue(self):
+        self.assertEqual(self.progress_after(200, 211, limit=120), ["Thinking", None])
+        self.assertEqual(self.statuses(), FAILED)
+
+    def test_a_turn_keeps_the_limit_that_it_started_with(self):
+        # As when `chatbot eval` has a limit of its own, or the site's is lowered meanwhile.
+        self.assertEqual(self.progress_after(211, 3680, 3691, limit=3600), ["Thinking", "Thinking", None])
+
+    def progress_after(self, *seconds, limit):
+        """What another process, with the site's own settings, makes of a turn that runs under this limit."""
+        seen = []
+
+        def run(host):
+            for each in seconds:
+                later = now_datetime() + timedelta(seconds=each)
+                with patch.object(dispatch, "now_datetime", return_value=later):
+                    apart(self.as_asker, upkeep.end_stalled_turns)
+                seen.append(apart(self.as_asker, self.poll)["progress"])
+
         chat.send_message(self.chat, "Sales?")
-        with dispatch.running(self.chat, 1):
-            self.backdate("started_at", seconds=100)
-            self.assertEqual(apart(self.as_asker, self.poll)["progress"], "Thinking")
-            self.backdate("started_at", seconds=211)
-            self.assertEqual(self.statuses(), FAILED)
+        own = frappe._dict(frappe.local.conf, chatbot_turn_timeout_seconds=limit)
+        with patch.object(frappe.local, "conf", own), patch.object(job, "_attempt", run):
+            job.answer(self.chat, 1)
+        return seen
 
 
 class TestExpiryAndRetention(ChatCase):
