@@ -32,7 +32,7 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql"]
+    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check"]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)
@@ -77,7 +77,7 @@ class Table:
     totals: list[dict[str, Cell]] = field(default_factory=list)
     # How many rows matched, when a limit kept only the first of them.
     matched: int | None = None
-    # A document's child tables, by field name.
+    # A document's child tables by field name, or the books check's findings by check.
     children: dict[str, "Table"] = field(default_factory=dict)
 
 

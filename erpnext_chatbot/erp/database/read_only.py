@@ -45,12 +45,17 @@ def read_only() -> Iterator[None]:
     except frappe.InReadOnlyMode:
         raise ToolError("This would change data, and tools only read.") from None
     except reader.OperationalError as error:
-        if error.args[0] != _STATEMENT_TIMEOUT:
+        if not is_timeout(error):
             raise
         raise out_of_time(seconds) from None
     finally:
         frappe.local.db, frappe.flags.read_only = writer, was_read_only
         reader.close()
+
+
+def is_timeout(error: Exception) -> bool:
+    """Return whether the database stopped a statement at the time limit."""
+    return error.args[:1] == (_STATEMENT_TIMEOUT,)
 
 
 class Unusable(Exception):
