@@ -15,6 +15,7 @@ from erpnext_chatbot import faults, settings
 from erpnext_chatbot.agent import prompt
 from erpnext_chatbot.erp import identifiers
 from erpnext_chatbot.erp.access import secrets
+from erpnext_chatbot.erp.checks import registry as checks
 from erpnext_chatbot.erp.database import read_only
 from erpnext_chatbot.erp.measures import registry as measures
 from erpnext_chatbot.exceptions import BadSetting
@@ -140,7 +141,8 @@ def _scheduler() -> Iterator[Finding]:
 
 def _tools() -> Iterator[Finding]:
     found = added.load(registry.TOOLS)
-    for hook, problems in ((added.HOOK, found.problems), (measures.HOOK, measures.load()[1])):
+    faulty = {added.HOOK: found.problems, measures.HOOK: measures.load()[1], checks.HOOK: checks.load()[1]}
+    for hook, problems in faulty.items():
         for path, problem in problems.items():
             fix = _(
                 "Update the app that adds it, or have its developer mend it or take it out of the {0} hook."

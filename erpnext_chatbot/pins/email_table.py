@@ -181,6 +181,8 @@ def _headings(result: Result, columns: list[Column]) -> list[Heading]:
     money = [column for column in numbers if column["type"] == "money"]
     key = [column for column in key_columns.amounts(result) if column in columns]
     narrow = [columns[0], *(key or (money or numbers)[-1:] or columns[1:2])]
+    # A check's status matters more than its amount.
+    narrow = columns[:2] if key_columns.is_books_check(result) else narrow
     return [
         Heading(
             leads.label(column), column in numbers, len(columns) > _NARROW_COLUMNS and column not in narrow

@@ -46,8 +46,14 @@ def is_outline(result: Result) -> bool:
     return result["source"]["kind"] in ("report", "search") and bool({"row_type", "level"} & set(first))
 
 
+def is_books_check(result: Result) -> bool:
+    """Return whether this is the table of checks, and not one check's findings."""
+    return result["source"]["kind"] == "check" and bool(result["source"].get("has_unlike_rows"))
+
+
 def readable(result: Result) -> list[Column]:
     structure = ("row_type", "level") if is_outline(result) else ()
+    structure = ("name", "status_key") if is_books_check(result) else structure
     return [column for column in result["columns"] if column["name"] not in structure]
 
 

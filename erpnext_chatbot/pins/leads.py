@@ -2,7 +2,7 @@
 
 from frappe import _
 
-from erpnext_chatbot.pins import headline, key_columns
+from erpnext_chatbot.pins import books_check, headline, key_columns
 from erpnext_chatbot.pins.key_columns import Record
 from erpnext_chatbot.results import key_amounts
 from erpnext_chatbot.results.key_amounts import Column, Result
@@ -13,6 +13,8 @@ Lead = tuple[str, list[str]]
 
 def of_result(result: Result) -> list[Lead]:
     """Return the result's key amounts, or else the number of its rows."""
+    if key_columns.is_books_check(result):
+        return books_check.leads(result)
     if (found := figures(result)) or result["source"]["kind"] == "document":
         return found
     return [(heading(result), [headline.rows(result)])]

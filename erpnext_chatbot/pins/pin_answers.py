@@ -5,7 +5,7 @@ from frappe.utils import get_fullname
 
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.pins import failures, headline, key_columns, leads, rerun, starters, store
+from erpnext_chatbot.pins import books_check, failures, headline, key_columns, leads, rerun, starters, store
 from erpnext_chatbot.results.key_amounts import Result
 from erpnext_chatbot.store import audit, messages
 from erpnext_chatbot.store.messages import Message
@@ -50,12 +50,18 @@ def standing(pin: store.Pin) -> str:
     )
 
 
-def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
+def _of_starter(starter: starters.Offered, host: SiteHost) -> list[str]:
     try:
         run = rerun.run(starter.recipe(), host)
     except ToolError as error:
         raise failures.of_own(error) from None
     result = run.shown[0]
+    sentences = _figures(starter, result) if isinstance(starter, starters.Starter) else _findings(result)
+    lead = " ".join(sentences + _narrowing(run))
+    return [lead, f"{as_markdown(headline.scope(result))}. " + _("No AI model was used."), *run.lines]
+
+
+def _figures(starter: starters.Starter, result: Result) -> list[str]:
     sentences = [] if result["row_count"] else [headline.nothing(result)]
     if total := headline.total(result):
         sentences.append(str(starter.headline).format(_bold(total)))
@@ -63,8 +69,7 @@ def _of_starter(starter: starters.Starter, host: SiteHost) -> list[str]:
         sentences.append(str(starter.headline).format(_bold("; ".join(first[1])), as_markdown(first[0])))
     if starter.is_ranking and (top := headline.largest(result)):
         sentences.append(_("{0} comes first, with {1}.").format(as_markdown(top[0]), as_markdown(top[1])))
-    lead = " ".join(sentences + _narrowing(run))
-    return [lead, f"{as_markdown(headline.scope(result))}. " + _("No AI model was used."), *run.lines]
+    return sentences
 
 
 def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
@@ -78,6 +83,8 @@ def _of_pin(pin: store.Pin, host: SiteHost) -> list[str]:
 
 def _findings(result: Result) -> list[str]:
     """Return a line for each figure that a measure leads with, or else one on the number of rows."""
+    if key_columns.is_books_check(result):
+        return [books_check.verdict(result)]
     name = as_markdown(_(result["source"]["name"]))
     if not key_columns.count(result):
         return [f"{name}: {headline.nothing(result)}"]

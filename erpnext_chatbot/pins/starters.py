@@ -17,7 +17,7 @@ from erpnext_chatbot.erp.measures.registry import measure_named
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.pins.recipe import Recipe, Step
 
-SHOWN = 6
+SHOWN = 8
 TOP = 10
 # Unlike the year to date, it is not nearly empty in January.
 _TWELVE_MONTHS = "11 months back to today"
@@ -44,7 +44,7 @@ class Starter:
     def request(self) -> MeasureRequest:
         return MeasureRequest(
             name=self.measure,
-            company=asker.default_company() or next(iter(asker.companies()), None),
+            company=_company(),
             period=self.period,
             group_by=[self.by] if self.by else [],
             limit=TOP if self.is_ranking and self.chart != "share" else None,
@@ -58,6 +58,18 @@ class Starter:
         charts = [["chart", "r1", f"{self.chart} y={self.measure}"]] if self.chart else []
         return Recipe([Step("measure", arguments, "r1")], [*charts, ["table", "r1", ""]])
 
+
+class BooksCheckStarter:
+    question = _lt("Can I close last month?")
+    # The API names a measure with each starter, by which the page picks its icon.
+    key = measure = "check_books"
+
+    def recipe(self) -> Recipe:
+        arguments = {"company": _company(), "to_date": "last month"}
+        return Recipe([Step("check_books", arguments, "r1")], [["table", "r1", ""]])
+
+
+Offered = Starter | BooksCheckStarter
 
 _SALES = _lt("Sales came to {0}.")
 _TO_DELIVER = _lt("Orders worth {0} are still to be delivered.")
@@ -126,22 +138,28 @@ OF_PARTY = {
 }
 
 
-def runnable() -> Iterator[Starter]:
+def runnable() -> Iterator[Offered]:
     return filter(can_run, _fitting())
 
 
-def named(key: Any) -> Starter | None:
+def named(key: Any) -> Offered | None:
     return next((each for each in _fitting() if each.key == key), None)
 
 
-def _fitting() -> tuple[Starter, ...]:
+def _fitting() -> tuple[Offered, ...]:
     """Return the party's own starters in a locked chat, since the others speak of the whole company."""
     lock = party.current()
-    return OF_PARTY[lock.doctype] if lock else STARTERS
+    return OF_PARTY[lock.doctype] if lock else (STARTERS[0], BooksCheckStarter(), *STARTERS[1:])
 
 
-def can_run(starter: Starter) -> bool:
+def _company() -> str | None:
+    return asker.default_company() or next(iter(asker.companies()), None)
+
+
+def can_run(starter: Offered) -> bool:
     """Return whether the user may read every field of the starter's measure, or of one in an overview."""
+    if isinstance(starter, BooksCheckStarter):
+        return access.can_read("GL Entry") and bool(asker.companies())
     if starter.measure == OVERVIEW.name:
         return any(can_run(replace(starter, measure=name)) for name in FIGURES)
     measure = measure_named(starter.measure)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from erpnext_chatbot.erp.access.party import current as locked_party
+from erpnext_chatbot.erp.checks.added import note_reading
 from erpnext_chatbot.erp.request import Request, Text
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
@@ -73,6 +74,7 @@ def make_table(
 def _table_of(tool: Tool, arguments: dict[str, Any]) -> Table:
     table = tool.run(tool.parse(arguments))
     assert isinstance(table, Table)
+    note_reading(table.source)
     return table
 
 

@@ -18,7 +18,7 @@ def test_with_no_key_one_click_gives_a_figure_a_table_and_a_chart(site, worker, 
         expect(hint).not_to_contain_text("gemini_api_key")
 
         starters = chat.page.get_by_role("region", name="Starter questions").get_by_role("button")
-        expect(starters).to_have_count(6)
+        expect(starters).to_have_count(8)
         starters.filter(has_text="What do customers owe").click()
         expect(chat.answers).to_contain_text(f"Customers owe $ {owed:,.2f}.")
         expect(chat.answers).to_contain_text("No AI model was used.")

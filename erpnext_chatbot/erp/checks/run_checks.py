@@ -1,36 +1,27 @@
-"""Runs the checks, and lays them out as one line each, with their findings as child tables."""
+"""Runs the checks, and gives each its status. One that did not run in full never passes."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
 import frappe
-from frappe import _, _lt
+from frappe import _
 from pydantic import Field
 
 from erpnext_chatbot import faults, settings
 from erpnext_chatbot.erp import asker, periods
 from erpnext_chatbot.erp.access import lock, party
-from erpnext_chatbot.erp.checks import registry
+from erpnext_chatbot.erp.checks import registry, summary
 from erpnext_chatbot.erp.checks.books import AMOUNT, Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.summary import Outcome
 from erpnext_chatbot.erp.database.read_only import is_timeout
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.request import Many, Request, Text
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.tables.table import Cell, Column, Source, Table
+from erpnext_chatbot.tables.table import Cell, Table
 
-# The lines are listed in this order.
-STATUSES = {
-    "attention": _lt("Needs attention"),
-    "hint": _lt("Hint"),
-    "failed": _lt("Could not run"),
-    "partial": _lt("Partly checked"),
-    "hidden": _lt("Not checked"),
-    "passed": _lt("Passed"),
-    "not_applicable": _lt("Not applicable"),
-}
 # No further check is started after this many times the limit on one query.
 _QUERY_LIMITS_IN_ALL = 2
 
@@ -41,33 +32,28 @@ class CheckRequest(Request):
     checks: Many[Text] = Field(default=[], description="Only these, by name")
 
 
-@dataclass
-class Outcome:
-    check: Check
-    status: str
-    remarks: list[str]
-    findings: Table | None = None
-    doctypes: tuple[str, ...] = ()
-
-
 def run_checks(request: CheckRequest) -> Table:
     if locked := party.current():
         raise lock.refuse(locked, "the books check is about the whole company")
     company = _company(request.company)
     to_date, notes = _date(request.to_date, company)
     checks, problems = registry.load()
-    if problems:
-        notes.append(_("Warning: a check that another app adds is faulty, and did not run."))
+    chosen = _chosen(checks, request.checks)
     currency = asker.companies()[company]
     deadline = time.monotonic() + _QUERY_LIMITS_IN_ALL * settings.query_timeout_seconds()
     outcomes = [
         _outcome(check, Books(company, to_date, currency))
         if time.monotonic() < deadline
-        else Outcome(check, "failed", [_("Time ran short. Ask for this check on its own.")])
-        for check in _chosen(checks, request.checks)
+        else _ended(check, "failed", _("Time ran short. Ask for this check on its own."))
+        for check in chosen
     ]
-    outcomes.sort(key=lambda outcome: list(STATUSES).index(outcome.status))
-    return _summary(outcomes, Books(company, to_date, currency, notes))
+    if problems and not request.checks:
+        remark = _("At least one is faulty. The status page tells an administrator why.")
+        outcomes.append(Outcome("_added", _("Checks that other apps add"), "failed", [remark]))
+    table = summary.of_outcomes(outcomes, Books(company, to_date, currency, notes))
+    if len(chosen) < len(checks):
+        table.source.filters.append(_("Only some of the checks"))
+    return table
 
 
 def _company(text: str | None) -> str:
@@ -90,6 +76,9 @@ def _date(text: str | None, company: str) -> tuple[date, list[str]]:
 
 
 def _chosen(checks: dict[str, Check], names: list[str]) -> list[Check]:
+    # A model is shown the labels, and may send those.
+    by_label = {str(check.label).lower(): name for name, check in checks.items()}
+    names = [name if name in checks else by_label.get(name.lower(), name) for name in names]
     if unknown := [name for name in names if name not in checks]:
         raise ToolError(f"There is no check {unknown[0][:50]!r}. Use any of: {', '.join(checks)}.")
     return [check for name, check in checks.items() if name in names or not names]
@@ -102,17 +91,21 @@ def _outcome(check: Check, books: Books) -> Outcome:
         # That a company has no assets, say, is not known from a part of its records.
         if books.is_partial:
             return _judged(check, books, books.findings([], []))
-        return Outcome(check, "not_applicable", [str(reason)], doctypes=tuple(books.doctypes))
+        return replace(_ended(check, "not_applicable", str(reason)), doctypes=tuple(books.doctypes))
     except NoAccess:
-        return Outcome(check, "hidden", [_("You may not see all the records that it needs.")])
+        return _ended(check, "hidden", _("You may not see all the records that it needs."))
     except ToolError as error:
-        return Outcome(check, "failed", [str(error)])
+        return _ended(check, "failed", str(error))
     except Exception as error:  # noqa: BLE001 - one faulty check must not cost the others
         if is_timeout(error):
-            return Outcome(check, "failed", [_("It took longer than the site allows one query.")])
+            return _ended(check, "failed", _("It took longer than the site allows one query."))
         fault = faults.describe(error)
     frappe.log_error(title=f"Chatbot check {check.name} failed", message=fault)
-    return Outcome(check, "failed", [_("It has a fault, which was logged.")])
+    return _ended(check, "failed", _("It has a fault, which was logged."))
+
+
+def _ended(check: Check, status: str, remark: str) -> Outcome:
+    return Outcome(check.name, str(check.label), status, [remark])
 
 
 def _judged(check: Check, books: Books, found: Table) -> Outcome:
@@ -120,63 +113,32 @@ def _judged(check: Check, books: Books, found: Table) -> Outcome:
     doctypes = list(dict.fromkeys([*books.doctypes, *found.source.doctypes]))
     remarks = [_("Only the records that you may see were checked.")] * is_partial + books.notes
     if not found.rows:
-        return Outcome(check, "partial" if is_partial else "passed", remarks, doctypes=tuple(doctypes))
+        status = "partial" if is_partial else "passed"
+        return Outcome(check.name, str(check.label), status, remarks, doctypes=tuple(doctypes))
+    amounts = _amounts(found, books.currency)
     source = replace(
         found.source,
         kind="check",
         name=str(check.label),
         company=books.company,
-        filters=[_as_of(books)],
+        filters=[summary.as_of(books)],
         notes=[str(check.advice), *books.notes, *found.source.notes],
         narrowed=is_partial,
         doctypes=doctypes,
+        totals_label=_("Total, ignoring signs") if any(amount < 0 for amount in amounts) else None,
+        has_unlike_rows=False,
     )
-    findings = replace(found, source=source, totals=_totals(found, books.currency), children={})
+    # Two differences that cancel out are still two faults.
+    totals: list[dict[str, Cell]] = [{AMOUNT: sum(map(abs, amounts), Decimal(0))}] if amounts else []
+    findings = replace(found, source=source, totals=totals, children={})
     status = "hint" if check.is_hint else "attention"
-    return Outcome(check, status, [str(check.advice), *remarks], findings, tuple(doctypes))
+    return Outcome(check.name, source.name, status, [str(check.advice), *remarks], findings, tuple(doctypes))
 
 
-def _totals(found: Table, currency: str) -> list[dict[str, Cell]]:
-    """Add up the amounts without their signs, since two differences that cancel out are still two faults."""
-    for at, column in enumerate(found.columns):
-        if (column.name, column.unit) == (AMOUNT, currency):
-            amounts = [abs(cell) for row in found.rows if isinstance(cell := row[at], Decimal)]
-            return [{AMOUNT: sum(amounts, Decimal(0))}] if amounts else []
-    return []
-
-
-def _as_of(books: Books) -> str:
-    return str(_("As of {0}").format(books.to_date))
-
-
-def _summary(outcomes: list[Outcome], books: Books) -> Table:
-    columns = [
-        Column("check", _("Check")),
-        Column("status", _("Status")),
-        Column("count", _("Count"), "integer"),
-        books.money(_("Amount")),
-        Column("remark", _("Remark")),
-        Column("name", _("Name")),
+def _amounts(found: Table, currency: str) -> list[Decimal]:
+    """Return the findings' amounts, unless a limit left some out."""
+    places = [
+        at for at, column in enumerate(found.columns) if (column.name, column.unit) == (AMOUNT, currency)
     ]
-    rows: list[tuple[Cell, ...]] = []
-    for each in outcomes:
-        count = len(each.findings.rows) if each.findings else 0 if each.status == "passed" else None
-        amount = each.findings.totals[0][AMOUNT] if each.findings and each.findings.totals else None
-        label, status = str(each.check.label), str(STATUSES[each.status])
-        rows.append((label, status, count, amount, " ".join(each.remarks) or None, each.check.name))
-    source = Source(
-        "check",
-        _("Books Check"),
-        books.company,
-        [_as_of(books)],
-        books.notes,
-        narrowed=any(
-            each.status in ("partial", "hidden") or bool(each.findings and each.findings.source.narrowed)
-            for each in outcomes
-        ),
-        doctypes=list(dict.fromkeys(doctype for each in outcomes for doctype in each.doctypes)),
-        basis="records",
-        has_unlike_rows=True,
-    )
-    children = {each.check.name: each.findings for each in outcomes if each.findings}
-    return Table(columns, rows, source, children=children)
+    cells = [row[at] for at in places for row in found.rows if not found.matched]
+    return [cell for cell in cells if isinstance(cell, Decimal)]

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from erpnext_chatbot.tables.preview import excerpt, tokens
+from erpnext_chatbot.tables.preview import check_lines, excerpt, tokens
 from erpnext_chatbot.tables.preview.excerpt import Excerpt, shorten
 from erpnext_chatbot.tables.table import NUMBERS, Table, plain
 
@@ -37,6 +37,10 @@ def for_page(table: Table, handle: str) -> dict[str, Any]:
 
 def for_model(table: Table, handle: str) -> dict[str, Any]:
     """Return the model's view of a table, in at most MODEL_TOKENS."""
+    if check_lines.is_books_check(table) and (
+        lines := check_lines.for_model(table, _about(table, handle, cut=True), MODEL_TOKENS)
+    ):
+        return lines
     if all(len(part.rows) <= excerpt.WHOLE_ROWS for part in (table, *table.children.values())):
         children = {name: excerpt.whole(child) for name, child in table.children.items()}
         content = _view(_about(table, handle, cut=False), excerpt.whole(table), children)

@@ -1,5 +1,7 @@
+import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
 import { chart_view } from "./chart/view.js";
+import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
 import { downloads } from "./downloads.js";
 import { format_count } from "./format.js";
@@ -11,10 +13,10 @@ import { field_list, table } from "./table.js";
 export const PAGE_ROWS = 100;
 const USES = ["pointerdown", "focusin", "wheel"];
 
-/** A result with its source. It starts as an open table. */
+/** A result with its source. It starts as an open table. `own_source` drops what is already said around it. */
 export class Card {
-  constructor(first, session_id) {
-    Object.assign(this, { first, session_id, address: { session_id, result_id: first.id } });
+  constructor(first, session_id, own_source = (source) => source) {
+    Object.assign(this, { first, session_id, own_source, address: { session_id, result_id: first.id } });
     this.name = source_name(first.source);
     this.tally = el("span", { class: "chatbot-result-count", dir: "auto" });
     this.view = el("div", { class: "chatbot-result-view" });
@@ -31,6 +33,7 @@ export class Card {
       desk_link(first.source),
       first.row_count > 0 && first.may_download && downloads(this.address, show_error),
     );
+    this.body = [this.view, this.actions, error, this.notes];
     this.node = el(
       "details",
       { class: "chatbot-result", open: true },
@@ -41,10 +44,7 @@ export class Card {
         el("span", { class: "chatbot-result-name" }, this.name),
         this.tally,
       ),
-      this.view,
-      this.actions,
-      error,
-      this.notes,
+      this.body,
     );
     // An answer that arrives neither folds nor hides a table that its user has turned to.
     this.is_in_use = false;
@@ -53,8 +53,13 @@ export class Card {
   }
 
   /** Gives the card as its answer has it. `placement` may ask for a chart, which the table then backs. */
-  placed({ open, placement = null, children = [] }) {
+  placed({ open, placement = null, children = [], is_earlier = false }) {
     if (!this.is_in_use) this.node.open = open;
+    if (is_books_check(this.first)) {
+      this.findings = children;
+      if (!is_earlier) this.actions.prepend(check_again());
+      return this.node;
+    }
     if (placement && placement.view !== "table" && this.first.rows.length > 0) this.add_chart(placement);
     this.node.append(
       ...children.map((child, at) => new Card(child, this.session_id).placed({ open: at === 0 })),
@@ -65,6 +70,10 @@ export class Card {
   // Not the rows alone: a result that had expired comes back with new figures and a note.
   draw(result, sort = null) {
     const { first, pager, view } = this;
+    if (is_books_check(first)) {
+      this.draw_checks(result);
+      return;
+    }
     const is_record = first.source.kind === "document";
     const scrolled = view.firstChild?.scrollLeft ?? 0;
     const focused = [...view.querySelectorAll("th button")].indexOf(document.activeElement);
@@ -74,11 +83,38 @@ export class Card {
       else this.draw({ ...first, rows: sorted_rows(first, next) }, next);
     };
     this.tally.textContent = is_record ? __("{0} fields", [result.columns.length]) : count(result);
-    this.notes.replaceChildren(source_notes(result.source));
+    this.notes.replaceChildren(source_notes(this.own_source(result.source)));
     const shape = is_record ? field_list : table;
     view.replaceChildren(...(result.rows.length > 0 ? shape(result, this.name, { sort, on_sort }) : []));
     if (scrolled) view.firstChild?.scrollTo({ left: scrolled });
     view.querySelectorAll("th button")[focused]?.focus({ preventScroll: true });
+  }
+
+  draw_checks(result) {
+    const checks = result.row_count;
+    this.tally.textContent = checks === 1 ? __("1 check") : __("{0} checks", [format_count(checks)]);
+    // Each check's findings have a basis of their own.
+    this.notes.replaceChildren(source_notes({ ...result.source, basis: null }));
+    this.view.replaceChildren(check_lines(result, this.name, (line) => this.findings_of(line)));
+  }
+
+  findings_of({ name, remark }) {
+    const { session_id } = this;
+    const result_id = `${this.first.id}_${name}`;
+    const node = el("div", { class: "chatbot-check-findings" }, notice("quiet", __("Loading")));
+    const own_source = ({ basis, desk, notes }) => {
+      return { basis, desk, filters: [], notes: notes.filter((note) => !remark.includes(note)) };
+    };
+    const show = (result) => node.replaceChildren(...new Card(result, session_id, own_source).body);
+    // Only an answer brings the findings along with the checks.
+    const brought = this.findings?.find(({ id }) => id === result_id);
+    if (brought) show(brought);
+    else {
+      call("get_result_rows", { session_id, result_id, limit: PAGE_ROWS }).then(show, (error) =>
+        node.replaceChildren(notice("quiet", error.message)),
+      );
+    }
+    return node;
   }
 
   /** Puts the chart over the table, or in its place with buttons that switch between the two. */
