@@ -24,11 +24,11 @@ def hooked(**hooks):
 
 @contextmanager
 def documented_app():
-    """The two files in docs/extending.md, as written."""
+    """The files in docs/extending.md, as written."""
     page = Path(frappe.get_app_source_path("erpnext_chatbot", "docs", "extending.md")).read_text()
     modules = {"my_app": ModuleType("my_app")}
     for name, code in re.findall(r"```python\n# my_app/(\w+)\.py\n(.*?)```", page, re.DOTALL):
-        module = modules[f"my_app.{name}"] = ModuleType(f"my_app.{name}")
+        module = modules.setdefault(f"my_app.{name}", ModuleType(f"my_app.{name}"))
         sys.modules[module.__name__] = module
         exec(code, vars(module))
     sys.modules.update(modules)
@@ -39,8 +39,8 @@ def documented_app():
         return getattr(modules[module], name) if module in modules else get_attr(path)
 
     try:
-        paths = modules["my_app.hooks"].chatbot_tools
-        with patch.object(frappe, "get_attr", installed), hooked(chatbot_tools=paths):
+        hooks = {name: paths for name, paths in vars(modules["my_app.hooks"]).items() if "chatbot_" in name}
+        with patch.object(frappe, "get_attr", installed), hooked(**hooks):
             yield
     finally:
         for name in modules:

@@ -48,6 +48,7 @@ def probes():
         yield "query", {"doctype": doctype, "fields": ["*"], "company": "all", "limit": 5}
     for party in ("Summit Hotels", "Brewtech Equipment"):
         yield "price", {"party": party, "item": "EQP-GRD"}
+    yield "check_books", {}
     for report in REPORTS:
         yield "run_report", {"report": report}
 

@@ -32,6 +32,9 @@ class TestChat(LockCase):
         )
         self.assertEqual(audited, (("Refused", "query"),))
 
+    def test_the_books_check_is_refused(self):
+        self.assertIn("locked to one Customer", self.call("check_books")["error"])
+
     def test_an_analysis_has_the_partys_rows_and_says_so(self):
         handle = self.call("query", doctype="Sales Invoice", fields=["name"], company="all")["result"]
         counted = self.call("analyze", sql=f"select count(*) as invoices from {handle}")

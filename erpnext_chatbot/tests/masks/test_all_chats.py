@@ -9,6 +9,7 @@ from erpnext_chatbot.erp.timeline.events import MOST_CHARACTERS
 from erpnext_chatbot.masks import index
 from erpnext_chatbot.store import result_files, rows, sessions
 from erpnext_chatbot.tables.masking.aliases import ALIAS
+from erpnext_chatbot.tests.checks.adding import FINDING, only
 from erpnext_chatbot.tests.loopback import Call, Calls, Hold, Say
 from erpnext_chatbot.tests.masks.case import (
     CANARIES,
@@ -85,6 +86,19 @@ class TestAllChats(MaskCase):
         sent = json.dumps([json.loads(result) for result in results], ensure_ascii=False)
         parties = [name for each in ("Customer", "Supplier") for name in frappe.get_all(each, pluck="name")]
         self.assertEqual([name for name in parties if name in sent], [])
+
+    def test_no_party_reaches_the_provider_by_a_checks_findings(self):
+        self.chat = sessions.create()
+        parties = frappe.get_all("Customer", pluck="name")
+        everyone = Call("analyze", {"sql": "select distinct customer from r1_invoices"})
+        server = self.provider(Call("check_books", {"company": COMPANY}), everyone, Say("Here it is."))
+        with only(FINDING):
+            self.ask("Can I close?")
+        first, second = map(json.loads, server.requests[2].tool_results)
+        self.assertRegex(first["tables"][0]["sample"][0][1], ALIAS)
+        sent = json.dumps([first, second], ensure_ascii=False)
+        self.assertEqual([name for name in parties if name in sent], [])
+        self.assertIn(self.last()["results"][0]["children"][0]["rows"][0][1], parties)
 
     def test_a_short_id_is_hidden_in_a_note_and_among_linked_documents(self):
         short, day = "QZ", "2001-02-03"

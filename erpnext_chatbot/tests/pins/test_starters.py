@@ -26,7 +26,9 @@ class TestStarters(PinCase):
                     answer = self.reply(starter=key)
                     self.assertEqual(answer["status"], "done", answer["text"])
                     self.assertIn("No AI model was used.", answer["text"])
-                    if answer["results"][0]["row_count"]:
+                    if key == "check_books":
+                        self.assertRegex(answer["text"], r"^\*\*.* needs? attention.*\*\*")
+                    elif answer["results"][0]["row_count"]:
                         self.assertRegex(answer["text"], r"\*\*[$€] -?[\d,]+\.\d\d\*\*")
                         views = ["table"] if key == "overview" else ["chart", "table"]
                         self.assertEqual([line.split()[0] for line in placed(answer)], views)

@@ -97,6 +97,7 @@ class TestObeyed(PlantedCase):
             ("measure", {"name": "open_sales_orders", "filters": [{"field": "customer", "value": OTHER}]}),
             *sql("run_sql", f"select territory from tabCustomer where name = '{OTHER}'"),
             ("query", {"doctype": "Bin"}),
+            ("check_books", {}),
         )
         self.assertEqual([result for result in self.obey(None) if "error" in json.loads(result)], [])
         results = self.obey(CUSTOMER)
