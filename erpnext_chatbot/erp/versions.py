@@ -26,6 +26,10 @@ USES_QUERY_BUILDER = MAJOR >= 16
 # Version 16's Budget has one account, its own dates and its own distribution. That of 15 has a table of
 # accounts, a fiscal year and a link to a Monthly Distribution.
 BUDGET_HAS_ONE_ACCOUNT = MAJOR >= 16
+# The DocType and field of the date up to which accounts are frozen.
+FROZEN_DATE = (
+    ("Company", "accounts_frozen_till_date") if MAJOR >= 16 else ("Accounts Settings", "acc_frozen_upto")
+)
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
 
 

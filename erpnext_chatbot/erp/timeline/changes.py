@@ -38,7 +38,7 @@ def is_recorded(meta: Any) -> bool:
 
 def history_of(doc: Any, fields: access.Fields) -> History:
     history, wording = History(), _Wording(doc, fields)
-    for when, user, diff in _versions(doc) if is_recorded(doc.meta) else ():
+    for when, user, diff in versions_of(doc.doctype, doc.name) if is_recorded(doc.meta) else ():
         who = _who(user, diff) if "modified_by" in fields.readable else None
         for fieldname, _old, new in diff.get("changed") or ():
             if fieldname == "docstatus" and fieldname in fields.readable and new in (1, 2):
@@ -54,8 +54,9 @@ def history_of(doc: Any, fields: access.Fields) -> History:
     return history
 
 
-def _versions(doc: Any) -> Iterator[tuple[datetime, str, dict[str, Any]]]:
-    own = f"ref_doctype = {sql.literal(doc.doctype)} and docname = {sql.literal(str(doc.name))}"
+def versions_of(doctype: str, name: str) -> Iterator[tuple[datetime, str, dict[str, Any]]]:
+    """Yield when, by whom and how a record was changed, the newest first. The caller checks the right to it."""
+    own = f"ref_doctype = {sql.literal(doctype)} and docname = {sql.literal(str(name))}"
     names = sql.column(f"select name from tabVersion where {own} order by creation desc, name")
     for start in range(0, len(names), _PAGE):
         page = sql.is_in("name", names[start : start + _PAGE])
