@@ -5,6 +5,7 @@ from axe import findings
 from playwright.sync_api import expect
 
 from erpnext_chatbot.demo.books.companies import TRADING
+from erpnext_chatbot.tests.loopback import Call, Say
 
 CONTROLLER = "controller@example.com"
 INVOICES = ("Sales Invoice", "Purchase Invoice")
@@ -53,9 +54,6 @@ def test_a_controller_mends_a_draft_and_sees_its_check_pass(site, worker, visit,
             expect(line.locator("summary")).to_contain_text(words)
         line.locator("summary").click()
         expect(line).to_contain_text("Submit each draft")
-        with page.expect_download() as download:
-            line.get_by_role("button", name="CSV").click()
-        assert draft in download.value.path().read_text()
         assert findings(page) == []
 
         line.get_by_role("link", name=draft).click()
@@ -74,3 +72,31 @@ def test_a_controller_mends_a_draft_and_sees_its_check_pass(site, worker, visit,
         expect(line).to_have_attribute("data-outcome", "passed")
         expect(line).to_contain_text("Passed")
         assert page.locator(".chatbot-checks").last.evaluate("list => list.scrollWidth <= list.clientWidth")
+
+
+@pytest.fixture
+def many_drafts(site):
+    """130 journals, of 1,000,001 to 1,000,130."""
+    site.sql(
+        """insert into `tabJournal Entry` (name, company, posting_date, total_debit)
+        select concat('CHECK-TEST-', seq), %s, %s, 1000000 + seq from seq_1_to_130""",
+        TRADING.name,
+        date.today().replace(day=1) - timedelta(days=1),
+    )
+    yield
+    site.sql("delete from `tabJournal Entry` where name like %s", "CHECK-TEST-%")
+
+
+def test_findings_are_sorted_paged_and_downloaded_within_their_line(worker, model, visit, many_drafts):
+    chat = visit("Administrator").open()
+    model.script(Call("check_books", {"company": TRADING.name, "checks": ["drafts"]}), Say("Not yet."))
+    chat.ask("Are there drafts?")
+    line = chat.answers.locator('[data-check="drafts"]')
+    line.locator("summary").click()
+    line.get_by_role("button", name="Value").click()
+    expect(line.locator("tbody tr").first).to_contain_text("$ 1,000,130.00")
+    line.get_by_role("button", name="Next page").click()
+    expect(line.locator("tbody tr").first).to_contain_text("$ 1,000,030.00")
+    with chat.page.expect_download() as download:
+        line.get_by_role("button", name="CSV").click()
+    assert download.value.path().read_text().count("CHECK-TEST-") == 130

@@ -36,4 +36,5 @@ export const LUCIDE = {
   "line-tiles": "layout-grid",
   "small-add": "plus",
   "small-close": "x",
+  "solid-alert-triangle": "triangle-alert",
 };

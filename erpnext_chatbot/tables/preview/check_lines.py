@@ -1,16 +1,16 @@
 """The books check as the model sees it: every check's line, and then what room is left for findings."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 from erpnext_chatbot.tables.preview import excerpt, tokens
 from erpnext_chatbot.tables.table import Table, plain
 
-_FIRST_FINDINGS = 3
+_FIRST_FINDINGS, _CELL_WIDTH = 3, 120
+_PRESSING = ("attention", "hint", "failed")
 _NEXT = (
-    "Each handle under findings is a result for analyze or search_result. The user can open them all."
-    " Say which checks need attention, and how many did not run in full."
+    "Say which checks need attention, and how many did not run in full. The handles under findings work in"
+    " analyze and search_result. Every check's advice and limits are in the column remark of {0}."
 )
 
 
@@ -23,39 +23,39 @@ def for_model(table: Table, about: dict[str, Any], most: int) -> dict[str, Any] 
     """Return the fullest view that has every line, or None if even the barest takes over `most` tokens."""
     if len(table.rows) > excerpt.WHOLE_ROWS:
         return None
-    views = (about | each | {"next": _NEXT} for each in _views(table, about["result"]))
-    if not (content := next((each for each in views if tokens.fits(each, most)), None)):
-        return None
-    for name, findings in table.children.items():
-        part = excerpt.Excerpt(findings, range(len(findings.columns)), _FIRST_FINDINGS, 120)
-        entry: dict[str, Any] = {"result": f"{about['result']}_{name}", "columns": part.headings()}
-        entry |= {"row_count": len(findings.rows), "rows" if part.has_every_row else "sample": part.rows()}
-        if tokens.fits(fuller := content | {"tables": [*content.get("tables", []), entry]}, most):
-            content = fuller
-    return content
-
-
-def _views(table: Table, handle: str) -> Iterator[dict[str, Any]]:
-    """Yield ever shorter views. The last has untranslated names, since some scripts cost tokens by the letter."""
-    headings = {column.name: excerpt.heading(column) for column in table.columns}
+    handle, headings = about["result"], {column.name: excerpt.heading(column) for column in table.columns}
     lines = [dict(zip(headings, map(plain, row), strict=True)) for row in table.rows]
     for line in lines:
         line["findings"] = f"{handle}_{line['name']}" if line["name"] in table.children else None
+    # Some scripts cost tokens by the letter, so the second view is not translated.
+    views = (about | _view(lines, headings, *keys, handle) for keys in (("check", "status"), ("name", "status_key")))
+    if not (content := next((each for each in views if tokens.fits(each, most)), None)):
+        return None
 
-    def view(name: str, status: str, remarked: tuple[str, ...] = ()) -> dict[str, Any]:
-        shown = [name, status, "count", "amount", "findings"]
-        rows = [[line[key] for key in shown] for line in lines]
-        for line, row in zip(lines, rows, strict=True) if remarked else ():
-            row.append(line["remark"] if line["status_key"] in remarked else None)
-        return {
-            "checks_by_status": dict(Counter(line[status] for line in lines)),
-            "columns": [headings.get(key, key) for key in shown] + ["remark"] * bool(remarked),
-            "row_count": len(lines),
-            "rows": rows,
-        }
+    def add(key: str, entry: Any) -> None:
+        if tokens.fits(fuller := content | {key: [*content.get(key, []), entry]}, most):
+            content.update(fuller)
 
-    yield view("check", "status", tuple(line["status_key"] for line in lines))
-    yield view("check", "status", ("attention", "hint", "failed"))
-    yield view("check", "status", ("failed",))
-    yield view("check", "status")
-    yield view("name", "status_key")
+    for line in lines:
+        if line["status_key"] in _PRESSING:
+            add("remarks", f"{line['check']}: {line['remark']}")
+    for name, findings in table.children.items():
+        add("tables", _first_findings(findings, f"{handle}_{name}"))
+    return content
+
+
+def _view(lines: list[dict[str, Any]], headings: dict[str, str], name: str, status: str, handle: str) -> dict[str, Any]:
+    shown = [name, status, "count", "amount", "findings"]
+    return {
+        "checks_by_status": dict(Counter(line[status] for line in lines)),
+        "columns": [headings.get(key, key) for key in shown],
+        "row_count": len(lines),
+        "rows": [[line[key] for key in shown] for line in lines],
+        "next": _NEXT.format(handle),
+    }
+
+
+def _first_findings(findings: Table, handle: str) -> dict[str, Any]:
+    part = excerpt.Excerpt(findings, range(len(findings.columns)), _FIRST_FINDINGS, _CELL_WIDTH)
+    rows = {"rows" if part.has_every_row else "sample": part.rows()}
+    return {"result": handle, "columns": part.headings(), "row_count": len(findings.rows), **rows}

@@ -27,6 +27,17 @@ FINDING = Check("invoices", "Invoices to review", "Review each one.", invoices)
 PASSING = replace(FINDING, name="vast", label="Vast invoices", find=lambda books: invoices(books, 10**9))
 
 
+def doing(find):
+    return replace(PASSING, name="other", label="Other", find=find)
+
+
+def raising(error):
+    def find(_books):
+        raise error
+
+    return find
+
+
 def invoiced(to_date, company=TRADING):
     """Return the amounts that FINDING finds, by Frappe's own list as the current user."""
     filters = {"docstatus": 1, "company": company, "posting_date": ("<=", to_date)}

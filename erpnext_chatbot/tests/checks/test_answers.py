@@ -12,8 +12,7 @@ from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.pins import starters, store
 from erpnext_chatbot.tests.books import EUROPE, TRADING
-from erpnext_chatbot.tests.checks.adding import FINDING, PASSING, invoiced, only
-from erpnext_chatbot.tests.checks.test_running import doing, raising
+from erpnext_chatbot.tests.checks.adding import FINDING, PASSING, doing, invoiced, only, raising
 from erpnext_chatbot.tests.lock.case import CUSTOMER
 from erpnext_chatbot.tests.pins.case import YEAR, PinCase, log_in, on, placed
 from erpnext_chatbot.tests.pins.test_letters import Letter

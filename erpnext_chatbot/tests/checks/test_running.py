@@ -17,7 +17,7 @@ from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.health import checks as health
 from erpnext_chatbot.tables.preview import previews, tokens
 from erpnext_chatbot.tests.books import CURRENCIES, EUROPE, TRADING, BooksCase, by, call, records
-from erpnext_chatbot.tests.checks.adding import FINDING, PASSING, invoiced, invoices, only
+from erpnext_chatbot.tests.checks.adding import FINDING, PASSING, doing, invoiced, invoices, only, raising
 from erpnext_chatbot.tests.checks.case import checked
 from erpnext_chatbot.tests.extending.case import documented_app
 from erpnext_chatbot.tests.lock.case import CUSTOMER
@@ -27,17 +27,6 @@ LEDGERS = {
     "GL Entry": ("voucher_no", "account", "party"),
     "Stock Ledger Entry": ("voucher_no", "item_code", "warehouse"),
 }
-
-
-def doing(find):
-    return replace(PASSING, name="other", label="Other", find=find)
-
-
-def raising(error):
-    def find(_books):
-        raise error
-
-    return find
 
 
 def statuses(**arguments):

@@ -7,8 +7,11 @@ from redis import RedisError
 from erpnext_chatbot.masks import index
 from erpnext_chatbot.mcp import calls, instructions
 from erpnext_chatbot.store import result_files, rows, sessions
+from erpnext_chatbot.tests.books import TRADING
+from erpnext_chatbot.tests.checks.adding import doing, only
 from erpnext_chatbot.tests.conversation.case import ASKER, COLLEAGUE
 from erpnext_chatbot.tests.mcp.case import TERRITORIES, McpCase, message
+from erpnext_chatbot.tools.public import read
 
 
 class TestCalls(McpCase):
@@ -24,6 +27,12 @@ class TestCalls(McpCase):
                 ("Refusal", "describe", "MCP: erpnext://doctype/GL%20Entry", 0),
             ],
         )
+
+    def test_the_books_check_names_findings_that_a_later_call_can_read(self):
+        with only(doing(lambda books: read("Territory", fields=["name"]))):
+            (line,) = self.call("check_books", company=TRADING)["rows"]
+            counted = self.call("analyze", sql=f"select count(*) from {line[4]}")
+        self.assertEqual(counted["rows"], [[frappe.db.count("Territory")]])
 
     def test_calls_share_the_chats_rate_limit(self):
         self.configure(chatbot_messages_per_minute=1)

@@ -3,7 +3,7 @@ import { format_count, formatter, with_user_dates } from "./format.js";
 import { records_of } from "./table.js";
 
 const ICONS = {
-  attention: "line-alert-circle",
+  attention: "solid-alert-triangle",
   hint: "line-search",
   failed: "line-close",
   partial: "line-lock",
