@@ -61,8 +61,10 @@ def stray_entries(books: Books) -> Table:
         if ledger is not GENERAL and not books.sees_all(ledger.doctype):
             unchecked.add(ledger.doctype)
             continue
+        # With the bare column, MariaDB would walk its index and look up every entry.
         for (doctype,) in books.fetch(
-            f"select distinct {ledger.alias}.voucher_type from {ledger.table} where {ledger.live} and {ledger.day} <= {books.day}"
+            f"select distinct coalesce({ledger.alias}.voucher_type, '') from {ledger.table}"
+            f" where {ledger.live} and {ledger.day} <= {books.day}"
         ):
             is_open = _can_read(doctype)
             if not (is_open and books.sees_all(doctype)):
@@ -83,9 +85,8 @@ def stray_entries(books: Books) -> Table:
     )
 
 
-def _can_read(voucher_type: str | None) -> bool:
-    """The type is text from a ledger, and can be that of an app which has been removed."""
-    name = voucher_type or ""
+def _can_read(name: str) -> bool:
+    """A voucher type is text from a ledger, and can be that of an app which has been removed."""
     return bool(
         re.fullmatch(r"[A-Z][\w -]*", name) and frappe.db.exists("DocType", name) and access.can_read(name)
     )
