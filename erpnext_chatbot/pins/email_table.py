@@ -74,10 +74,12 @@ def _of_rows(result: Result) -> EmailTable:
     headings, groups = _headings(result, columns), key_columns.groups(result)
     units = {column["unit_column"] for column in columns}
     writers = [headline.writer(column, [*records, *totals]) for column in columns]
+    # A check's remark is written by code, and ends with its limits.
+    fitted = headline.with_user_dates if key_columns.is_books_check(result) else _short
 
     def line(record: Record, name: str | None = None) -> Line:
         cells = [
-            _short(write(record)) or (_("Not set") if column in groups and not name else "")
+            fitted(write(record)) or (_("Not set") if column in groups and not name else "")
             for column, write in zip(columns, writers, strict=True)
         ]
         kind = record.get("row_type") if key_columns.is_outline(result) else None

@@ -49,6 +49,8 @@ export class Card {
     // An answer that arrives neither folds nor hides a table that its user has turned to.
     this.is_in_use = false;
     for (const use of USES) this.node.addEventListener(use, () => (this.is_in_use = true), { passive: true });
+    // The checks that call for action come first, and the end of the list is far from them.
+    if (is_books_check(first)) this.view.before(this.actions, error);
     this.draw(first);
   }
 

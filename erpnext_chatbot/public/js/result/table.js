@@ -17,7 +17,8 @@ export function table(result, label, sorting) {
   const { columns, rows, row_count, matched, totals = [] } = result;
   const records = records_of(columns, rows);
   const is_outline = has_outline(result);
-  const shown = columns.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
+  const ordered = result.source.kind === "check" ? links_before_their_types(columns) : columns;
+  const shown = ordered.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
   const groups = group_columns(result, records);
   const fields = shown.map((column) => ({
     ...field_of(column, [...records, ...totals]),
@@ -67,6 +68,14 @@ export function table(result, label, sorting) {
     keys: places([...keys, ...units]),
     wanted: places(other_amounts(shown, result.source)),
   });
+}
+
+/** A narrow table shows little but its first column, and a finding is there to be opened. */
+function links_before_their_types(columns) {
+  const linking = (type) => columns.find(({ link_column }) => link_column === type.name);
+  return columns
+    .filter((column) => !linking(column))
+    .flatMap((column) => [column, ...columns.filter((type) => linking(type) === column)]);
 }
 
 /** The amounts to keep in view beside the key ones, if there is room. */
