@@ -1,6 +1,8 @@
+from datetime import date
 from unittest import TestCase
 
 import frappe
+from frappe.utils import getdate
 
 from erpnext_chatbot.demo.books.records import cancel
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
@@ -14,6 +16,8 @@ from erpnext_chatbot.erp.checks.definitions.bill_numbers import (
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tests.checks.case import checked
 from erpnext_chatbot.tests.measures.posted import Now, PostingCase
+
+SINCE_BOOKS_BEGAN = (getdate() - date(getdate().year - 1, 4, 1)).days
 
 
 def line(to_date=None):
@@ -61,7 +65,7 @@ class TestBillNumbers(TestCase):
 class TestDuplicateBills(PostingCase):
     def test_like_numbers_are_found_across_years_and_only_the_extra_copies_count(self):
         self.assertEqual(line()["status"], "Passed")
-        first, second, third = bill("INV-0042", 366), bill("inv 42", 5), bill("Inv/042")
+        first, second, third = bill("INV-0042", SINCE_BOOKS_BEGAN), bill("inv 42", 5), bill("Inv/042")
         bill("INV-420", 1)
         bill("INV-0042", supplier=FITNESS)
         self.assertEqual(copies(), [(second.name, first.name, 700), (third.name, first.name, 700)])
@@ -70,7 +74,7 @@ class TestDuplicateBills(PostingCase):
         self.assertEqual(line(Now(6).day)["status"], "Passed")
 
     def test_a_number_on_another_amount_is_a_copy_only_if_it_is_near(self):
-        bill("7", 365, rate=10)
+        bill("7", SINCE_BOOKS_BEGAN, rate=10)
         first = bill("7", 4)
         self.assertEqual(copies(), [])
         mistyped = bill("007", rate=77)

@@ -3,7 +3,6 @@ from dataclasses import replace
 import frappe
 from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice
 
-from erpnext_chatbot.demo.books import money
 from erpnext_chatbot.demo.books.records import insert
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter, follow, sold, take_back
@@ -20,7 +19,9 @@ def line(to_date=None):
 
 
 def credits(to_date=None, party=RIDER):
-    return {row["voucher_no"]: row["amount"] for row in line(to_date)["findings"] if row["party"] == party.name}
+    return {
+        row["voucher_no"]: row["amount"] for row in line(to_date)["findings"] if row["party"] == party.name
+    }
 
 
 def sale(days_ago=0, doctype="Sales Invoice"):
@@ -28,9 +29,22 @@ def sale(days_ago=0, doctype="Sales Invoice"):
 
 
 def pay(days_ago, amount, against=None, party=RIDER):
-    timeline = Now(days_ago)
-    timeline.series = lambda _doctype: None
-    return money.pay(timeline, party, amount, against)
+    day, accounts = Now(days_ago).day, (party.account, WORKSHOP.own("Cash"))
+    is_received = party.doctype == "Customer"
+    reference = against and {"reference_doctype": against.doctype, "reference_name": against.name}
+    return insert(
+        "Payment Entry",
+        payment_type="Receive" if is_received else "Pay",
+        company=WORKSHOP.name,
+        posting_date=day.isoformat(),
+        party_type=party.doctype,
+        party=party.name,
+        paid_from=accounts[not is_received],
+        paid_to=accounts[is_received],
+        paid_amount=amount,
+        received_amount=amount,
+        references=[reference | {"allocated_amount": amount}] if reference else [],
+    ).submit()
 
 
 class TestUnallocatedCredits(PostingCase):
@@ -71,7 +85,10 @@ class TestUnallocatedCredits(PostingCase):
     def test_an_advance_in_a_separate_account_counts_too(self):
         place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Current Liabilities")}
         account = insert("Account", account_name="Advances", account_type="Receivable", **place)
-        apart = {"book_advance_payments_in_separate_party_account": 1, "default_advance_received_account": account.name}
+        apart = {
+            "book_advance_payments_in_separate_party_account": 1,
+            "default_advance_received_account": account.name,
+        }
         frappe.db.set_value("Company", WORKSHOP.name, apart)
         self.addCleanup(frappe.clear_document_cache, "Company", WORKSHOP.name)
         sale(2)
@@ -89,7 +106,10 @@ class TestUnallocatedCredits(PostingCase):
     def test_each_amount_is_that_of_the_ageing_reports(self):
         for company in COMPANIES:
             filters = {"company": company, "report_date": self.now.day, "range": "30, 60, 90, 120"}
-            rows = [*desk_report("Accounts Receivable", **filters), *desk_report("Accounts Payable", **filters)]
+            rows = [
+                *desk_report("Accounts Receivable", **filters),
+                *desk_report("Accounts Payable", **filters),
+            ]
             currency = frappe.db.get_value("Company", company, "default_currency")
             owed = {row.voucher_no: cents(row.outstanding) for row in rows if row.currency == currency}
             found = checked("unallocated_credits", company)["findings"]
@@ -97,7 +117,7 @@ class TestUnallocatedCredits(PostingCase):
             self.assertEqual([-row["amount"] for row in found], [owed[row["voucher_no"]] for row in found])
 
     def test_a_hidden_credit_changes_nothing(self):
-        self.hold("Customer", CLUB.name)
+        self.hold("Account", PARTS.account)
         sale()
         before = line()
         pay(0, 10)

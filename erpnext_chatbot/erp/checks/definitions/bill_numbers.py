@@ -37,7 +37,8 @@ def search_key(text: str | None) -> str:
 
 def search_key_in_sql(expression: str) -> str:
     """Return SQL for a looser key, by which the database can narrow the bills to compare."""
-    return f"cast(regexp_replace(coalesce({expression}, ''), '[^1-9]', '') as char(40))"
+    text = f"coalesce({expression} collate utf8mb4_bin, '')"
+    return f"cast(regexp_replace({text}, '[^1-9]', '') as char(40))"
 
 
 def _parts(text: str | None) -> list[str]:
