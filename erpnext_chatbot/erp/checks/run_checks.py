@@ -15,7 +15,7 @@ from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.checks import registry, summary
 from erpnext_chatbot.erp.checks.books import AMOUNT, Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
-from erpnext_chatbot.erp.checks.summary import Outcome
+from erpnext_chatbot.erp.checks.summary import STATUSES, Outcome
 from erpnext_chatbot.erp.database.read_only import is_timeout
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.request import Many, Request, Text
@@ -50,6 +50,7 @@ def run_checks(request: CheckRequest) -> Table:
     if problems and not request.checks:
         remark = _("At least one is faulty. The status page tells an administrator why.")
         outcomes.append(Outcome("_added", _("Checks that other apps add"), "failed", [remark]))
+    outcomes.sort(key=lambda outcome: list(STATUSES).index(outcome.status))
     table = summary.of_outcomes(outcomes, Books(company, to_date, currency, notes))
     if len(chosen) < len(checks):
         table.source.filters.append(_("Only some of the checks"))

@@ -34,7 +34,6 @@ def as_of(books: Books) -> str:
 
 
 def of_outcomes(outcomes: list[Outcome], books: Books) -> Table:
-    outcomes = sorted(outcomes, key=lambda outcome: list(STATUSES).index(outcome.status))
     children = {each.name: each.findings for each in outcomes if each.findings}
     sources = [findings.source for findings in children.values()]
     basis: Basis = "unchecked" if any(source.basis == "unchecked" for source in sources) else "records"

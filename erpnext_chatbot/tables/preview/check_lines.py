@@ -28,7 +28,10 @@ def for_model(table: Table, about: dict[str, Any], most: int) -> dict[str, Any] 
     for line in lines:
         line["findings"] = f"{handle}_{line['name']}" if line["name"] in table.children else None
     # Some scripts cost tokens by the letter, so the second view is not translated.
-    views = (about | _view(lines, headings, *keys, handle) for keys in (("check", "status"), ("name", "status_key")))
+    views = (
+        about | _view(lines, headings, *keys, handle)
+        for keys in (("check", "status"), ("name", "status_key"))
+    )
     if not (content := next((each for each in views if tokens.fits(each, most)), None)):
         return None
 
@@ -44,7 +47,9 @@ def for_model(table: Table, about: dict[str, Any], most: int) -> dict[str, Any] 
     return content
 
 
-def _view(lines: list[dict[str, Any]], headings: dict[str, str], name: str, status: str, handle: str) -> dict[str, Any]:
+def _view(
+    lines: list[dict[str, Any]], headings: dict[str, str], name: str, status: str, handle: str
+) -> dict[str, Any]:
     shown = [name, status, "count", "amount", "findings"]
     return {
         "checks_by_status": dict(Counter(line[status] for line in lines)),
