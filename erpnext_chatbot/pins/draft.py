@@ -80,13 +80,19 @@ def of_answer(session_id: str, seq: int) -> Draft:
     if len(kept) > MAX_STEPS:
         raise InvalidInput(_("A pin can keep up to {0} steps. Ask a narrower question.").format(MAX_STEPS))
 
-    doctypes = sorted({doctype for handle in kept for doctype in json.loads(records[handle].readable)})
+    doctypes = sorted({doctype for handle in kept for doctype in _needed(records[handle])})
     questions = [message.text for message in earlier if message.role == "user"]
     recipe = Recipe([_step(handle, records[handle]) for handle in kept], layout, doctypes=doctypes)
     draft = Draft(texts.one_line(questions[-1], texts.MAX_TITLE), recipe, [])
     for at, handle in enumerate(kept):
         _add_periods(draft, at, records[handle], questions)
     return draft
+
+
+def _needed(record: Any) -> list[str]:
+    """Return the DocTypes that a reader needs. The books check says line by line what it could not read."""
+    is_check = record.source["kind"] == "check"
+    return [doctype for doctype in json.loads(record.readable) if not is_check or doctype == "GL Entry"]
 
 
 def _results_with_model_numbers(messages: list[Any]) -> set[str]:

@@ -11,6 +11,7 @@ from erpnext_chatbot.api import chat, pins
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.pins import starters, store
+from erpnext_chatbot.store import rows
 from erpnext_chatbot.tests.books import EUROPE, TRADING
 from erpnext_chatbot.tests.checks.adding import FINDING, PASSING, doing, invoiced, only, raising
 from erpnext_chatbot.tests.lock.case import CUSTOMER
@@ -86,6 +87,19 @@ class TestSaved(PinCase):
         )
         self.assertEqual(email.rows[0], ["Check", "Status", "Findings", "Amount", "Remark"])
         self.assertEqual(email.column("Status")[:3], ["Needs attention", "Not checked", "Passed"])
+
+    def test_a_month_end_that_a_model_spelled_out_moves_too(self):
+        with on(4, 10):
+            pin = self.pin(("check_books", {"to_date": f"{YEAR}-03-31"}), question="Can I close last month?")
+        with on(7, 3):
+            self.assertEqual(self.result(pin)["source"]["filters"], [f"As of {YEAR}-06-30"])
+
+    def test_a_shared_pin_reaches_a_reader_who_may_not_run_every_check(self):
+        pin = self.pin(("check_books", {}))
+        frappe.db.set_value(rows.PIN, pin, "role", "Stock User")
+        log_in("warehouse")
+        self.assertIn(pin, self.listed())
+        self.assertEqual({row[-1] for row in self.result(pin)["rows"]}, {"hidden"})
 
     def test_findings_can_be_paged_analysed_and_searched(self):
         session_id, amounts = self.reply(starter="check_books")["session_id"], invoiced(last_month_end())

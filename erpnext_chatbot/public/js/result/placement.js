@@ -58,7 +58,8 @@ function read(slot) {
 function earlier(placement, session_id) {
   const slot = el("div", {}, notice("quiet", __("Loading")));
   call("get_result_rows", { session_id, result_id: placement.result, limit: PAGE_ROWS }).then(
-    (result) => slot.replaceWith(new Card(result, session_id).placed({ open: true, placement, is_earlier: true })),
+    (result) =>
+      slot.replaceWith(new Card(result, session_id).placed({ open: true, placement, is_earlier: true })),
     (error) => slot.replaceChildren(notice("quiet", error.message)),
   );
   return slot;
