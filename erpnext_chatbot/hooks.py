@@ -51,6 +51,7 @@ permission_query_conditions = dict.fromkeys(
         "Chat Result",
         "Chat Pin",
         "Chat Pin Email",
+        "Chat Pin Alert",
         "Chat Identifier",
         "Chat Audit Log",
     ),
@@ -58,7 +59,12 @@ permission_query_conditions = dict.fromkeys(
 )
 
 doc_events = {
-    "*": {"after_rename": "erpnext_chatbot.pins.renames.events.follow_rename"},
+    "*": {
+        "after_rename": [
+            "erpnext_chatbot.pins.renames.events.follow_rename",
+            "erpnext_chatbot.alerts.hashes.follow_rename",
+        ]
+    },
     ("Customer", "Supplier", "Item", "Project", "Employee"): {
         "on_update": "erpnext_chatbot.pins.renames.events.follow_title"
     },
@@ -80,7 +86,10 @@ doc_events = {
 ignore_links_on_delete = ["Chat Audit Log"]
 
 scheduler_events = {
-    "all": ["erpnext_chatbot.turns.dispatch.end_stalled_turns"],
+    "all": [
+        "erpnext_chatbot.turns.dispatch.end_stalled_turns",
+        "erpnext_chatbot.alerts.schedule.enqueue_due",
+    ],
     "hourly": [
         "erpnext_chatbot.store.retention.expire_idle_chats",
         "erpnext_chatbot.store.retention.expire_results",

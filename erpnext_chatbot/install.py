@@ -2,6 +2,7 @@ import erpnext
 import frappe
 
 from erpnext_chatbot import navigation
+from erpnext_chatbot.alerts import notices
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.store import result_files
 from erpnext_chatbot.store.chat_users import ROLE
@@ -28,6 +29,7 @@ def remove_leftovers() -> None:
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
         frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
+    frappe.db.delete("Notification Log", notices.ABOUT)
     frappe.defaults.clear_default(model_choice.USER_DEFAULT)
     frappe.db.commit()
     result_files.remove_all()

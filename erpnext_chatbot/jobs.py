@@ -1,5 +1,6 @@
 """The jobs that are queued by name. A job can wait through an upgrade, so these names stay as they are."""
 
+from erpnext_chatbot.alerts import runs
 from erpnext_chatbot.pins import pin_answers, schedule
 from erpnext_chatbot.turns import answering
 
@@ -12,3 +13,8 @@ def answer(session_id: str, seq: int) -> None:
 def send_pin_email(email: str) -> None:
     """Run the pin of a Chat Pin Email as its reader, and queue the email."""
     schedule.send(email)
+
+
+def run_alerts() -> None:
+    """Run the alerts that are due, each as its reader, for about a minute."""
+    runs.run_due()

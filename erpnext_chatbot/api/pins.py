@@ -4,12 +4,16 @@ from itertools import islice
 from typing import Any
 
 import frappe
+from frappe import _
 from frappe.utils import get_fullname
 
 from erpnext_chatbot import masks, settings
+from erpnext_chatbot.alerts import choices
+from erpnext_chatbot.alerts import store as alerts
 from erpnext_chatbot.api.admission import request
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.pins import draft, schedule, starters, store
+from erpnext_chatbot.refusals import InvalidInput
 from erpnext_chatbot.store import sessions
 
 
@@ -23,8 +27,11 @@ def overview(session_id: str | None = None, with_pins: bool = False) -> dict[str
         if session and session.lock:
             pins = _for_locked_chat(session) if with_pins else []
         else:
-            emails = schedule.of_user()
-            pins = [_for_page(pin) | {"email": emails.get(pin.name)} for pin in store.visible()]
+            emails, watched = schedule.of_user(), alerts.of_user()
+            pins = [
+                _for_page(pin) | {"email": emails.get(pin.name), "alert": watched.get(pin.name)}
+                for pin in store.visible()
+            ]
         return {
             "starters": [
                 {"key": each.key, "question": str(each.question), "measure": each.measure} for each in offered
@@ -46,14 +53,22 @@ def preview(session_id: str, seq: int) -> dict[str, Any]:
 
 @frappe.whitelist(methods=["POST"])
 def create(
-    session_id: str, seq: int, title: str | None = None, periods: list[str] | None = None
+    session_id: str,
+    seq: int,
+    title: str | None = None,
+    periods: list[str] | None = None,
+    alert: dict[str, Any] | None = None,
 ) -> dict[str, str]:
-    """Pin an answer for the chat's owner, and return the pin's ID."""
+    """Pin an answer for the chat's owner, with an alert if one is given, and return the pin's ID."""
     with request("writes", "create_pin", session_id):
         made = draft.of_answer(sessions.owned(session_id).name, seq)
         if periods is not None:
             made.choose(periods)
-        return {"pin": store.create(made.title if title is None else title, made.recipe)}
+        pin = store.create(made.title if title is None else title, made.recipe)
+        choices.keep(pin, choices.of_answer(session_id, made.recipe))
+        if alert:
+            alerts.choose(pin, alerts.Wish.of(alert))
+        return {"pin": pin}
 
 
 @frappe.whitelist(methods=["POST"])
@@ -65,7 +80,7 @@ def rename(pin: str, title: str | None = None) -> None:
 
 @frappe.whitelist(methods=["POST"])
 def delete(pin: str) -> None:
-    """Delete a pin and stop its emails, for its owner only. Returns nothing."""
+    """Delete a pin and stop its emails and alerts, for its owner only. Returns nothing."""
     with request("writes", "delete_pin"):
         store.erase([store.owned(pin).name])
 
@@ -82,6 +97,34 @@ def set_email(pin: str, frequency: str | None = None) -> None:
     """Set how often the caller gets a pin by email. Any Chatbot User who can run it may. Returns nothing."""
     with request("writes", "set_pin_email"):
         schedule.choose(store.get(pin), frequency or "")
+
+
+@frappe.whitelist(methods=["POST"])
+def set_alert(
+    pin: str,
+    condition: str | None = None,
+    value: str | int | float | None = None,
+    figure: str | None = None,
+    frequency: str | None = "daily",
+    channel: str | None = "desk",
+) -> None:
+    """Set or remove the caller's alert on a pin. Any Chatbot User who can run it may. Returns nothing."""
+    with request("writes", "set_pin_alert"):
+        given = {"condition": condition, "value": value, "figure": figure}
+        alerts.choose(pin, alerts.Wish.of(given | {"frequency": frequency, "channel": channel}))
+
+
+@frappe.whitelist(methods=["GET", "POST"])
+def alert_choices(
+    pin: str | None = None, session_id: str | None = None, seq: int | None = None
+) -> dict[str, Any]:
+    """Return what an alert can watch, in a pin that the caller can run or in an answer of their own."""
+    with request("reads", "alert_choices", session_id):
+        if pin:
+            return choices.of_pin(store.get(pin))
+        if not session_id or seq is None:
+            raise InvalidInput(_("Pass pin, or session_id and seq."))
+        return choices.of_answer(session_id, draft.of_answer(sessions.owned(session_id).name, seq).recipe)
 
 
 def _for_locked_chat(session: sessions.Session) -> list[dict[str, Any]]:

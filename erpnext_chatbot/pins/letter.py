@@ -1,7 +1,9 @@
 """Writes a pin's email, as the current user."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import frappe
@@ -57,18 +59,25 @@ def write(pin: Pin) -> dict[str, Any]:
     finally:
         sessions.erase([scratch.session_id])
         frappe.db.commit()
-    html = frappe.get_template("erpnext_chatbot/templates/emails/chatbot_pin.html").render(
-        title=pin.title,
+    content = compose(
+        pin.title,
+        f"{pin.title} · {formatdate(asker.today())}",
         standing=pin_answers.standing(pin),
         sections=sections,
         refusal=refusal,
         url=get_url(f"{versions.DESK}/chatbot"),
-        direction="rtl" if is_rtl() else "ltr",
+    )
+    return content | {"attachments": scratch.attachments}
+
+
+def compose(title: str, subject: str, **parts: Any) -> dict[str, Any]:
+    """Fill the template with the parts, and return a subject and a message in which all text stays text."""
+    html = frappe.get_template("erpnext_chatbot/templates/emails/chatbot_pin.html").render(
+        title=title, direction="rtl" if is_rtl() else "ltr", **parts
     )
     # Frappe puts the subject into the page's <title> as it is.
-    subject = f"{pin.title} · {formatdate(asker.today())}".translate({ord("<"): "\u2039", ord(">"): "\u203a"})
-    message = _TEXT.sub(lambda text: _inert(text[0]), html)
-    return {"subject": _inert(subject), "message": message, "attachments": scratch.attachments}
+    subject = subject.translate({ord("<"): "\u2039", ord(">"): "\u203a"})
+    return {"subject": _inert(subject), "message": _TEXT.sub(lambda text: _inert(text[0]), html)}
 
 
 def _inert(text: str) -> str:
@@ -77,13 +86,18 @@ def _inert(text: str) -> str:
 
 
 def _section(first: Result, shown: list[Result], scratch: _Scratch) -> dict[str, Any]:
-    result, source, has_rows = _whole(first, scratch), first["source"], bool(first["row_count"])
+    # As on the page, a document comes with its first child table open.
+    lines = [_whole(each, scratch) for each in first.get("children", [])[:1] if each not in shown]
+    return section(_whole(first, scratch), lines, partial(_attach, scratch=scratch))
+
+
+def section(result: Result, lines: list[Result], on_cut: Callable[[Result], str]) -> dict[str, Any]:
+    """Lay out a result and its child tables. `on_cut` says where to find a table that does not fit."""
+    source, has_rows = result["source"], bool(result["row_count"])
     basis = [f"{_('Basis')}: {basis_words(source['basis'])}."]
     if source["narrowed"] and has_rows:
         basis.append(_("This covers only the records that you may see."))
     scope = [headline.scope(result)] if has_rows else [leads.heading(result), headline.scope(result)]
-    # As on the page, a document comes with its first child table open.
-    lines = [_whole(each, scratch) for each in first.get("children", [])[:1] if each not in shown]
     notes = dict.fromkeys(note for each in (result, *lines) for note in each["source"]["notes"])
     return {
         "leads": leads.of_result(result) if has_rows else [],
@@ -91,7 +105,7 @@ def _section(first: Result, shown: list[Result], scratch: _Scratch) -> dict[str,
         "scope": _for_reader(" · ".join(filter(None, scope))),
         "basis": " ".join(basis),
         "is_unchecked": source["basis"] == "unchecked",
-        "parts": [_part(each, source["basis"], scratch) for each in (result, *lines) if each["row_count"]],
+        "parts": [_part(each, source["basis"], on_cut) for each in (result, *lines) if each["row_count"]],
         "notes": [_for_reader(note) for note in notes if note != _("Nothing matches.")],
         "url": get_url_to_form(source["name"], result["rows"][0][0])
         if source["kind"] == "document"
@@ -108,9 +122,9 @@ def _for_reader(line: str) -> str:
     return headline.with_user_dates(_HANDLE.sub("", line))
 
 
-def _part(result: Result, basis: str, scratch: _Scratch) -> dict[str, Any]:
+def _part(result: Result, basis: str, on_cut: Callable[[Result], str]) -> dict[str, Any]:
     table, source = email_table.of_result(result), result["source"]
-    cuts = [*table.cuts, _attach(result, scratch)] if table.is_cut else table.cuts
+    cuts = [*table.cuts, on_cut(result)] if table.is_cut else table.cuts
     own_basis = [f"{_('Basis')}: {basis_words(source['basis'])}."] if source["basis"] != basis else []
     return {
         "name": leads.heading(result),

@@ -31,26 +31,41 @@ def can_send() -> bool:
     return bool(account and account.email_id)
 
 
+def require_sending() -> None:
+    if not can_send():
+        raise NoOutgoingEmail(
+            _(
+                "This site cannot send email. Ask your administrator to set up a default outgoing Email Account."
+            )
+        )
+
+
 def of_user() -> dict[str, Any]:
     """Return, by pin, how often the current user gets it, when next, and why not if it is paused."""
     found = frappe.get_all(rows.PIN_EMAIL, {"user": frappe.session.user}, ["pin", "frequency", "next_on"])
-    paused = _why_all_are_paused() if found else None
-    overdue = _("It is overdue. Ask your administrator to check the scheduler and the long queue's worker.")
+    paused = (why_no_email() or why_no_jobs()) if found else None
     return {
         row.pin: {
             "frequency": row.frequency,
             "next_on": str(row.next_on),
-            "paused": paused or (overdue if row.next_on < asker.today() else None),
+            "paused": paused or (overdue() if row.next_on < asker.today() else None),
         }
         for row in found
     }
 
 
-def _why_all_are_paused() -> str | None:
+def overdue() -> str:
+    return str(_("It is overdue. Ask your administrator to check the scheduler and the long queue's worker."))
+
+
+def why_no_jobs() -> str | None:
+    return str(_("The site's scheduler is switched off.")) if is_scheduler_inactive(verbose=False) else None
+
+
+def why_no_email() -> str | None:
+    """Return why no email would reach the current user, if none would."""
     if not can_send():
         return str(_("The site has no default outgoing Email Account."))
-    if is_scheduler_inactive(verbose=False):
-        return str(_("The site's scheduler is switched off."))
     if frappe.are_emails_muted() or cint(frappe.db.get_default("suspend_email_queue")):
         return str(_("Sending email is suspended on this site."))
     address = frappe.db.get_value("User", frappe.session.user, "email")
@@ -65,12 +80,7 @@ def choose(pin: store.Pin, frequency: str) -> None:
     if frequency:
         if frequency not in _UNITS:
             raise InvalidInput(_("frequency must be daily, weekly, monthly or empty."))
-        if not can_send():
-            raise NoOutgoingEmail(
-                _(
-                    "This site cannot send email. Ask your administrator to set up a default outgoing Email Account."
-                )
-            )
+        require_sending()
         chosen = of_user()
         if chosen.pop(pin.name, {}).get("frequency") == frequency:
             return
@@ -101,13 +111,13 @@ def send(email: str) -> None:
     before = frappe.session.user
     chat_users.act_as(due.user)
     try:
-        pin = _readable(due)
+        pin = store.runnable(due.pin)
         content = letter.write(pin) if pin else None
         frappe.db.commit()
         if not _due(email, for_update=True):
             return
         about = rows.dump({"pin": due.pin, "frequency": due.frequency})
-        if content and _readable(due):
+        if content and store.runnable(due.pin):
             frappe.sendmail([frappe.db.get_value("User", due.user, "email")], **content)
             audit.record("Export", "Success", purpose="email_pin", arguments=about)
         else:
@@ -128,10 +138,6 @@ def send(email: str) -> None:
 def _due(email: str, for_update: bool = False) -> Any:
     row = frappe.db.get_value(rows.PIN_EMAIL, email, "*", as_dict=True, for_update=for_update)
     return row if row and row.next_on <= asker.today() else None
-
-
-def _readable(due: Any) -> store.Pin | None:
-    return next(iter(store.visible(due.pin)), None) if chat_users.may_chat(due.user) else None
 
 
 def _next_on(frequency: str) -> date:

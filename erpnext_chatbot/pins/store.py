@@ -7,6 +7,7 @@ from typing import Any
 import frappe
 from frappe import _
 from frappe.permissions import AUTOMATIC_ROLES
+from frappe.utils import now_datetime
 
 from erpnext_chatbot.erp import access, asker
 from erpnext_chatbot.pins.recipe import Recipe
@@ -81,6 +82,11 @@ def visible(name: str | None = None) -> list[Pin]:
     ]
 
 
+def runnable(name: str) -> Pin | None:
+    """Return the pin if a job may run it for the current user."""
+    return next(iter(visible(name)), None) if chat_users.may_chat(frappe.session.user) else None
+
+
 def _can_read(doctype: str) -> bool:
     return bool(frappe.db.exists("DocType", doctype)) and access.can_read(doctype)
 
@@ -116,12 +122,18 @@ def share(pin: Pin, role: str | None, own_company: bool) -> None:
 
 
 def erase(names: list[str]) -> None:
+    for pin in frappe.get_all(rows.PIN, {"name": ("in", names)}, ["name", "user"]):
+        frappe.db.delete(rows.ALERT, {"pin": pin.name, "user": pin.user})
+    # The alerts of other readers last until their next run has told them.
+    orphaned = {"pin": None, "memory": None, "due_at": now_datetime()}
+    frappe.db.set_value(rows.ALERT, {"pin": ("in", names)}, orphaned)
     frappe.db.delete(rows.PIN_EMAIL, {"pin": ("in", names)})
     frappe.db.delete(rows.PIN, {"name": ("in", names)})
 
 
 def delete_pins_of(user: Any, method: str | None = None) -> None:
-    frappe.db.delete(rows.PIN_EMAIL, {"user": user.name})
+    for doctype in (rows.PIN_EMAIL, rows.ALERT):
+        frappe.db.delete(doctype, {"user": user.name})
     if names := frappe.get_all(rows.PIN, {"user": user.name}, pluck="name"):
         erase(names)
 

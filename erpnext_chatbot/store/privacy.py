@@ -7,10 +7,11 @@ methods such as `frappe.client.get_count` never ask.
 import frappe
 from frappe import _
 
-from erpnext_chatbot.store.rows import AUDIT, IDENTIFIER, MESSAGE, PIN, PIN_EMAIL, RESULT, SESSION
+from erpnext_chatbot.store.rows import ALERT, AUDIT, IDENTIFIER, MESSAGE, PIN, PIN_EMAIL, RESULT, SESSION
 
 GUARDED = {
-    doctype.lower(): doctype for doctype in (SESSION, MESSAGE, RESULT, PIN, PIN_EMAIL, IDENTIFIER, AUDIT)
+    doctype.lower(): doctype
+    for doctype in (SESSION, MESSAGE, RESULT, PIN, PIN_EMAIL, ALERT, IDENTIFIER, AUDIT)
 }
 
 

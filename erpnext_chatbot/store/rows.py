@@ -12,6 +12,7 @@ RESULT = "Chat Result"
 AUDIT = "Chat Audit Log"
 PIN = "Chat Pin"
 PIN_EMAIL = "Chat Pin Email"
+ALERT = "Chat Pin Alert"
 IDENTIFIER = "Chat Identifier"
 
 
