@@ -9,8 +9,7 @@ from typing import Any
 from frappe import _
 
 from erpnext_chatbot.alerts import figures, identities
-from erpnext_chatbot.alerts.reading import CannotRun, Reading, is_check, watched
-from erpnext_chatbot.erp.checks.run_checks import STATUSES
+from erpnext_chatbot.alerts.reading import CannotRun, Reading, watched
 from erpnext_chatbot.pins import headline, key_columns
 from erpnext_chatbot.results.key_amounts import Result
 from erpnext_chatbot.store import rows, texts
@@ -22,6 +21,7 @@ from erpnext_chatbot.tables.table import Table, plain
 MAX_ROWS = 10_000
 # A fault is told once it has lasted for this many runs in a row.
 PATIENCE = 3
+_REACHES = ("whole", "partial", "hidden", "too_many")
 _NAMED = 3
 _LONGEST_NAME = 60
 
@@ -32,7 +32,9 @@ class Memory:
     is_past: bool = False
     # For each table that had rows, their hashes if the alert is on new rows.
     rows: dict[str, list[str]] = field(default_factory=dict)
-    # For each check of the books, the runs in a row that it has missed, up to PATIENCE.
+    # For each check of the books, how much of it was last watched: a place in _REACHES.
+    reach: dict[str, int] = field(default_factory=dict)
+    # For each check that cannot run, the runs in a row that it has missed, up to PATIENCE.
     missed: dict[str, int] = field(default_factory=dict)
 
     def dump(self) -> str:
@@ -42,25 +44,26 @@ class Memory:
 @dataclass
 class Change:
     memory: Memory = field(default_factory=Memory)
-    # What to tell the reader. There is none if nothing has changed.
+    # What has come to hold since the last run.
     sentences: list[str] = field(default_factory=list)
     # The results that show it, with only the new rows.
     results: list[Result] = field(default_factory=list)
+    # The sentences on checks of the books that are no longer watched.
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def awaits_retry(self) -> bool:
-        return any(0 < count < PATIENCE for count in self.memory.missed.values())
+        return any(count < PATIENCE for count in self.memory.missed.values())
 
 
 def find(alert: Any, reading: Reading) -> Change:
     before, results = Memory(**json.loads(alert.memory or "{}")), watched(reading.recipe, reading.results)
     if alert.figure:
         return _of_figure(alert, before, figures.named(alert.figure, results))
-    change, handles, stopped = Change(), [], []
+    change, handles = Change(), []
     for result in results:
-        if is_check(result):
-            handles += [child["id"] for child in result.get("children", [])]
-            stopped += _stopped_checks(result, before, change.memory)
+        if key_columns.is_books_check(result):
+            handles += _checks_that_ran(result, alert.condition, before, change)
         elif result["source"]["kind"] != "document":
             handles.append(result["id"])
     for handle in handles:
@@ -75,7 +78,6 @@ def find(alert: Any, reading: Reading) -> Change:
         if found:
             change.results.append(_with_only(table, handle, found, alert.condition == "new_rows"))
             change.sentences.append(_on_rows(table, found, change.results[-1], alert.condition))
-    change.sentences += stopped
     return change
 
 
@@ -98,7 +100,7 @@ def _new_rows(table: Table, found: list[Row], known: list[str]) -> tuple[list[st
             "{0} has more than {1} rows, which is too many to tell the new ones. Pin a narrower question."
         )
         raise CannotRun(words.format(_(table.source.name), headline.whole_number(MAX_ROWS)))
-    current, left, new = list(identities.of_rows(table, found)), Counter(known), []
+    current, left, new = identities.of_rows(table, found), Counter(known), []
     for identity, row in zip(current, found, strict=True):
         if left[identity] <= 0:
             new.append(row)
@@ -107,33 +109,45 @@ def _new_rows(table: Table, found: list[Row], known: list[str]) -> tuple[list[st
     return current, new
 
 
-def _stopped_checks(result: Result, before: Memory, memory: Memory) -> list[str]:
-    """Keep the findings of each check that did not run in full, and word those that have just stopped."""
-    failed, hidden, partial = (str(STATUSES[name]) for name in ("failed", "hidden", "partial"))
-    narrowed = {child["id"] for child in result.get("children", []) if child["source"]["narrowed"]}
-    lines = {f"{result['id']}_{line['name']}": line for line in key_columns.records(result)}
-    for handle in before.missed.keys() - lines.keys():
-        if handle.startswith(f"{result['id']}_"):
-            lines[handle] = {"check": handle.partition("_")[2], "status": failed}
-    broken, closed = [], []
+def _checks_that_ran(result: Result, condition: str, before: Memory, change: Change) -> list[str]:
+    """Return the handles of the findings to compare. A check that did not run keeps what it last found."""
+    memory, prefix = change.memory, f"{result['id']}_"
+    findings = {child["id"]: child for child in result.get("children", [])}
+    lines = {prefix + line["name"]: line for line in key_columns.records(result)}
+    for handle in sorted(before.reach.keys() - lines.keys()):
+        if handle.startswith(prefix):
+            lines[handle] = {"check": handle.removeprefix(prefix), "status_key": "failed"}
+    stopped: dict[str, list[str]] = {}
     for handle, line in lines.items():
-        missed = before.missed.get(handle)
-        if line["status"] == failed:
-            memory.missed[handle] = min((missed or 0) + 1, PATIENCE)
-            broken += [line["check"]] * (missed == PATIENCE - 1)
-        elif line["status"] in (hidden, partial) or handle in narrowed:
-            # A negative count is how much the reader may not see. What was closed from the start is no news.
-            memory.missed[handle] = lack = -2 if line["status"] == hidden else -1
-            closed += [line["check"]] * (missed is not None and lack < missed <= 0)
+        reach = _reach(line["status_key"], findings.get(handle), condition)
+        if reach == "failed":
+            memory.missed[handle] = min(before.missed.get(handle, 0) + 1, PATIENCE)
+            memory.reach |= {handle: before.reach[handle]} if handle in before.reach else {}
+            is_news = before.missed.get(handle) == PATIENCE - 1
         else:
-            memory.missed[handle] = 0
-        if line["status"] in (failed, hidden) and handle in before.rows:
-            memory.rows[handle] = before.rows[handle]
-    sentences = [
-        (_("These checks can no longer run: {0}."), broken),
-        (_("You may no longer see all the records that these checks need: {0}."), closed),
-    ]
-    return [words.format(_listed(labels)) for words, labels in sentences if labels]
+            memory.reach[handle] = _REACHES.index(reach)
+            # What was closed to the reader from the start is no news.
+            is_news = memory.reach[handle] > before.reach.get(handle, _REACHES.index("hidden"))
+        if is_news:
+            stopped.setdefault("hidden" if reach == "partial" else reach, []).append(line["check"])
+        if reach not in ("whole", "partial"):
+            findings.pop(handle, None)
+            memory.rows |= {handle: before.rows[handle]} if handle in before.rows else {}
+    words = {
+        "failed": _("These checks can no longer run: {0}."),
+        "hidden": _("You may no longer see all the records that these checks need: {0}."),
+        "too_many": _("These checks have too many findings to tell the new ones: {0}."),
+    }
+    change.warnings += [words[reach].format(_listed(labels)) for reach, labels in stopped.items()]
+    return list(findings)
+
+
+def _reach(status: str, findings: Result | None, condition: str) -> str:
+    if not findings:
+        return status if status in ("failed", "partial", "hidden") else "whole"
+    if condition == "new_rows" and (findings["matched"] or findings["row_count"] > MAX_ROWS):
+        return "too_many"
+    return "partial" if findings["source"]["narrowed"] else "whole"
 
 
 def _with_only(table: Table, handle: str, found: list[Row], are_new: bool) -> Result:

@@ -6,6 +6,7 @@ from typing import Any
 import frappe
 
 from erpnext_chatbot.alerts import figures, reading
+from erpnext_chatbot.pins import key_columns
 from erpnext_chatbot.pins.recipe import Recipe
 from erpnext_chatbot.pins.store import Pin
 from erpnext_chatbot.refusals import InvalidInput
@@ -59,7 +60,7 @@ def _of_results(results: list[Result]) -> Choices:
 
 
 def _on_rows(result: Result) -> list[str]:
-    if reading.is_check(result):
+    if key_columns.is_books_check(result):
         return _OF_CHECK
     if result["source"]["kind"] == "document" or result["source"].get("has_unlike_rows"):
         return []

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from frappe import _
 
-from erpnext_chatbot.alerts.reading import CannotRun, is_check
+from erpnext_chatbot.alerts.reading import CannotRun
 from erpnext_chatbot.pins import headline, key_columns, leads
 from erpnext_chatbot.pins.key_columns import Record
 from erpnext_chatbot.results import key_amounts
@@ -59,7 +59,7 @@ class Figure:
 
 def of_result(result: Result) -> list[Figure]:
     """Return the result's figures, those that it leads with first."""
-    if is_check(result) or _mixes_units(result):
+    if key_columns.is_books_check(result) or _mixes_units(result):
         return []
     numbers = [column for column in key_columns.readable(result) if column["type"] in NUMBERS]
     key = key_amounts.of_result(result)

@@ -1,27 +1,29 @@
 """The hashes by which an alert remembers rows, and keeping them on a renamed record."""
 
+import json
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
 import frappe
-from frappe.utils import now_datetime
 
 from erpnext_chatbot.store import rows
 
 
-def of_cell(doctype: str | None, cell: Any) -> str:
-    return sha256(f"{doctype or ''}\n{cell}".encode(errors="replace")).hexdigest()[:16]
+def of_row(cells: Iterable[Any]) -> str:
+    """Hash each cell on its own, so that a rename can find and swap one."""
+    return ".".join(sha256(str(cell).encode(errors="replace")).hexdigest()[:16] for cell in cells)
 
 
 def follow_rename(doc: Any, method: str, old: str, new: str, merge: bool = False) -> None:
-    """Make the rows of a renamed record stay known. A row is a list of its cells' hashes, so one is swapped."""
+    """Make each known row known by the new name too. The old one may be another DocType's record as well."""
     # Patches rename records before the app's tables are made.
     if not frappe.db.table_exists(rows.ALERT):
         return
-    before, after = of_cell(doc.doctype, old), of_cell(doc.doctype, new)
-    # They are found first, since an update that searched would lock every alert until the rename ends.
-    if names := frappe.get_all(rows.ALERT, {"memory": ("like", f"%{before}%")}, pluck="name", order_by=None):
-        frappe.db.sql(
-            "update `tabChat Pin Alert` set memory = replace(memory, %s, %s), modified = %s where name in %s",
-            (before, after, now_datetime(), tuple(names)),
-        )
+    before, after = of_row([old]), of_row([new])
+    for name in frappe.get_all(rows.ALERT, {"memory": ("like", f"%{before}%")}, pluck="name", order_by=None):
+        if stored := frappe.db.get_value(rows.ALERT, name, "memory", for_update=True):
+            memory = json.loads(stored)
+            for known in memory["rows"].values():
+                known.extend([each.replace(before, after) for each in known if before in each])
+            frappe.db.set_value(rows.ALERT, name, "memory", rows.dump(memory))

@@ -1,7 +1,6 @@
 """Says which rows of a table count, and what makes each the same row from one run to the next."""
 
 import re
-from collections.abc import Iterator
 from itertools import takewhile
 
 import frappe
@@ -13,8 +12,10 @@ from erpnext_chatbot.tables.saved import Row
 from erpnext_chatbot.tables.table import NUMBERS, Column, Table
 
 _DOCUMENT_TYPE = re.compile("voucher|document|doctype|reference")
-# These change while a row stays the same: the day of a balance, and the first or last of a group.
-_MOVING = re.compile(r"as_of|(min|max)_.*")
+# A calculation can lose a column's link.
+_DOCUMENT = re.compile("voucher_no|(sales_|purchase_)?(invoice|order)")
+# These change, or come and go, while a row stays the same. They name it only if nothing else does.
+_BESIDE = re.compile(rf"{AGE}|as_of|voucher_type|(min|max|first|last|oldest|latest)_(?!name$).*")
 
 
 def counted(table: Table) -> list[Row]:
@@ -34,43 +35,28 @@ def counted(table: Table) -> list[Row]:
     return [row for row in table.rows if any(row[at] for at in places)]
 
 
-def of_rows(table: Table, rows: list[Row]) -> Iterator[str]:
-    names = [column.name for column in table.columns]
-    places = [
-        (
-            names.index(each.name),
-            each.link,
-            names.index(each.link_column) if each.link_column in names else None,
-        )
-        for each in naming(table)
-    ]
-    for row in rows:
-        yield ".".join(
-            hashes.of_cell(link if held is None else str(row[held]), row[at]) for at, link, held in places
-        )
+def of_rows(table: Table, rows: list[Row]) -> list[str]:
+    places = list(map(table.columns.index, naming(table)))
+    return [hashes.of_row(row[at] for at in places) for row in rows]
 
 
 def naming(table: Table) -> list[Column]:
     """Return the columns that say which row it is. They depend on no cell, so they are the same in each run."""
-    names = {column.name for column in table.columns}
-    titles = {f"{name}_name" for name in names} - {each.name for each in table.columns if _is_link(each)}
-    beside = titles | {column.link_column for column in table.columns}
-
-    def is_name(column: Column) -> bool:
-        return column.type not in NUMBERS and column.name not in beside and not _MOVING.fullmatch(column.name)
-
-    if table.source.kind == "check":
-        first = takewhile(lambda column: column.type not in NUMBERS, table.columns)
-        return [each for each in first if is_name(each)]
-    texts = list(filter(is_name, table.columns))
+    kind, columns = table.source.kind, table.columns
+    if kind == "check":
+        columns = list(takewhile(lambda column: column.type not in NUMBERS, columns))
+    titles = {f"{each.name}_name" for each in columns} - {each.name for each in columns if _is_link(each)}
+    beside = titles | {each.link_column for each in columns}
+    texts = [each for each in columns if each.type not in NUMBERS and each.name not in beside]
+    texts = [each for each in texts if not _BESIDE.fullmatch(each.name)] or texts
     links = [each for each in texts if _is_link(each) and not _is_unit(table, each)]
-    records = [each for each in texts if each.name == "name"] or list(filter(_is_document, links))
-    if records:
+    records = [each for each in texts if each.name == "name"] or list(filter(_is_document, texts))
+    if records and kind != "check":
         # A record's other fields, such as its status, do not make it another.
         return [records[0], *(each for each in links if each.link == "Item" and each != records[0])]
-    if links and table.source.kind != "query":
+    if links and kind != "query":
         return [each for each in texts if each in links or each.name in BUCKETS]
-    return [each for each in texts if each.name != AGE] or texts
+    return [each for each in texts if each.name != "as_of"]
 
 
 def _is_link(column: Column) -> bool:
@@ -84,4 +70,6 @@ def _is_unit(table: Table, column: Column) -> bool:
 def _is_document(column: Column) -> bool:
     if column.link_column:
         return bool(_DOCUMENT_TYPE.search(column.link_column))
+    if not column.link:
+        return bool(_DOCUMENT.fullmatch(column.name))
     return bool(frappe.db.get_value("DocType", column.link, "is_submittable", cache=True))

@@ -7,6 +7,7 @@ from frappe import _
 from frappe.utils import escape_html, get_url
 
 from erpnext_chatbot.alerts import store
+from erpnext_chatbot.alerts.changes import Change
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.pins import letter, schedule
 from erpnext_chatbot.results import shown_results
@@ -19,16 +20,15 @@ _LONGEST_IN_DESK = 400
 _LONGEST_SUBJECT = 200
 
 
-def of_change(alert: Any, sentences: list[str], results: list[Result]) -> None:
+def of_change(alert: Any, change: Change) -> None:
     if alert.channel == "email":
-        sections = [_section(result) for result in results]
-        _email(alert, sentences[0], news=sentences, sections=sections, standing=store.words(alert))
+        news, sections = [*change.sentences, *change.warnings], list(map(_section, change.results))
+        _email(alert, news[0], news=news, sections=sections, standing=store.words(alert))
         return
-    is_narrowed = any(result["source"]["narrowed"] for result in results)
-    # What could not be checked comes last, and must outlast the cut of a long list.
-    text = texts.one_line(" ".join(sentences[: max(len(results), 1)]), _LONGEST_IN_DESK)
+    found = texts.one_line(" ".join(change.sentences), _LONGEST_IN_DESK)
+    is_narrowed = any(result["source"]["narrowed"] for result in change.results)
     narrowing = [_("This covers only the records that you may see.")] * is_narrowed
-    _desk(alert, " ".join([text, *sentences[max(len(results), 1) :], *narrowing]))
+    _desk(alert, " ".join([found, *change.warnings, *narrowing]).strip())
 
 
 def of_pause(alert: Any, reason: str) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from erpnext_chatbot.erp.database.time_limit import out_of_time
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.pins import pin_answers
+from erpnext_chatbot.pins.key_columns import is_books_check
 from erpnext_chatbot.pins.recipe import Recipe
 from erpnext_chatbot.pins.store import Pin
 from erpnext_chatbot.results.key_amounts import Result
@@ -88,11 +89,7 @@ def watched(recipe: Recipe, results: list[Result]) -> list[Result]:
     known = {}
     for result in results:
         known[result["id"]] = result
-        known |= {each["id"]: result if is_check(result) else each for each in result.get("children", [])}
+        known |= {each["id"]: result if is_books_check(result) else each for each in result.get("children", [])}
     shown = {known[line[1]]["id"]: known[line[1]] for line in recipe.layout if line[1] in known}
     inputs = {handle for step in recipe.steps for handle in step.inputs}
     return [result for handle, result in shown.items() if handle not in inputs]
-
-
-def is_check(result: Result) -> bool:
-    return bool(result["source"]["kind"] == "check")

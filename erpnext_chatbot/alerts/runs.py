@@ -1,6 +1,7 @@
 """Runs due alerts as their readers. What an alert remembers and what it tells are one transaction."""
 
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -35,11 +36,14 @@ def run(name: str) -> None:
     before = frappe.session.user
     chat_users.act_as(alert.user)
     try:
-        if fault := _attempt(alert):
+        if fault := _fault_in(_attempt, alert):
             # A fault that lasts would otherwise be logged every hour.
             if not alert.paused:
                 faults.log("Chatbot alert failed", fault)
-            _fail(alert, _fault_words())
+            if _fault_in(_fail, alert):
+                # The fault may be in sending email.
+                alert.channel = "desk"
+                _fail(alert)
     finally:
         frappe.db.rollback()
         chat_users.act_as(before)
@@ -57,18 +61,21 @@ def _claim(name: str) -> Any:
     return alert if is_due else None
 
 
-def _attempt(alert: Any) -> str | None:
-    """Run the alert to its end, and return the description of a bug if it met one."""
+def _fault_in(action: Callable[[Any], None], alert: Any) -> str | None:
     try:
-        try:
-            _tell_changes(alert)
-        except PassingFault as error:
-            _fail(alert, str(error))
-        except CannotRun as error:
-            _pause(alert, str(error))
+        action(alert)
     except Exception as error:  # noqa: BLE001 - one alert must not cost the others
         return faults.describe(error)
     return None
+
+
+def _attempt(alert: Any) -> None:
+    try:
+        _tell_changes(alert)
+    except PassingFault as error:
+        _fail(alert, str(error))
+    except CannotRun as error:
+        _pause(alert, str(error))
 
 
 def _tell_changes(alert: Any) -> None:
@@ -81,9 +88,9 @@ def _tell_changes(alert: Any) -> None:
     change = changes.find(alert, read)
     if not _lock(alert):
         return
-    if change.sentences:
+    if change.sentences or change.warnings:
         _runnable(alert)
-        notices.of_change(alert, change.sentences, change.results)
+        notices.of_change(alert, change)
         for call in read.calls:
             audit.record("Tool Call", "Success", purpose="alert", **call)
         audit.record("Export", "Success", purpose="alert", arguments=_about(alert))
@@ -102,9 +109,9 @@ def _runnable(alert: Any) -> pins.Pin:
     return pin
 
 
-def _fail(alert: Any, reason: str) -> None:
+def _fail(alert: Any, reason: str | None = None) -> None:
     if alert.failures >= PATIENCE:
-        _pause(alert, reason)
+        _pause(alert, reason or _fault_words())
 
 
 def _pause(alert: Any, reason: str) -> None:

@@ -66,16 +66,14 @@ def choose(name: str, wish: Wish) -> None:
         schedule.require_sending()
     values = asdict(wish) | _figure(pin, wish, before)
     values |= {"title": pin.title, "due_at": now_datetime(), "failures": 0}
-    # One user's requests take turns here, so that two cannot pass the limit or both insert.
-    frappe.db.get_value("User", frappe.session.user, "name", for_update=True)
-    held = frappe.db.get_values(rows.ALERT, {"user": frappe.session.user}, "pin", for_update=True, pluck=True)
-    if name not in held:
+    if not before:
+        held = frappe.get_all(rows.ALERT, {"user": frappe.session.user}, pluck="pin")
         if len(set(held) & {each.name for each in pins.visible()}) >= MAX_ALERTS:
             raise InvalidInput(_("You can have up to {0} alerts. Remove one first.").format(MAX_ALERTS))
         rows.insert(rows.ALERT, **own, **values)
         return
     # What was told stays told if only the frequency or the channel changes.
-    if not before or any(before[key] != values[key] for key in ("condition", "value", "figure")):
+    if any(before[key] != values[key] for key in ("condition", "value", "figure")):
         values["memory"] = None
     frappe.db.set_value(rows.ALERT, own, values | {"paused": None})
 

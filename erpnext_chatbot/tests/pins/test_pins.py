@@ -186,7 +186,7 @@ class TestPins(PinCase):
 
     def test_pins_are_closed_to_tools_and_to_frappes_own_routes(self):
         pin = self.pin(SALES)
-        for doctype in (rows.PIN, rows.PIN_EMAIL):
+        for doctype in (rows.PIN, rows.PIN_EMAIL, rows.ALERT):
             self.assertIn("closed", self.refused("query", NoAccess, user="admin", doctype=doctype))
             log_in("admin")
             self.assertRaises(frappe.PermissionError, frappe.get_list, doctype)
