@@ -88,7 +88,7 @@ ignore_links_on_delete = ["Chat Audit Log"]
 scheduler_events = {
     "all": [
         "erpnext_chatbot.turns.dispatch.end_stalled_turns",
-        "erpnext_chatbot.alerts.schedule.enqueue_due",
+        "erpnext_chatbot.alerts.schedule.enqueue_alerts",
     ],
     "hourly": [
         "erpnext_chatbot.store.retention.expire_idle_chats",

@@ -129,6 +129,9 @@ def _mixes_units(result: Result) -> bool:
     warnings = (
         _("Warning: this adds up different currencies or units ({0}), so the figure means nothing."),
         _("Warning: this may add up {0} in different currencies or units."),
+        _(
+            "{0} is in several currencies ({1}), which may be added together. Group by {2} to keep them apart."
+        ),
     )
-    patterns = [".+".join(map(re.escape, each.split("{0}"))) for each in warnings]
+    patterns = [".+".join(map(re.escape, re.split(r"\{\d\}", each))) for each in warnings]
     return any(re.search(pattern, note) for pattern in patterns for note in result["source"]["notes"])

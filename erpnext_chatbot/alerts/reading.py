@@ -89,7 +89,9 @@ def watched(recipe: Recipe, results: list[Result]) -> list[Result]:
     known = {}
     for result in results:
         known[result["id"]] = result
-        known |= {each["id"]: result if is_books_check(result) else each for each in result.get("children", [])}
+        known |= {
+            each["id"]: result if is_books_check(result) else each for each in result.get("children", [])
+        }
     shown = {known[line[1]]["id"]: known[line[1]] for line in recipe.layout if line[1] in known}
     inputs = {handle for step in recipe.steps for handle in step.inputs}
     return [result for handle, result in shown.items() if handle not in inputs]

@@ -11,7 +11,8 @@ from erpnext_chatbot.store import rows
 _JOB_TIMEOUT_SECONDS = 600
 
 
-def enqueue_due() -> None:
+# Frappe names a scheduled job by its module and function alone, so this cannot be `enqueue_due` too.
+def enqueue_alerts() -> None:
     """Queue the job unless it waits or runs, so that a site's alerts never hold more than one worker."""
     if frappe.db.exists(rows.ALERT, {"due_at": ("<=", now_datetime())}):
         frappe.enqueue(

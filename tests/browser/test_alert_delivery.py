@@ -14,7 +14,7 @@ from running_site import wait_until
 
 CONTROLLER = "controller@example.com"
 TITLE = "Cash <i>watch</i>"
-JOBS = ("erpnext_chatbot.alerts.schedule.enqueue_due", "frappe.email.queue.flush")
+JOBS = ("erpnext_chatbot.alerts.schedule.enqueue_alerts", "frappe.email.queue.flush")
 # One tick of the scheduler, as its own loop calls it.
 TICK = "import sys; from frappe.utils import scheduler; scheduler.enqueue_events_for_site(sys.argv[1])"
 
@@ -57,7 +57,9 @@ def tick(site, worker, log_in):
 
     def tick():
         site.sql("update `tabScheduled Job Type` set last_execution = '2001-01-01' where method in %s", JOBS)
-        subprocess.run([sys.executable, "-c", TICK, os.environ["CHATBOT_TEST_SITE"]], cwd=site.sites, check=True)
+        subprocess.run(
+            [sys.executable, "-c", TICK, os.environ["CHATBOT_TEST_SITE"]], cwd=site.sites, check=True
+        )
 
     was_on = site.sql("select 1 from tabSingles where field = 'enable_scheduler' and value = '1'")
     others = [name for (name,) in site.sql("select name from `tabScheduled Job Type` where not stopped")]
@@ -102,11 +104,9 @@ def test_the_scheduler_sends_one_email_and_one_notification(site, inbox, tick, l
         expect(page.locator("h2")).to_have_text(TITLE)
         expect(page.locator(".chatbot-news")).to_have_text(news)
         assert page.get_by_role("link", name="Open the chatbot").get_attribute("href").endswith("?pin=email")
-        page.screenshot(path="/tmp/alerts/email.png")  # SHOT
 
     page = visit(CONTROLLER).open().page
     page.locator(".notifications-icon:visible, .sidebar-notification:visible").first.click()
     notification = page.locator(".notification-item:visible").filter(has_text=TITLE)
     expect(notification).to_contain_text(news)
     assert notification.get_attribute("href").endswith("/chatbot?pin=desk")
-    page.screenshot(path="/tmp/alerts/desk.png")  # SHOT

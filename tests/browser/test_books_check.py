@@ -65,7 +65,9 @@ def test_a_controller_mends_a_draft_and_sees_its_check_pass(site, worker, visit,
         posting_date.press("Tab")
         expect(page.locator(".indicator-pill:visible").filter(has_text="Not Saved").first).to_be_visible()
         page.get_by_role("button", name="Save", exact=True).click()
-        site.wait_for("select 1 from `tabJournal Entry` where name = %s and posting_date = %s", draft, date.today())
+        site.wait_for(
+            "select 1 from `tabJournal Entry` where name = %s and posting_date = %s", draft, date.today()
+        )
 
         page.go_back()
         page.set_viewport_size({"width": 390, "height": 844})

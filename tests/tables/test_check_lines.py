@@ -23,11 +23,15 @@ def books_check(*lines, remark="Submit or delete each one."):
         if count:
             found = [(f"INV-{number:05}", Decimal(amount) / count) for number in range(count)]
             children[f"check_{at}"] = Table([Column("document", ""), AMOUNT], found, Source("check", label))
-    source = Source("check", "Books Check", "Acme", ["As of 2026-11-30"], basis="records", has_unlike_rows=True)
+    source = Source(
+        "check", "Books Check", "Acme", ["As of 2026-11-30"], basis="records", has_unlike_rows=True
+    )
     return Table(COLUMNS, rows, source, children=children)
 
 
-@pytest.mark.parametrize(("label", "at"), [("Goods received and not billed", 0), ("प्राप्त माल जिसका बिल नहीं बना", 5)])
+@pytest.mark.parametrize(
+    ("label", "at"), [("Goods received and not billed", 0), ("प्राप्त माल जिसका बिल नहीं बना", 5)]
+)
 def test_every_line_and_handle_is_shown_however_much_was_found(label, at):
     lines = [(label, "attention", 200, "1234567.89")] * 16 + [(label, "passed", 0, None)] * 14
     table = books_check(*lines, remark="A long piece of advice. " * 20)

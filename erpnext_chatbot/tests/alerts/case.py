@@ -77,5 +77,7 @@ class AlertCase(PinCase):
         # Mail is only queued, and the account has no server.
         self.patch(patch.object(frappe, "are_emails_muted", return_value=False))
         fields = {"name": "Alert Tests", "email_id": "alerts@example.com"}
-        frappe.new_doc("Email Account").update(fields | {"enable_outgoing": 1, "default_outgoing": 1}).db_insert()
+        frappe.new_doc("Email Account").update(
+            fields | {"enable_outgoing": 1, "default_outgoing": 1}
+        ).db_insert()
         frappe.db.commit()

@@ -2,6 +2,7 @@ from decimal import Decimal
 from unittest.mock import patch
 
 import frappe
+from frappe.model.rename_doc import rename_doc
 
 from erpnext_chatbot.alerts import changes, identities
 from erpnext_chatbot.api import pins
@@ -48,7 +49,9 @@ class TestRows(AlertCase):
     def test_a_row_is_new_by_its_record_anywhere_in_the_result(self):
         self.add_customers(*(f"Watched {number:03}" for number in range(120)))
         alert = self.watch(self.pin(("query", CUSTOMERS[1] | {"order_by": "name"})), "new_rows")
-        self.assertEqual(self.told(alert), ["120 new rows: Watched 000, Watched 001, Watched 002 and 117 more."])
+        self.assertEqual(
+            self.told(alert), ["120 new rows: Watched 000, Watched 001, Watched 002 and 117 more."]
+        )
         frappe.db.set_value("Customer", "Watched 005", "territory", "Europe")
         self.remove_customer("Watched 000")
         self.assertEqual(self.told(alert), [])
@@ -61,7 +64,7 @@ class TestRows(AlertCase):
         self.add_customers("Watched A")
         alert = self.watch(self.pin(CUSTOMERS), "new_rows")
         self.told(alert)
-        frappe.rename_doc("Customer", "Watched A", "Watched B", force=True, ignore_permissions=True)
+        rename_doc("Customer", "Watched A", "Watched B", ignore_permissions=True, rebuild_search=False)
         self.addCleanup(frappe.db.commit)
         self.addCleanup(frappe.db.delete, "Comment", {"reference_name": "Watched B"})
         self.assertEqual(self.told(alert), [])
@@ -97,7 +100,10 @@ class TestRows(AlertCase):
             return identities.of_rows(Table(columns, [row], Source(kind, "")), [row])
 
         age, kind, amount = Column("age", ""), Column("voucher_type", ""), Column("owed", "", "money")
-        customer, linked = Column("customer", "", link="Customer"), Column("invoice", "", link="Sales Invoice")
+        customer, linked = (
+            Column("customer", "", link="Customer"),
+            Column("invoice", "", link="Sales Invoice"),
+        )
         owed = identity("measure", [age, customer, amount], ("0-30", "A", 1))
         self.assertEqual(owed, identity("measure", [age, customer, amount], ("31-60", "A", 2)))
         self.assertNotEqual(owed, identity("measure", [age, customer, amount], ("0-30", "B", 1)))

@@ -5,6 +5,7 @@ from unittest.mock import patch
 import frappe
 from bs4 import BeautifulSoup
 
+from erpnext_chatbot import hooks
 from erpnext_chatbot.alerts import changes, notices, reading, runs, schedule, store
 from erpnext_chatbot.api import pins
 from erpnext_chatbot.erp.database.time_limit import out_of_time
@@ -94,7 +95,9 @@ class TestRuns(AlertCase):
         self.assertEqual((self.told(self.alert), self.paused(self.watched)), ([], None))
 
     def test_a_record_that_is_gone_is_told(self):
-        pin = self.pin(("query", {"doctype": "Sales Order", "filters": {"customer": "Watched A"}}))
+        pin = self.pin(
+            ("query", {"doctype": "Sales Order", "filters": [{"field": "customer", "value": "Watched A"}]})
+        )
         alert = self.watch(pin, "has_rows")
         self.remove_customer("Watched A")
         self.assertRegex(self.told(alert)[0], "paused.*Watched A.* no longer exists")
@@ -152,7 +155,10 @@ class TestRuns(AlertCase):
 
     def test_only_a_run_that_tells_leaves_a_trace(self):
         def traces():
-            return [*map(frappe.db.count, (rows.SESSION, rows.RESULT)), len([*result_files.root().rglob("*")])]
+            return [
+                *map(frappe.db.count, (rows.SESSION, rows.RESULT)),
+                len([*result_files.root().rglob("*")]),
+            ]
 
         before, audited = traces(), frappe.db.count(rows.AUDIT)
         self.assertEqual(self.told(self.alert) + self.told(self.alert), NEW)
@@ -179,6 +185,13 @@ class TestRuns(AlertCase):
 
 
 class TestChoosing(AlertCase):
+    def test_no_scheduled_job_has_replaced_another(self):
+        hooked = [method for methods in hooks.scheduler_events.values() for method in methods]
+        stored = frappe.get_all(
+            "Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="method"
+        )
+        self.assertCountEqual(stored, hooked)
+
     def test_a_pin_and_its_alert_are_made_together_or_not_at_all(self):
         answer, count = self.answer("Cash?", CASH), frappe.db.count(rows.PIN)
         self.assertRaises(InvalidInput, pins.create, *answer, alert={"condition": "new_rows"})

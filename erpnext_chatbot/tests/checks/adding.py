@@ -18,7 +18,10 @@ def invoices(books, least=None):
     filters += [{"field": "base_net_total", "op": ">", "value": least}] if least else []
     fields = ["name", "customer", "base_net_total"]
     found = read("Sales Invoice", company=books.company, fields=fields, filters=filters)
-    columns = [Column("invoice", "Invoice", link="Sales Invoice"), Column("customer", "Customer", link="Customer")]
+    columns = [
+        Column("invoice", "Invoice", link="Sales Invoice"),
+        Column("customer", "Customer", link="Customer"),
+    ]
     rows = [[row[field] for field in fields] for row in records(found)]
     return make_table("Invoices", [*columns, books.money("Amount")], rows, made_from=[found])
 

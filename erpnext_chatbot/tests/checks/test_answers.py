@@ -40,7 +40,9 @@ class TestStarter(PinCase):
         self.assertNotIn("check_books", offered())
 
     def test_its_lead_says_that_all_is_well_only_if_every_check_ran_in_full(self):
-        unsure = "**Nothing needs attention in what was checked.** 1 of the 2 was not checked, or only in part."
+        unsure = (
+            "**Nothing needs attention in what was checked.** 1 of the 2 was not checked, or only in part."
+        )
         all_well = "**Every check ran in full, and none needs attention.**"
         for other, lead in (
             (replace(PASSING, name="other"), f"{all_well}\n"),
@@ -77,8 +79,12 @@ class TestSaved(PinCase):
         (result,), amounts = answer["results"], invoiced(date(YEAR, 6, 30), EUROPE)
         self.assertEqual(result["source"]["filters"], [f"As of {YEAR}-06-30"])
         self.assertEqual((result["source"]["company"], result["rows"][0][2]), (EUROPE, len(amounts)))
-        self.assertIn("**1 check needs attention.** 1 of the 3 was not checked", answer["text"].replace("\\", ""))
-        self.assertEqual(email.leads, ["Checks that need attention: 1 of 3", "Not checked, or only in part: 1"])
+        self.assertIn(
+            "**1 check needs attention.** 1 of the 3 was not checked", answer["text"].replace("\\", "")
+        )
+        self.assertEqual(
+            email.leads, ["Checks that need attention: 1 of 3", "Not checked, or only in part: 1"]
+        )
         self.assertEqual(email.rows[0], ["Check", "Status", "Findings", "Amount", "Remark"])
         self.assertEqual(email.column("Status")[:3], ["Needs attention", "Not checked", "Passed"])
 

@@ -65,7 +65,9 @@ class TestDrafts(PostingCase):
         bill = draft(Now(10), "Purchase Invoice", PARTS, [bought(TUNING, 1, rate=5)]).insert()
         days = {"start_date": Now(12).day, "end_date": Now(8).day}
         closed = [{"document_type": "Sales Invoice", "closed": 1}]
-        insert("Accounting Period", period_name="Closed", company=WORKSHOP.name, closed_documents=closed, **days)
+        insert(
+            "Accounting Period", period_name="Closed", company=WORKSHOP.name, closed_documents=closed, **days
+        )
         self.assertEqual(listed(), [bill.name])
 
     def test_a_hidden_draft_changes_nothing(self):
@@ -77,7 +79,9 @@ class TestDrafts(PostingCase):
     def test_a_kind_that_the_user_may_not_read_is_named_and_never_passes(self):
         before = line("territory")
         row = {"item_code": TUBE.code, "warehouse": STORES, "qty": 999, "valuation_rate": 4}
-        count = insert("Stock Reconciliation", company=WORKSHOP.name, purpose="Stock Reconciliation", items=[row])
+        count = insert(
+            "Stock Reconciliation", company=WORKSHOP.name, purpose="Stock Reconciliation", items=[row]
+        )
         self.assertEqual(listed(), [count.name])
         self.assertEqual((line("territory"), before["status"]), (before, "Partly checked"))
         self.assertIn("Stock Reconciliation", before["remark"])
@@ -87,5 +91,7 @@ class TestDrafts(PostingCase):
         days = dict.fromkeys(("failure_date", "completion_date"), f"{self.now.day} 00:00:00")
         repair = insert("Asset Repair", asset=asset, company=WORKSHOP.name, **days)
         table = run_checks(CheckRequest(company=WORKSHOP.name, checks=["other_drafts"]))
-        self.assertEqual([row["voucher_no"] for row in records(table.children["other_drafts"])], [repair.name])
+        self.assertEqual(
+            [row["voucher_no"] for row in records(table.children["other_drafts"])], [repair.name]
+        )
         self.assertEqual(line(name="other_drafts")["status"], "Not checked")

@@ -66,7 +66,11 @@ class TestAddedChecks(BooksCase):
             invoices(books)
             raise NotApplicable("There are none.")
 
-        for find, in_full in ((PASSING.find, "passed"), (forgetful, "passed"), (dismissive, "not_applicable")):
+        for find, in_full in (
+            (PASSING.find, "passed"),
+            (forgetful, "passed"),
+            (dismissive, "not_applicable"),
+        ):
             with self.subTest(find), only(doing(find)):
                 self.assertEqual(statuses(user="company", company=EUROPE), {"other": in_full})
                 self.assertEqual(statuses(user="territory", company=TRADING), {"other": "partial"})
@@ -196,10 +200,20 @@ class TestBuiltInChecks(BooksCase):
 
     def named_in(self, company):
         """Return the DocTypes that findings link to, besides the masters that a note could name."""
-        found = {"Company", "Account", "Customer", "Supplier", "Warehouse", "Sales Invoice", "Purchase Invoice"}
+        found = {
+            "Company",
+            "Account",
+            "Customer",
+            "Supplier",
+            "Warehouse",
+            "Sales Invoice",
+            "Purchase Invoice",
+        }
         user = "controller" if company in (TRADING, EUROPE) else "workshop"
         for table in call("check_books", user, company=company).children.values():
-            found |= {row.get(each.link_column, each.link) for each in table.columns for row in records(table)}
+            found |= {
+                row.get(each.link_column, each.link) for each in table.columns for row in records(table)
+            }
         return found - {None}
 
     def readable(self, doctypes):
@@ -213,5 +227,7 @@ class TestBuiltInChecks(BooksCase):
     def names_in(self, table):
         text = json.dumps(asdict(table), default=str, ensure_ascii=False)
         return lambda names: {
-            name for name in names if name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
+            name
+            for name in names
+            if name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
         }

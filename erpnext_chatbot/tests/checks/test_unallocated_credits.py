@@ -20,7 +20,9 @@ def line(to_date=None):
 
 
 def credits(to_date=None, party=RIDER):
-    return {row["voucher_no"]: row["amount"] for row in line(to_date)["findings"] if row["party"] == party.name}
+    return {
+        row["voucher_no"]: row["amount"] for row in line(to_date)["findings"] if row["party"] == party.name
+    }
 
 
 def sale(days_ago=0, doctype="Sales Invoice"):
@@ -71,7 +73,10 @@ class TestUnallocatedCredits(PostingCase):
     def test_an_advance_in_a_separate_account_counts_too(self):
         place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Current Liabilities")}
         account = insert("Account", account_name="Advances", account_type="Receivable", **place)
-        apart = {"book_advance_payments_in_separate_party_account": 1, "default_advance_received_account": account.name}
+        apart = {
+            "book_advance_payments_in_separate_party_account": 1,
+            "default_advance_received_account": account.name,
+        }
         frappe.db.set_value("Company", WORKSHOP.name, apart)
         self.addCleanup(frappe.clear_document_cache, "Company", WORKSHOP.name)
         sale(2)
@@ -89,7 +94,10 @@ class TestUnallocatedCredits(PostingCase):
     def test_each_amount_is_that_of_the_ageing_reports(self):
         for company in COMPANIES:
             filters = {"company": company, "report_date": self.now.day, "range": "30, 60, 90, 120"}
-            rows = [*desk_report("Accounts Receivable", **filters), *desk_report("Accounts Payable", **filters)]
+            rows = [
+                *desk_report("Accounts Receivable", **filters),
+                *desk_report("Accounts Payable", **filters),
+            ]
             currency = frappe.db.get_value("Company", company, "default_currency")
             owed = {row.voucher_no: cents(row.outstanding) for row in rows if row.currency == currency}
             found = checked("unallocated_credits", company)["findings"]

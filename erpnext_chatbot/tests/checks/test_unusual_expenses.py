@@ -38,7 +38,8 @@ class TestUnusualExpenses(PostingCase):
     def setUp(self):
         super().setUp()
         self.earlier = [
-            spend({RENT: 1000, LEGAL: fees}, back) for back, fees in enumerate((50, 900, 200, 20, 400, 100), 1)
+            spend({RENT: 1000, LEGAL: fees}, back)
+            for back, fees in enumerate((50, 900, 200, 20, 400, 100), 1)
         ]
 
     def test_a_missing_or_far_amount_is_a_hint_and_a_usual_one_is_not(self):

@@ -146,7 +146,9 @@ def _may_read(doctype: str, field: str) -> bool:
 
 _ADVICE = _lt("Submit each draft, move it to a later date, or delete it.")
 CHECKS = (
-    Check("drafts", _lt("Drafts not yet posted"), _ADVICE, lambda books: _drafts(books, _EVERYDAY), position=300),
+    Check(
+        "drafts", _lt("Drafts not yet posted"), _ADVICE, lambda books: _drafts(books, _EVERYDAY), position=300
+    ),
     Check(
         "other_drafts",
         _lt("Drafts of asset repairs and other rare documents"),

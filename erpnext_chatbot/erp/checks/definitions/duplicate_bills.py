@@ -95,7 +95,18 @@ def _look_alikes(books: Books) -> list[Bill]:
         " order by bill.posting_date, bill.creation, bill.name"
     )
     return [
-        Bill(name, supplier, number, day, currency, opens, repeats, Decimal(total), Decimal(posted), {sale} - {None, ""})
+        Bill(
+            name,
+            supplier,
+            number,
+            day,
+            currency,
+            opens,
+            repeats,
+            Decimal(total),
+            Decimal(posted),
+            {sale} - {None, ""},
+        )
         for name, supplier, number, day, currency, opens, repeats, total, posted, sale in rows
     ]
 

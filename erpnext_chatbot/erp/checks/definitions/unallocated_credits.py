@@ -46,7 +46,9 @@ def _unallocated_credits(books: Books) -> Table:
     for each in credits:
         free = each.unallocated - reserved[each.voucher_type, each.voucher_no, each.party]
         if free > _ROUNDING:
-            amount = each.amount if free == each.unallocated else round(each.amount * free / each.unallocated, 2)
+            amount = (
+                each.amount if free == each.unallocated else round(each.amount * free / each.unallocated, 2)
+            )
             voucher, party = (each.voucher_type, each.voucher_no), (each.party_type, each.party)
             rows.append((*voucher, *party, each.day, each.open_invoices, amount))
     if books.to_date < asker.today():

@@ -40,7 +40,10 @@ def _unusual_expenses(books: Books) -> Table:
     for month in (ended, running):
         compared = _months_before(month, start)
         for account, months in spent.items():
-            earlier, actual = [months.get(each, Decimal(0)) for each in compared], months.get(month, Decimal(0))
+            earlier, actual = (
+                [months.get(each, Decimal(0)) for each in compared],
+                months.get(month, Decimal(0)),
+            )
             if oddity := _oddity(actual, earlier, has_ended=month == ended):
                 usual = round(median(earlier), 2)
                 rows.append((account, _named(month), oddity, usual, actual, actual - usual))
