@@ -57,6 +57,7 @@ permission_query_conditions = dict.fromkeys(
     ),
     "erpnext_chatbot.store.privacy.query_condition",
 )
+has_permission = {"Notification Log": "erpnext_chatbot.store.privacy.may_open_notification"}
 
 doc_events = {
     "*": {

@@ -2,9 +2,8 @@ import erpnext
 import frappe
 
 from erpnext_chatbot import navigation
-from erpnext_chatbot.alerts import notices
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.store import result_files
+from erpnext_chatbot.store import privacy, result_files
 from erpnext_chatbot.store.chat_users import ROLE
 from erpnext_chatbot.turns import model_choice
 
@@ -29,7 +28,7 @@ def remove_leftovers() -> None:
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
         frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
-    frappe.db.delete("Notification Log", notices.ABOUT)
+    frappe.db.delete("Notification Log", privacy.OF_ALERTS)
     frappe.defaults.clear_default(model_choice.USER_DEFAULT)
     frappe.db.commit()
     result_files.remove_all()

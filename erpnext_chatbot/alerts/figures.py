@@ -89,9 +89,12 @@ def named(key: str, results: list[Result]) -> Figure:
         if len(found) > 1 or _mixes_units(result):
             raise CannotRun(_("Its figure is now in several currencies or units, which cannot be added up."))
         if alike and not result["source"].get("has_unlike_rows"):
-            # No record has this currency or section today.
             column = alike[0].column
-            if not (unit and column["unit"]) or unit == column["unit"]:
+            # It is zero only if no record has its currency or section today.
+            is_there = any(
+                label == section and unit in (None, _unit(column, entry)) for entry, label in _entries(result)
+            )
+            if not is_there and (not unit or column["unit"] in (None, unit)):
                 nothing = None if _NO_SUM.search(name) else "0"
                 return Figure(result, column, {name: nothing, column["unit_column"]: unit}, section)
     raise CannotRun(_("The answer no longer has the figure that it watches. Choose the figure again."))

@@ -13,9 +13,8 @@ from erpnext_chatbot.pins import letter, schedule
 from erpnext_chatbot.results import shown_results
 from erpnext_chatbot.results.key_amounts import Result
 from erpnext_chatbot.store import texts
+from erpnext_chatbot.store.privacy import OF_ALERTS
 
-# Uninstalling finds the app's notifications by these.
-ABOUT = {"type": "Alert", "document_type": "Page", "document_name": "chatbot"}
 _LONGEST_IN_DESK = 400
 _LONGEST_SUBJECT = 200
 
@@ -58,7 +57,7 @@ def _desk(alert: Any, text: str) -> None:
     # The desk draws the subject as HTML. Frappe never emails a notification of this type.
     subject = f"<b>{escape_html(alert.title)}</b><br>{escape_html(text)}"
     fields = {"for_user": alert.user, "subject": subject, "link": _path(alert)}
-    frappe.get_doc({"doctype": "Notification Log", **ABOUT, **fields}).insert(ignore_permissions=True)
+    frappe.get_doc({"doctype": "Notification Log", **OF_ALERTS, **fields}).insert(ignore_permissions=True)
 
 
 def _email(alert: Any, lead: str, **parts: Any) -> None:

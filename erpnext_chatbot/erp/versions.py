@@ -31,6 +31,8 @@ FROZEN_DATE = (
     ("Company", "accounts_frozen_till_date") if MAJOR >= 16 else ("Accounts Settings", "acc_frozen_upto")
 )
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
+# What a `has_permission` hook returns to leave the decision to other hooks and to roles.
+NO_OBJECTION = True if MAJOR >= 16 else None
 
 
 def why_unsupported(frappe_version: str, erpnext_version: str, database: str) -> str | None:

@@ -7,9 +7,9 @@ import frappe
 from bs4 import BeautifulSoup
 from frappe.utils import now_datetime
 
-from erpnext_chatbot.alerts import notices, runs
+from erpnext_chatbot.alerts import runs
 from erpnext_chatbot.api import pins
-from erpnext_chatbot.store import rows
+from erpnext_chatbot.store import privacy, rows
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.pins.case import PinCase
 
@@ -22,7 +22,7 @@ class AlertCase(PinCase):
     def _clean_up(self, since):
         super()._clean_up(since)
         frappe.db.delete(rows.ALERT)
-        frappe.db.delete("Notification Log", notices.ABOUT)
+        frappe.db.delete("Notification Log", privacy.OF_ALERTS)
         frappe.db.delete("Error Log", {"creation": (">=", since)})
         frappe.db.delete("Email Account", "Alert Tests")
         frappe.db.delete("Customer", {"name": ("like", "Watched%")})

@@ -4,12 +4,14 @@ from unittest.mock import patch
 import frappe
 from frappe.model.rename_doc import rename_doc
 
-from erpnext_chatbot.alerts import changes, identities
+from erpnext_chatbot.alerts import changes, figures, identities
+from erpnext_chatbot.alerts.reading import CannotRun
 from erpnext_chatbot.api import pins
 from erpnext_chatbot.erp.checks import Check, registry
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.refusals import InvalidInput
 from erpnext_chatbot.store import rows
+from erpnext_chatbot.tables.preview import previews
 from erpnext_chatbot.tables.table import Column, Source, Table
 from erpnext_chatbot.tests.alerts.case import CASH, CUSTOMERS, OURS, AlertCase
 from erpnext_chatbot.tests.books import TRADING
@@ -133,6 +135,17 @@ class TestFigures(AlertCase):
         self.assertEqual(self.told(alert), [])
         self.add_customers("Watched A", "Watched B")
         self.assertEqual(self.told(alert), news)
+
+    def test_a_currency_is_zero_only_while_it_has_no_rows(self):
+        def result(*cells):
+            columns = [Column("currency", ""), Column("owed", "", "money", unit_column="currency")]
+            return previews.for_page(Table(columns, list(cells), Source("analysis", "")), "r1")
+
+        key = figures.of_result(result(("USD", 5)))[0].key
+        self.assertEqual(figures.named(key, [result(("EUR", 7), ("USD", 6))]).amount, 6)
+        self.assertEqual(figures.named(key, [result(("EUR", 7))]).amount, 0)
+        self.assertEqual(figures.named(key, [result()]).amount, 0)
+        self.assertRaises(CannotRun, figures.named, key, [result(("EUR", 7), ("USD", 1), ("USD", 2))])
 
     def test_each_currency_is_a_figure_of_its_own(self):
         everywhere = ("measure", {"name": "cash", "company": "all"})

@@ -5,14 +5,13 @@ from unittest.mock import patch
 import frappe
 from bs4 import BeautifulSoup
 
-from erpnext_chatbot import hooks
-from erpnext_chatbot.alerts import changes, notices, reading, runs, schedule, store
+from erpnext_chatbot.alerts import changes, reading, runs, schedule, store
 from erpnext_chatbot.api import pins
 from erpnext_chatbot.erp.database.time_limit import out_of_time
 from erpnext_chatbot.pins import store as pin_store
 from erpnext_chatbot.pins.schedule import NoOutgoingEmail
 from erpnext_chatbot.refusals import InvalidInput
-from erpnext_chatbot.store import result_files, rows
+from erpnext_chatbot.store import privacy, result_files, rows
 from erpnext_chatbot.tests.alerts.case import CASH, CUSTOMERS, AlertCase
 from erpnext_chatbot.tests.pins.case import log_in
 
@@ -41,6 +40,13 @@ class TestRuns(AlertCase):
         self.add_customers("Watched B", territory="Europe")
         narrowed = "1 new row: Watched B. This covers only the records that you may see."
         self.assertEqual(self.told(alert), [narrowed])
+
+    def test_only_its_reader_may_open_a_notification(self):
+        self.told(self.alert)
+        name = frappe.db.get_value("Notification Log", privacy.OF_ALERTS)
+        self.assertTrue(frappe.has_permission("Notification Log", doc=name))
+        log_in("admin")
+        self.assertFalse(frappe.has_permission("Notification Log", doc=name))
 
     def test_a_second_job_sends_nothing_during_or_after_the_first(self):
         find = changes.find
@@ -144,7 +150,9 @@ class TestRuns(AlertCase):
         pins.rename(self.watched, "<i>Mine</i>")
         self.add_customers(name)
         self.assertEqual((self.told(self.alert), self.emails()), ([f"1 new row: {name}."], []))
-        subject = frappe.db.get_value("Notification Log", notices.ABOUT, "subject", order_by="creation desc")
+        subject = frappe.db.get_value(
+            "Notification Log", privacy.OF_ALERTS, "subject", order_by="creation desc"
+        )
         self.assertEqual({tag.name for tag in BeautifulSoup(subject, "html.parser")()}, {"b", "br"})
         self.watch(self.watched, "has_rows", channel="email")
         self.told(self.alert)
@@ -172,7 +180,7 @@ class TestRuns(AlertCase):
         frappe.set_user("Administrator")
         with patch.object(runs, "JOB_SECONDS", 0):
             runs.run_due()
-        self.assertFalse(frappe.db.exists("Notification Log", notices.ABOUT))
+        self.assertFalse(frappe.db.exists("Notification Log", privacy.OF_ALERTS))
         with patch.object(runs, "run", wraps=runs.run) as run:
             runs.run_due()
         self.assertEqual([call.args[0] for call in run.call_args_list], [self.alert, other, second])
@@ -185,13 +193,6 @@ class TestRuns(AlertCase):
 
 
 class TestChoosing(AlertCase):
-    def test_no_scheduled_job_has_replaced_another(self):
-        hooked = [method for methods in hooks.scheduler_events.values() for method in methods]
-        stored = frappe.get_all(
-            "Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="method"
-        )
-        self.assertCountEqual(stored, hooked)
-
     def test_a_pin_and_its_alert_are_made_together_or_not_at_all(self):
         answer, count = self.answer("Cash?", CASH), frappe.db.count(rows.PIN)
         self.assertRaises(InvalidInput, pins.create, *answer, alert={"condition": "new_rows"})

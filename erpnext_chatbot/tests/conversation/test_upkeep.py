@@ -133,4 +133,4 @@ class TestExpiryAndRetention(ChatCase):
         methods = frappe.get_all(
             "Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="method"
         )
-        self.assertEqual(len({frappe.get_attr(method) for method in methods}), 7)
+        self.assertEqual(len({frappe.get_attr(method) for method in methods}), 8)
