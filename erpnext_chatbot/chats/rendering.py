@@ -1,4 +1,4 @@
-"""Renders an answer as HTML, adding only marks on its figures and a slot for each result that it places."""
+"""Renders an answer as HTML, adding only marks on its figures and slots for its results and offers."""
 
 import json
 from collections import defaultdict
@@ -27,16 +27,19 @@ def html(text: str, figures: list[dict[str, Any]]) -> str:
             if piece.content:
                 _mark(piece, start, by_block[at])
             start += length
-    _make_slots(tokens)
+    _make_slots(tokens, placements.offers(text))
     return prose.MARKDOWN.renderer.render(tokens, prose.MARKDOWN.options, {})
 
 
-def _make_slots(tokens: list[Token]) -> None:
+def _make_slots(tokens: list[Token], offers: list[placements.Offer]) -> None:
     for opening, inline, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if opening.type == "paragraph_open" and (placement := placements.read(inline.content)):
             opening.tag = closing.tag = "div"
-            opening.attrSet("data-placement", json.dumps(asdict(placement)))
             inline.children = []
+            if isinstance(placement, placements.Offer) and placement in offers:
+                opening.attrSet("data-offer", offers.index(placement))
+            else:
+                opening.attrSet("data-placement", json.dumps(asdict(placement)))
 
 
 def _mark(piece: Token, offset: int, figures: list[tuple[int, dict[str, Any]]]) -> None:

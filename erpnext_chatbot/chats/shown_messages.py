@@ -1,12 +1,14 @@
 """A chat's messages in the form that the page shows them, with follow-up questions to offer."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 import frappe
 from frappe import _
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.agent.figures import placements
 from erpnext_chatbot.chats import help_links, rendering
 from erpnext_chatbot.results import shown_results
 from erpnext_chatbot.store.sessions import Session
@@ -53,6 +55,7 @@ def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
     calls = json.loads(row.pop("tool_calls") or "[]")
     # The reason for a missing answer is plain text, and may quote the user's SQL or a record.
     markdown = row.text if row.status == "done" else as_markdown(row.text)
+    offers = placements.offers(markdown) if (row.role, row.status) == ("assistant", "done") else []
     return {
         **row,
         "html": rendering.html(markdown, figures) if row.role == "assistant" else None,
@@ -65,5 +68,6 @@ def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
         "rating": row.rating or None,
         "follow_ups": follow_ups(calls) if is_last else [],
         "links": help_links.of(calls),
+        "offers": [{"result": offer.result, **asdict(offer.terms)} for offer in offers],
         "created": str(row.created),
     }

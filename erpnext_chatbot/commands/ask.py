@@ -42,6 +42,8 @@ def ask(user: str, party: str | None, session_id: str | None, as_json: bool, tex
             [] if answer["provider"] else [_first_rows(each) for each in answer["results"] if each["rows"]]
         )
         parts = [answer["text"], *tables, f"session_id: {session_id}"]
+        if answer["offers"]:
+            parts.insert(1, "No alert is set. To set the one offered, open this chat in the desk and confirm it.")
         if answer["unverified"]:
             parts.insert(1, f"Not verified, so do not rely on: {'; '.join(answer['unverified'])}")
         click.echo(printable("\n\n".join(parts)))

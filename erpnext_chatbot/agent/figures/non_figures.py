@@ -27,7 +27,7 @@ _MONTH = rf"(?:{MONTH}|(?-i:May)\b)"
 _USUAL_DAYS = r"(?:0|1|7|14|30|31|60|61|90|91|120|121|180|365)"
 
 _ANY_CASE = (
-    r"\[\[(?:table|chart) [^\n]{0,500}?\]\]",
+    r"\[\[(?:table|chart|alert) [^\n]{0,500}?\]\]",
     r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w.-]+",
     rf"{_START}{_YEAR}([-/.]){_MONTH_NUMBER}\1{_DAY}(?!\d)",
     rf"{_START}{_DAY}([-/.]){_DAY}\2(?:{_YEAR}|\d\d){_END}",

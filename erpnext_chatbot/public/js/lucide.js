@@ -24,6 +24,7 @@ export const LUCIDE = {
   "line-inbox": "inbox",
   "line-left-chevron": "chevron-left",
   "line-lock": "lock",
+  "line-notifications": "bell",
   "line-overdue": "clock-alert",
   "line-payments": "credit-card",
   "line-pin": "pin",

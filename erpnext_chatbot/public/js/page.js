@@ -18,6 +18,8 @@ export function mount_page(wrapper) {
     const [name, session_id] = frappe.get_route();
     if (name !== ROUTE) return;
     chat.show(session_id || null);
+    const pin = take_wanted_pin();
+    if (pin && !session_id) chat.current.welcome.point_at(pin);
     // Version 16 takes its title from the breadcrumbs, and looked for this page's sidebar before it was made.
     if (!frappe.app.sidebar) return;
     frappe.app.sidebar.toggle?.();
@@ -26,4 +28,11 @@ export function mount_page(wrapper) {
   $(wrapper).on("hide", () => chat.pause());
   // The desk showed the page while this bundle was still loading.
   wrapper.on_page_show();
+}
+
+/** An alert links to `?pin=ID`. The desk would carry that on to the next page as a filter. */
+function take_wanted_pin() {
+  const pin = frappe.route_options?.pin ?? new URLSearchParams(window.location.search).get("pin");
+  delete frappe.route_options?.pin;
+  return pin;
 }

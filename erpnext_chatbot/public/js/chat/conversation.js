@@ -15,11 +15,12 @@ export class Conversation {
     Object.assign(this, { session_id, context, on_sent, on_lock, on_expire, on_gone, on_start_over });
     this.lock = null;
     this.scrolled = new Map();
+    this.welcome = welcome({
+      chat: this,
+      on_ask: (text, context) => this.ask(text, { ...this.context(), ...context }),
+    });
     this.thread = new Thread({
-      welcome: welcome({
-        chat: this,
-        on_ask: (text, context) => this.ask(text, { ...this.context(), ...context }),
-      }),
+      welcome: this.welcome.node,
       // With what was open when it was first asked, not what is open now.
       on_retry: ({ text, context }) => this.ask(text, context ?? {}),
       on_follow_up: (text) => this.ask(text),

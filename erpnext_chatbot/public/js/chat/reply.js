@@ -1,4 +1,5 @@
 import { el, icon_button } from "../dom.js";
+import { show_offers } from "../pins/offer.js";
 import { pin_button } from "../pins/pin_button.js";
 import { Feedback } from "./feedback.js";
 import { help_links } from "./help_links.js";
@@ -17,6 +18,7 @@ export function reply(message, session_id, question_text, on_retry) {
   const again = icon_button("line-reload", __("Ask again"), on_retry);
   again.classList.add("chatbot-again");
   const article = answer(message, session_id);
+  show_offers(article, session_id, message.seq);
   if (message.links?.length) article.append(help_links(message.links));
   if (message.terms?.length) article.append(terms_used(message.terms));
   article.append(

@@ -15,6 +15,7 @@ const ICONS = {
 /**
  * What an empty chat shows: the user's pins, and starter questions that they can run.
  * A chat with a `lock` shows the pins only on request, since their titles may name other parties.
+ * `point_at(pin)` marks one pin and gives it the focus, ready to run.
  */
 export function welcome({ chat, on_ask }) {
   const body = el("div", { class: "chatbot-start-body" });
@@ -29,6 +30,23 @@ export function welcome({ chat, on_ask }) {
   let in_sight = false;
   let latest = 0;
   let drawn = null;
+  let wanted = null;
+
+  function point_at(pin) {
+    [wanted, drawn] = [pin, null];
+    if (in_sight) load();
+  }
+
+  function mark_wanted() {
+    const row = [...body.querySelectorAll(".chatbot-pin")].find((each) => each.dataset.pin === wanted);
+    wanted = null;
+    if (!row) {
+      const gone = notice("warning", __("This pinned question does not exist, or is no longer shared with you."));
+      body.prepend(el("div", { role: "alert" }, gone));
+    }
+    row?.classList.add("chatbot-pin-wanted");
+    row?.querySelector(".chatbot-pin-run").focus();
+  }
 
   function show_pins(shown) {
     with_pins = shown;
@@ -56,6 +74,7 @@ export function welcome({ chat, on_ask }) {
       if (own !== latest || drawn === JSON.stringify(overview)) return;
       drawn = JSON.stringify(overview);
       body.replaceChildren(...sections(overview, on_ask, chat.lock ? null : load).filter(Boolean));
+      if (wanted) mark_wanted();
     } catch (error) {
       drawn = null;
       body.replaceChildren(notice("quiet", error.message, button(__("Try again"), load)));
@@ -78,9 +97,11 @@ export function welcome({ chat, on_ask }) {
   // Every chat has a welcome, few show it, and the pins may have changed since it last was in sight.
   new window.IntersectionObserver((entries) => {
     in_sight = entries.at(-1).isIntersecting;
+    // The mark on a pin, or the word that it has gone, is for one visit.
+    if (!in_sight && body.querySelector(".chatbot-pin-wanted, [role=alert]")) drawn = null;
     show_pins(false);
   }).observe(node);
-  return node;
+  return { node, point_at };
 }
 
 function sections({ starters, pins, roles, can_email, has_model, is_admin }, on_ask, on_change) {

@@ -5,6 +5,7 @@ export const TITLE_LENGTH = 140;
 /** Shows a desk dialog. `close()` settles once it has gone, and the focus is back where it was. */
 export function show_dialog(options, body) {
   const opener = document.activeElement;
+  const chat = opener?.closest(".chatbot");
   const dialog = new frappe.ui.Dialog(options);
   const [shown, hidden] = ["shown", "hidden"].map(
     (event) => new Promise((resolve) => dialog.$wrapper.one(`${event}.bs.modal`, resolve)),
@@ -12,7 +13,9 @@ export function show_dialog(options, body) {
   shown.then(() => body.contains(document.activeElement) || body.querySelector("input, select")?.focus());
   hidden.then(() => {
     dialog.$wrapper.remove();
-    opener?.focus();
+    // Saving may have drawn the opener anew, and its successor has the same `data-place`.
+    const successor = chat?.querySelector(`[data-place="${opener.dataset.place}"]`);
+    (successor ?? opener)?.focus();
   });
   dialog.$wrapper.attr({ role: "dialog", "aria-label": options.title });
   dialog.$body.append(body);
@@ -50,6 +53,11 @@ export function form_dialog({ title, action, content, save, danger = false }) {
   const body = el("div", { class: "chatbot-pin-form", onkeydown }, content, error);
   const { dialog, close } = show_dialog(options, body);
   if (danger) dialog.get_primary_btn().removeClass("btn-primary").addClass("btn-danger");
+}
+
+/** For a dialog that could not be opened. */
+export function show_failure(error) {
+  frappe.show_alert({ message: frappe.utils.escape_html(error.message), indicator: "red" });
 }
 
 export function field(label, control) {

@@ -13,3 +13,8 @@ export function email_pause({ email }) {
   };
   return `${paused[email.frequency]} ${email.paused}`;
 }
+
+/** Says why the user's alert is not running, if it is not. */
+export function alert_pause({ alert }) {
+  return alert?.paused && `${__("The alert is paused.")} ${alert.paused}`;
+}

@@ -1,8 +1,8 @@
 import { call } from "../api.js";
-import { el, icon_button } from "../dom.js";
-import { field, form_dialog, hint, select, step_list, title_input } from "./form.js";
-
-const FIXED = "fixed";
+import { icon_button } from "../dom.js";
+import { alert_fields } from "./alert_fields.js";
+import { form_dialog, show_failure } from "./form.js";
+import { pin_fields } from "./pin_fields.js";
 
 /** Only an answer that read records has anything to run again. */
 export function pin_button(message, session_id) {
@@ -13,9 +13,10 @@ export function pin_button(message, session_id) {
     if (loading) return;
     loading = true;
     try {
-      ask_to_pin(answer, await call("pins.preview", answer), button);
+      const [preview, choices] = await Promise.all([call("pins.preview", answer), call("pins.alert_choices", answer)]);
+      ask_to_pin(answer, preview, choices, button);
     } catch (error) {
-      frappe.show_alert({ message: frappe.utils.escape_html(error.message), indicator: "red" });
+      show_failure(error);
     }
     loading = false;
   });
@@ -23,30 +24,19 @@ export function pin_button(message, session_id) {
   return button;
 }
 
-function ask_to_pin(answer, { title, steps, periods }, button) {
-  const name = title_input(title);
-  const choices = periods.map(period_choice);
+function ask_to_pin(answer, preview, choices, button) {
+  const alert = choices.conditions.length > 0 ? alert_fields(choices, null) : null;
+  const pin = pin_fields(preview, alert?.node);
   form_dialog({
     title: __("Pin this question"),
     action: __("Pin"),
-    content: el(
-      "div",
-      {},
-      field(__("Title"), name),
-      choices.map((choice, at) => field(__("Period: {0}", [periods[at].days]), choice)),
-      step_list(__("Steps, as they ran for this answer"), steps),
-      hint(__("The pin keeps these steps, not the figures. It runs on current records, with no AI model.")),
-    ),
+    content: pin.node,
     async save() {
-      const chosen = choices.map((choice) => choice.value);
-      await call("pins.create", { ...answer, title: name.value, periods: chosen });
+      const chosen = alert?.read();
+      await call("pins.create", { ...answer, ...pin.read(), alert: chosen });
       button.classList.add("chatbot-pinned");
-      frappe.show_alert({ message: __("Pinned. Start a new chat to run it."), indicator: "green" });
+      const message = chosen ? __("Pinned, and the alert is set.") : __("Pinned. Start a new chat to run it.");
+      frappe.show_alert({ message, indicator: "green" });
     },
   });
-}
-
-function period_choice({ days, moving, chosen }) {
-  const options = moving.map(({ value, label }) => [value, __("Moves with the date: {0}", [label])]);
-  return select([...options, [FIXED, __("Stays fixed: {0}", [days])]], chosen);
 }

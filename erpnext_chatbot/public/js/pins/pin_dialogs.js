@@ -1,7 +1,10 @@
 import { call } from "../api.js";
 import { el, notice } from "../dom.js";
-import { field, form_dialog, hint, select, step_list, title_input } from "./form.js";
-import { email_pause, sharing_pause } from "./pauses.js";
+import { alert_fields } from "./alert_fields.js";
+import { field, form_dialog, hint, select, show_failure, step_list, title_input } from "./form.js";
+import { alert_pause, email_pause, sharing_pause } from "./pauses.js";
+
+let is_loading = false;
 
 export function ask_to_rename(pin, on_change) {
   const name = title_input(pin.title);
@@ -24,8 +27,8 @@ export function ask_to_delete(pin, on_change) {
       heading(pin),
       hint(
         pin.role
-          ? __("Everyone it is shared with loses it too, and all its emails stop.")
-          : __("Its emails stop. Your chats are kept."),
+          ? __("Everyone it is shared with loses it too, and all its emails and alerts stop.")
+          : __("Its emails and alert stop. Your chats are kept."),
       ),
     ),
     save: () => call("pins.delete", { pin: pin.pin }).then(on_change),
@@ -82,6 +85,25 @@ export function ask_to_email(pin, can_email, on_change) {
       can_email && pin.email?.paused && notice("warning", email_pause(pin)),
     ),
     save: () => call("pins.set_email", { pin: pin.pin, frequency: frequency.value }).then(on_change),
+  });
+}
+
+export async function ask_to_alert(pin, on_change) {
+  if (is_loading) return;
+  is_loading = true;
+  // An alert whose pin no longer runs can still be removed.
+  const choices = await call("pins.alert_choices", { pin: pin.pin }).catch((error) =>
+    pin.alert && !error.is_temporary ? { conditions: [], figures: [] } : show_failure(error),
+  );
+  is_loading = false;
+  if (!choices) return;
+  const alert = alert_fields(choices, pin.alert);
+  const pause = alert_pause(pin);
+  form_dialog({
+    title: __("Alert on this question"),
+    action: __("Save"),
+    content: el("div", {}, heading(pin), alert.node, pause && notice("warning", pause)),
+    save: () => call("pins.set_alert", { pin: pin.pin, ...alert.read() }).then(on_change),
   });
 }
 
