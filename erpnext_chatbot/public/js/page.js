@@ -18,21 +18,27 @@ export function mount_page(wrapper) {
     const [name, session_id] = frappe.get_route();
     if (name !== ROUTE) return;
     chat.show(session_id || null);
-    const pin = take_wanted_pin();
-    if (pin && !session_id) chat.current.welcome.point_at(pin);
+    show_wanted_pin(chat);
     // Version 16 takes its title from the breadcrumbs, and looked for this page's sidebar before it was made.
     if (!frappe.app.sidebar) return;
     frappe.app.sidebar.toggle?.();
     frappe.breadcrumbs.add({ type: "Custom", label: __("Chatbot"), route: frappe.router.make_url([ROUTE]) });
   };
   $(wrapper).on("hide", () => chat.pause());
+  // Version 15 takes the options of a link to the page that is open, and then tells nobody.
+  $("body").on("click", "a", () => show_wanted_pin(chat));
   // The desk showed the page while this bundle was still loading.
   wrapper.on_page_show();
 }
 
-/** An alert links to `?pin=ID`. The desk would carry that on to the next page as a filter. */
-function take_wanted_pin() {
-  const pin = frappe.route_options?.pin ?? new URLSearchParams(window.location.search).get("pin");
+/** An alert links to `?pin=ID`. */
+function show_wanted_pin(chat) {
+  const { pathname, search } = window.location;
+  if (pathname !== frappe.router.make_url([ROUTE]) || !chat.current) return;
+  const pin = frappe.route_options?.pin ?? new URLSearchParams(search).get("pin");
+  if (!pin) return;
+  // The desk would carry it on to the next page as a filter.
   delete frappe.route_options?.pin;
-  return pin;
+  window.history.replaceState(null, "", pathname);
+  chat.current.welcome.point_at(pin);
 }

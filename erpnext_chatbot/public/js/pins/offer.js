@@ -40,12 +40,14 @@ class OfferCard {
 
   show(offer) {
     this.node.classList.toggle("chatbot-offer-set", Boolean(offer.pin?.alert && !offer.pin.alert.paused));
-    if (offer.pin) this.show_pin(offer.pin);
+    if (offer.pin) this.show_pin(offer);
     else this.show_offer(offer);
   }
 
   show_offer(offer) {
     const { alert, steps, periods } = offer;
+    const lacks_email = alert.channel === "email" && !offer.can_email;
+    if (lacks_email) alert.channel = "desk";
     const is_whole = alert.condition && (alert.value || !takes_value(alert.condition));
     const change = (label, style) => placed(button(label, () => this.ask_to_change(offer), style), this.which);
     this.draw(
@@ -59,14 +61,15 @@ class OfferCard {
         fact(__("Checks"), [alert.frequency === "hourly" ? __("Every hour") : __("Every day")]),
         fact(__("Arrives by"), [alert.channel === "email" ? __("Email") : __("Desk notification")]),
       ),
+      lacks_email && line(__("This site cannot send email."), "chatbot-offer-note"),
       is_whole
         ? actions(button(__("Set alert"), () => this.confirm(alert), "btn-primary"), change(__("Change first")))
         : actions(change(__("Set up alert"), "btn-primary")),
     );
   }
 
-  show_pin(pin) {
-    const change = button(__("Change alert"), () => ask_to_alert(pin, () => this.load()));
+  show_pin({ pin, can_email }) {
+    const change = button(__("Change alert"), () => ask_to_alert(pin, can_email, () => this.load()));
     const pause = alert_pause(pin);
     this.draw(
       pin.alert ? __("Alert set") : __("This alert was removed"),
