@@ -1,6 +1,8 @@
 from datetime import date
 
-from erpnext_chatbot.api import chat, offers, pins
+import frappe
+
+from erpnext_chatbot.api import chat, offers, parties, pins
 from erpnext_chatbot.pins import store
 from erpnext_chatbot.refusals import ChatLocked, ChatNotFound, InvalidInput
 from erpnext_chatbot.tests.books import TRADING
@@ -58,7 +60,7 @@ class TestOffers(PinCase):
         self.assertEqual(self.listed(), {})
 
     def test_a_party_chat_sets_no_alert(self):
-        session_id = chat.create_session(party_type="Customer", party="Summit Hotels")["session_id"]
+        session_id = chat.create_session(parties.of_record("Customer", frappe.get_list("Customer", pluck="name")[0])["token"])["session_id"]
         answer = self.answer("Warn me", text="[[alert r1 has_rows]]", session_id=session_id)
         for method in (offers.preview, offers.accept):
             self.assertRaisesRegex(ChatLocked, "party chat", method, *answer)
