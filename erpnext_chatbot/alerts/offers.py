@@ -57,7 +57,9 @@ class Offer:
         pin = self.made[self.number] = pins.create(made.title if title is None else title, made.recipe)
         choices.keep(pin, offered)
         store.choose(pin, wish)
-        frappe.db.set_value(rows.MESSAGE, self.message, "offer_pins", rows.dump(self.made), update_modified=False)
+        frappe.db.set_value(
+            rows.MESSAGE, self.message, "offer_pins", rows.dump(self.made), update_modified=False
+        )
 
     def _draft(self) -> draft.Draft:
         made = _narrowed(draft.of_answer(self.session_id, self.seq), self.line.result)
@@ -103,7 +105,9 @@ def _narrowed(whole: draft.Draft, handle: str) -> draft.Draft:
             periods.append(replace(dates, marks=marks))
             offers.append(phrases)
     steps = [whole.recipe.steps[at] for at in kept]
-    return draft.Draft(whole.title, replace(whole.recipe, steps=steps, layout=layout, periods=periods), offers)
+    return draft.Draft(
+        whole.title, replace(whole.recipe, steps=steps, layout=layout, periods=periods), offers
+    )
 
 
 def _fitted(terms: AlertTerms, offered: choices.Choices) -> dict[str, Any]:

@@ -43,7 +43,9 @@ def ask(user: str, party: str | None, session_id: str | None, as_json: bool, tex
         )
         parts = [answer["text"], *tables, f"session_id: {session_id}"]
         if answer["offers"]:
-            parts.insert(1, "No alert is set. To set the one offered, open this chat in the desk and confirm it.")
+            parts.insert(
+                1, "No alert is set. To set the one offered, open this chat in the desk and confirm it."
+            )
         if answer["unverified"]:
             parts.insert(1, f"Not verified, so do not rely on: {'; '.join(answer['unverified'])}")
         click.echo(printable("\n\n".join(parts)))

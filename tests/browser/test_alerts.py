@@ -35,7 +35,12 @@ def test_an_offer_sets_nothing_until_it_is_confirmed_and_then_only_once(model, w
     chat.ask("Warn me if sales are low")
     whole, unclear, unknown = (page.get_by_role("group", name="Alert").nth(at) for at in range(3))
     expect(whole).to_contain_text("No alert is set yet")
-    for words in ("falls below 20,000\xa0USD", "Moves with the date: this year", "Every day", "Desk notification"):
+    for words in (
+        "falls below 20,000\xa0USD",
+        "Moves with the date: this year",
+        "Every day",
+        "Desk notification",
+    ):
         expect(whole).to_contain_text(words)
     expect(unclear.get_by_role("button")).to_have_text(["Set up alert"])
     expect(unknown).to_contain_text("No alert can be set here")
@@ -61,7 +66,9 @@ def test_an_offer_sets_nothing_until_it_is_confirmed_and_then_only_once(model, w
     assert found == [], "\n".join(found)
 
 
-def test_an_alert_is_set_with_its_pin_reached_by_its_link_changed_and_removed(site, model, worker, visit, log_in):
+def test_an_alert_is_set_with_its_pin_reached_by_its_link_changed_and_removed(
+    site, model, worker, visit, log_in
+):
     model.script(SALES, Say("Here they are."))
     chat, client = visit(CONTROLLER).open(), log_in(CONTROLLER)
     page, dialog = chat.page, chat.page.locator(".modal.show")
@@ -97,6 +104,8 @@ def test_an_alert_is_set_with_its_pin_reached_by_its_link_changed_and_removed(si
     assert alerts(client) == [None]
 
     # As a click on a notification does, with the page already open.
-    page.evaluate("link => $('<a>').attr('href', link).appendTo('body')[0].click()", f"{DESK}/chatbot?pin=gone")
+    page.evaluate(
+        "link => $('<a>').attr('href', link).appendTo('body')[0].click()", f"{DESK}/chatbot?pin=gone"
+    )
     expect(page.locator(".chatbot-start").get_by_role("alert")).to_contain_text("does not exist")
     assert found == [], "\n".join(found)

@@ -4,7 +4,7 @@ They are `[[table r1]]`, `[[chart r1 bar x=month y=sales]]` and `[[alert r1 belo
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from erpnext_chatbot.agent.figures import alert_terms
 from erpnext_chatbot.agent.figures.alert_terms import AlertTerms
@@ -51,7 +51,7 @@ class Placement:
 class Offer(Placement):
     """An offer to watch a result's table. Only the user's confirmation makes an alert of it."""
 
-    terms: AlertTerms = AlertTerms()
+    terms: AlertTerms = field(default_factory=AlertTerms)
 
     def __str__(self) -> str:
         return f"[[{' '.join(f'alert {self.result} {self.terms}'.split())}]]"

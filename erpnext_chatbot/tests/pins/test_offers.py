@@ -28,7 +28,9 @@ class TestOffers(PinCase):
         self.assertEqual([step.handle for step in recipe.steps], ["r2", "r3"])
         self.assertNotIn("Purchase Invoice", recipe.doctypes)
         with on(5, 31):
-            self.assertEqual(figure(self.result(pin["pin"]), "total"), invoiced(date(YEAR, 5, 1), date(YEAR, 5, 31)))
+            self.assertEqual(
+                figure(self.result(pin["pin"]), "total"), invoiced(date(YEAR, 5, 1), date(YEAR, 5, 31))
+            )
 
     def test_an_offer_makes_one_pin_until_that_is_deleted(self):
         session_id, _seq = self.answer("Sales?", SALES)
@@ -60,7 +62,9 @@ class TestOffers(PinCase):
         self.assertEqual(self.listed(), {})
 
     def test_a_party_chat_sets_no_alert(self):
-        session_id = chat.create_session(parties.of_record("Customer", frappe.get_list("Customer", pluck="name")[0])["token"])["session_id"]
+        session_id = chat.create_session(
+            parties.of_record("Customer", frappe.get_list("Customer", pluck="name")[0])["token"]
+        )["session_id"]
         answer = self.answer("Warn me", text="[[alert r1 has_rows]]", session_id=session_id)
         for method in (offers.preview, offers.accept):
             self.assertRaisesRegex(ChatLocked, "party chat", method, *answer)
