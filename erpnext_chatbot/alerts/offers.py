@@ -15,7 +15,7 @@ from erpnext_chatbot.erp import asker
 from erpnext_chatbot.pins import draft, schedule
 from erpnext_chatbot.pins import store as pins
 from erpnext_chatbot.refusals import InvalidInput
-from erpnext_chatbot.store import rows, sessions
+from erpnext_chatbot.store import rows, sessions, texts
 
 
 class Offer:
@@ -29,6 +29,7 @@ class Offer:
             raise InvalidInput(_("This answer offers no such alert."))
         self.session_id, self.seq, self.number = session_id, seq, str(number)
         self.message, self.line = answer.name, lines[number]
+        self.is_alone = len(lines) == 1
         self.made: dict[str, str] = json.loads(answer.offer_pins or "{}")
 
     def pin(self) -> pins.Pin | None:
@@ -66,6 +67,10 @@ class Offer:
         own = {"session": self.session_id, "number": ("in", [step.handle[1:] for step in made.recipe.steps])}
         read = frappe.get_all(rows.RESULT, own, pluck="readable")
         made.recipe.doctypes = sorted({doctype for each in read for doctype in json.loads(each)})
+        # The question would go on naming a value that has since been changed, or be the title of several pins.
+        if self.line.terms.value or not self.is_alone:
+            first = made.recipe.steps[0]
+            made.title = texts.one_line(" · ".join(filter(None, (first.about[0], first.company))), texts.MAX_TITLE)
         for dates, phrases in zip(made.recipe.periods, made.offers, strict=True):
             # An alert on a period that is still open would otherwise stop seeing changes when that ends.
             if phrases and not dates.phrase and (dates.last or "9") >= str(asker.today()):

@@ -38,6 +38,11 @@ class TestCommands(ChatCase):
         printed = self.bench("ask", "--user", ASKER, "Sales?")[1]
         self.assertEqual(printed.split("\n\n")[1], "Not verified, so do not rely on: 5,000; 7%")
 
+    def test_ask_says_that_an_offered_alert_is_not_set(self):
+        self.provider(Say("[[alert r1 below 5,000]]"))
+        printed = self.bench("ask", "--user", ASKER, "Warn me")[1]
+        self.assertRegex(printed.split("\n\n")[1], "^No alert is set")
+
     def test_ask_shows_the_first_rows_of_sql_and_no_control_character(self):
         sql = "select concat('a\x1b[2J\n', '\u202eb') as note, 7 as days from tabTerritory limit 1"
         table = self.bench("ask", "--user", ASKER, f"```sql\n{sql}\n```")[1].split("\n\n")[1]

@@ -24,6 +24,7 @@ class TestOffers(PinCase):
             self.assertEqual(self.listed(), {})
             pin = offers.accept(*answer)["pin"]
         self.assertEqual((pin["alert"]["condition"], pin["alert"]["value"]), ("below", "2000"))
+        self.assertEqual(pin["title"], f"Sales · {TRADING}")
         recipe = store.get(pin["pin"]).recipe
         self.assertEqual([step.handle for step in recipe.steps], ["r2", "r3"])
         self.assertNotIn("Purchase Invoice", recipe.doctypes)

@@ -43,9 +43,11 @@ export function welcome({ chat, on_ask }) {
     if (!row) {
       const gone = notice("warning", __("This pinned question does not exist, or is no longer shared with you."));
       body.prepend(el("div", { role: "alert" }, gone));
+      return;
     }
-    row?.classList.add("chatbot-pin-wanted");
-    row?.querySelector(".chatbot-pin-run").focus();
+    row.classList.add("chatbot-pin-wanted");
+    row.querySelector(".chatbot-pin-run").focus({ preventScroll: true });
+    row.scrollIntoView({ block: "nearest" });
   }
 
   function show_pins(shown) {

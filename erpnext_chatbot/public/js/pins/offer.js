@@ -48,6 +48,7 @@ class OfferCard {
     const { alert, steps, periods } = offer;
     const lacks_email = alert.channel === "email" && !offer.can_email;
     if (lacks_email) alert.channel = "desk";
+    const dates = periods.map((period) => period_words(period, period.chosen));
     const is_whole = alert.condition && (alert.value || !takes_value(alert.condition));
     const change = (label, style) => placed(button(label, () => this.ask_to_change(offer), style), this.which);
     this.draw(
@@ -57,7 +58,7 @@ class OfferCard {
         "dl",
         {},
         fact(__("Watches"), steps.map((about) => about.join(" · "))),
-        fact(__("Period"), periods.map((period) => period_words(period, period.chosen))),
+        fact(__("Period"), dates.length > 0 ? dates : [__("As it stands at each check")]),
         fact(__("Checks"), [alert.frequency === "hourly" ? __("Every hour") : __("Every day")]),
         fact(__("Arrives by"), [alert.channel === "email" ? __("Email") : __("Desk notification")]),
       ),
@@ -127,7 +128,7 @@ function line(text, style) {
 }
 
 function fact(label, texts) {
-  return texts.length > 0 && [el("dt", {}, label), el("dd", {}, texts.map((text) => line(text)))];
+  return [el("dt", {}, label), el("dd", {}, texts.map((text) => line(text)))];
 }
 
 function actions(...buttons) {

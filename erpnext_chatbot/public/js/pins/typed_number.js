@@ -4,7 +4,7 @@ export function as_typed(value) {
   const { group, decimal, is_indian } = marks();
   const decimals = fraction.replace(/0+$/, "");
   const grouped = whole.replace(is_indian ? /\B(?=(\d\d)*\d{3}$)/g : /\B(?=(\d{3})+$)/g, group);
-  return decimals ? grouped + decimal + decimals : grouped;
+  return decimals ? grouped + decimal + decimals.padEnd(2, "0") : grouped;
 }
 
 /** Returns what the user typed as a decimal string, or null. Frappe's own reader would take 1,5 for 15. */
