@@ -70,7 +70,9 @@ class Offer:
         # The question would go on naming a value that has since been changed, or be the title of several pins.
         if self.line.terms.value or not self.is_alone:
             first = made.recipe.steps[0]
-            made.title = texts.one_line(" · ".join(filter(None, (first.about[0], first.company))), texts.MAX_TITLE)
+            made.title = texts.one_line(
+                " · ".join(filter(None, (first.about[0], first.company))), texts.MAX_TITLE
+            )
         for dates, phrases in zip(made.recipe.periods, made.offers, strict=True):
             # An alert on a period that is still open would otherwise stop seeing changes when that ends.
             if phrases and not dates.phrase and (dates.last or "9") >= str(asker.today()):

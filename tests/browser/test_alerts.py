@@ -50,7 +50,9 @@ def test_an_offer_sets_nothing_until_it_is_confirmed_and_then_only_once(model, w
     found = findings(page, ".chatbot-answer")
     page.evaluate("() => { frappe.utils.copy_to_clipboard = (text) => (window.copied = text) }")
     chat.button("Copy").click()
-    assert page.evaluate("window.copied").startswith("Confirm below.\n\nAn alert is offered here. It runs only if")
+    assert page.evaluate("window.copied").startswith(
+        "Confirm below.\n\nAn alert is offered here. It runs only if"
+    )
     assert alerts(client) == []
 
     whole.get_by_role("button", name="Set alert").press("Enter")

@@ -8,7 +8,8 @@ export function plain_text({ html, unverified = [] }) {
 }
 
 function block(node) {
-  if (node.matches("[data-offer]")) return __("An alert is offered here. It runs only if confirmed in the chat.");
+  if (node.matches("[data-offer]"))
+    return __("An alert is offered here. It runs only if confirmed in the chat.");
   if (node.matches("table")) {
     return [...node.rows].map((row) => [...row.cells].map((cell) => cell.textContent).join("\t")).join("\n");
   }

@@ -41,7 +41,10 @@ export function welcome({ chat, on_ask }) {
     const row = [...body.querySelectorAll(".chatbot-pin")].find((each) => each.dataset.pin === wanted);
     wanted = null;
     if (!row) {
-      const gone = notice("warning", __("This pinned question does not exist, or is no longer shared with you."));
+      const gone = notice(
+        "warning",
+        __("This pinned question does not exist, or is no longer shared with you."),
+      );
       body.prepend(el("div", { role: "alert" }, gone));
       return;
     }

@@ -22,7 +22,8 @@ export function alert_fields({ conditions, figures, can_email = true }, alert, {
   const never = is_optional ? [["", __("Never")]] : [];
   const condition = select([...never, ...offered.map((name) => [name, labels[name]])], alert?.condition);
   const named = figures.map(({ key, label, unit }) => [key, unit ? `${label} (${__(unit)})` : label]);
-  if (alert?.figure && !figures.some(({ key }) => key === alert.figure)) named.push([alert.figure, alert.figure]);
+  if (alert?.figure && !figures.some(({ key }) => key === alert.figure))
+    named.push([alert.figure, alert.figure]);
   const figure = select(named, alert?.figure);
   const value = el("input", {
     type: "text",
@@ -69,7 +70,10 @@ export function alert_fields({ conditions, figures, can_email = true }, alert, {
     throw new Error(__("Type the value as a number, such as {0}.", [as_typed("12500.75")]));
   }
 
-  return { node: el("div", { class: "chatbot-alert-fields" }, field(__("Alert me"), condition), details), read };
+  return {
+    node: el("div", { class: "chatbot-alert-fields" }, field(__("Alert me"), condition), details),
+    read,
+  };
 }
 
 function pair(...fields) {

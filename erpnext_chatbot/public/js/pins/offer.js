@@ -50,21 +50,31 @@ class OfferCard {
     if (lacks_email) alert.channel = "desk";
     const dates = periods.map((period) => period_words(period, period.chosen));
     const is_whole = alert.condition && (alert.value || !takes_value(alert.condition));
-    const change = (label, style) => placed(button(label, () => this.ask_to_change(offer), style), this.which);
+    const change = (label, style) =>
+      placed(
+        button(label, () => this.ask_to_change(offer), style),
+        this.which,
+      );
     this.draw(
       __("No alert is set yet"),
       line(is_whole ? when(offer) : __("Choose when you want to be told."), "chatbot-offer-when"),
       el(
         "dl",
         {},
-        fact(__("Watches"), steps.map((about) => about.join(" · "))),
+        fact(
+          __("Watches"),
+          steps.map((about) => about.join(" · ")),
+        ),
         fact(__("Period"), dates.length > 0 ? dates : [__("As it stands at each check")]),
         fact(__("Checks"), [alert.frequency === "hourly" ? __("Every hour") : __("Every day")]),
         fact(__("Arrives by"), [alert.channel === "email" ? __("Email") : __("Desk notification")]),
       ),
       lacks_email && line(__("This site cannot send email."), "chatbot-offer-note"),
       is_whole
-        ? actions(button(__("Set alert"), () => this.confirm(alert), "btn-primary"), change(__("Change first")))
+        ? actions(
+            button(__("Set alert"), () => this.confirm(alert), "btn-primary"),
+            change(__("Change first")),
+          )
         : actions(change(__("Set up alert"), "btn-primary")),
     );
   }
@@ -128,7 +138,14 @@ function line(text, style) {
 }
 
 function fact(label, texts) {
-  return [el("dt", {}, label), el("dd", {}, texts.map((text) => line(text)))];
+  return [
+    el("dt", {}, label),
+    el(
+      "dd",
+      {},
+      texts.map((text) => line(text)),
+    ),
+  ];
 }
 
 function actions(...buttons) {

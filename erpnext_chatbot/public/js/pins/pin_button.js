@@ -13,7 +13,10 @@ export function pin_button(message, session_id) {
     if (loading) return;
     loading = true;
     try {
-      const [preview, choices] = await Promise.all([call("pins.preview", answer), call("pins.alert_choices", answer)]);
+      const [preview, choices] = await Promise.all([
+        call("pins.preview", answer),
+        call("pins.alert_choices", answer),
+      ]);
       ask_to_pin(answer, preview, choices, button);
     } catch (error) {
       show_failure(error);
@@ -35,7 +38,9 @@ function ask_to_pin(answer, preview, choices, button) {
       const chosen = alert?.read();
       await call("pins.create", { ...answer, ...pin.read(), alert: chosen });
       button.classList.add("chatbot-pinned");
-      const message = chosen ? __("Pinned, and the alert is set.") : __("Pinned. Start a new chat to run it.");
+      const message = chosen
+        ? __("Pinned, and the alert is set.")
+        : __("Pinned. Start a new chat to run it.");
       frappe.show_alert({ message, indicator: "green" });
     },
   });

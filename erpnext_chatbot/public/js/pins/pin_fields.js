@@ -26,5 +26,8 @@ export function period_words({ days, moving }, choice) {
 
 function period_choice(period) {
   const choices = [...period.moving.map(({ value }) => value), FIXED];
-  return select(choices.map((choice) => [choice, period_words(period, choice)]), period.chosen);
+  return select(
+    choices.map((choice) => [choice, period_words(period, choice)]),
+    period.chosen,
+  );
 }

@@ -24,7 +24,13 @@ export function pin_row(pin, { roles, can_email, on_run, on_change }) {
         {},
         el("bdi", { class: "chatbot-pin-title" }, pin.title),
         details.length > 0 && el("span", { class: "chatbot-pin-detail" }, details.join(" · ")),
-        pin.alert && el("span", { class: "chatbot-pin-alert" }, icon("line-notifications"), el("bdi", {}, pin.alert.words)),
+        pin.alert &&
+          el(
+            "span",
+            { class: "chatbot-pin-alert" },
+            icon("line-notifications"),
+            el("bdi", {}, pin.alert.words),
+          ),
         pauses.map((text) => el("span", { class: "chatbot-pin-paused" }, text)),
       ),
     ),
@@ -32,7 +38,9 @@ export function pin_row(pin, { roles, can_email, on_run, on_change }) {
       el(
         "div",
         { class: "chatbot-pin-actions", role: "group", "aria-label": pin.title },
-        action("line-notifications", pin.alert ? __("Change alert") : __("Alert me"), () => ask_to_alert(pin, can_email, on_change)),
+        action("line-notifications", pin.alert ? __("Change alert") : __("Alert me"), () =>
+          ask_to_alert(pin, can_email, on_change),
+        ),
         action("line-email", __("Email me"), () => ask_to_email(pin, can_email, on_change)),
         is_own &&
           (roles.length > 0 || Boolean(pin.role)) &&

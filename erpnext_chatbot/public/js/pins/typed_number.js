@@ -12,7 +12,10 @@ export function from_typed(text) {
   const { group, decimal } = marks();
   const plain = text.normalize("NFKC").trim().replace("−", "-").replaceAll("’", "'");
   const [whole, fraction = "", ...more] = plain.split(decimal);
-  const digits = whole.replaceAll(group, "_").replaceAll(group.trim() || " ", "_").replaceAll(" ", "_");
+  const digits = whole
+    .replaceAll(group, "_")
+    .replaceAll(group.trim() || " ", "_")
+    .replaceAll(" ", "_");
   const is_whole = /^-?(\d*|[1-9]\d{0,2}(_\d{2,3})*_\d{3})$/.test(digits);
   if (more.length > 0 || !is_whole || !/^\d*$/.test(fraction) || !/\d/.test(plain)) return null;
   return digits.replaceAll("_", "").replace(/^-?$/, "$&0") + (fraction && `.${fraction}`);
