@@ -6,7 +6,7 @@ from erpnext_chatbot.erp.versions import DESK
 from erpnext_chatbot.tests.loopback import Call, Say
 
 CONTROLLER = "controller@example.com"
-SALES = Call("measure", {"name": "sales", "period": "this year"})
+SALES = Call("measure", {"name": "sales", "period": "last year"})
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def test_an_offer_sets_nothing_until_it_is_confirmed_and_then_only_once(model, w
     expect(whole).to_contain_text("No alert is set yet")
     for words in (
         "falls below 20,000\xa0USD",
-        "Moves with the date: this year",
+        "Moves with the date: last year",
         "Every day",
         "Desk notification",
     ):
