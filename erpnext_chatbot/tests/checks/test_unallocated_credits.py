@@ -3,7 +3,6 @@ from dataclasses import replace
 import frappe
 from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice
 
-from erpnext_chatbot.demo.books import money
 from erpnext_chatbot.demo.books.records import insert
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter, follow, sold, take_back
@@ -30,9 +29,22 @@ def sale(days_ago=0, doctype="Sales Invoice"):
 
 
 def pay(days_ago, amount, against=None, party=RIDER):
-    timeline = Now(days_ago)
-    timeline.series = lambda _doctype: None
-    return money.pay(timeline, party, amount, against)
+    day, accounts = Now(days_ago).day, (party.account, WORKSHOP.own("Cash"))
+    is_received = party.doctype == "Customer"
+    reference = against and {"reference_doctype": against.doctype, "reference_name": against.name}
+    return insert(
+        "Payment Entry",
+        payment_type="Receive" if is_received else "Pay",
+        company=WORKSHOP.name,
+        posting_date=day.isoformat(),
+        party_type=party.doctype,
+        party=party.name,
+        paid_from=accounts[not is_received],
+        paid_to=accounts[is_received],
+        paid_amount=amount,
+        received_amount=amount,
+        references=[reference | {"allocated_amount": amount}] if reference else [],
+    ).submit()
 
 
 class TestUnallocatedCredits(PostingCase):
@@ -105,7 +117,7 @@ class TestUnallocatedCredits(PostingCase):
             self.assertEqual([-row["amount"] for row in found], [owed[row["voucher_no"]] for row in found])
 
     def test_a_hidden_credit_changes_nothing(self):
-        self.hold("Customer", CLUB.name)
+        self.hold("Account", PARTS.account)
         sale()
         before = line()
         pay(0, 10)
