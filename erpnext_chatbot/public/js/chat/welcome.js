@@ -10,6 +10,7 @@ const ICONS = {
   payables: "line-overdue",
   profit: "line-payments",
   stock_value: "line-tiles",
+  check_books: "line-success",
 };
 
 /**
