@@ -202,6 +202,13 @@ class TestOpenTills(PostingCase):
             (sale.name, cents(sale.base_rounded_total), self.now.today),
         )
 
+    def test_a_till_is_found_until_it_is_closed_though_it_has_no_pos_invoice(self):
+        self.close()
+        self.assertEqual(line("unclosed_tills")["status"], "Passed")
+        opening = dealings.open_till(self.now)
+        self.assertEqual([row["opening"] for row in line("unclosed_tills")["findings"]], [opening.name])
+        self.assertEqual(line("unclosed_tills", Now(1).day)["findings"], [])
+
     def test_a_hidden_sale_changes_nothing(self):
         self.hold("Customer", CLUB.name)
         before = line("open_tills")

@@ -1,5 +1,6 @@
 from datetime import timedelta
 from decimal import Decimal
+from unittest.mock import patch
 
 import frappe
 
@@ -75,6 +76,13 @@ class TestDrafts(PostingCase):
         before = line()
         sale()
         self.assertEqual((line(), before["status"]), (before, "Partly checked"))
+
+    def test_an_amount_says_that_it_lacks_a_hidden_value(self):
+        sale()
+        with patch.dict(frappe.conf, chatbot_denied_fields=["Sales Invoice.base_grand_total"]):
+            found = line()
+        self.assertEqual((found["count"], found["amount"]), (1, None))
+        self.assertIn("lacks Sales Invoice", found["remark"])
 
     def test_a_kind_that_the_user_may_not_read_is_named_and_never_passes(self):
         before = line("territory")

@@ -8,7 +8,7 @@ from erpnext_chatbot.demo.books.records import cancel
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter, take_back
 from erpnext_chatbot.demo.workshop.masters import FITNESS, PARTS, TUNING
-from erpnext_chatbot.erp.checks.definitions.bill_numbers import (
+from erpnext_chatbot.erp.checks.shared.bill_numbers import (
     is_same_number,
     search_key,
     search_key_in_sql,
@@ -99,6 +99,19 @@ class TestDuplicateBills(PostingCase):
         self.assertEqual(copies(), [])
         again = bill("lease 9")
         self.assertEqual(copies(), [(again.name, rents[-1].name, 700)])
+
+    def test_rent_that_is_entered_again_days_later_is_a_copy(self):
+        rents = [bill("LEASE-9", days_ago) for days_ago in (64, 33, 3)]
+        again = bill("LEASE-9")
+        self.assertEqual(copies(), [(again.name, rents[-1].name, 700)])
+
+    def test_a_number_without_its_letters_repeats_a_bill_of_its_date_and_amount(self):
+        first = bill("INV-4711")
+        bill("REF-4711", rate=71)
+        bill("4711B")
+        self.assertEqual(copies(), [])
+        copy = bill("4711")
+        self.assertEqual(copies(), [(copy.name, first.name, 700)])
 
     def test_an_amended_bill_is_no_copy(self):
         bill("B-1", amended_from=cancel(bill("B-1")).name)

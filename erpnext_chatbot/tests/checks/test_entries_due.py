@@ -1,5 +1,6 @@
 """Depreciation, deferrals and revaluation that are due, each against what ERPNext then books."""
 
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from unittest.mock import patch
@@ -213,6 +214,19 @@ class TestDeferrals(DueCase):
         cancel(invoice)
         self.assertEqual(line("deferred_revenue_due")["status"], "Not applicable")
 
+    def test_an_invoice_from_after_the_date_has_nothing_due_on_it(self):
+        service = {"service_start_date": self.start, "service_end_date": self.month_end(4)}
+        deferred = {"enable_deferred_revenue": 1, "deferred_revenue_account": self.accounts["revenue"]}
+        dealings.enter(self.now, "Sales Invoice", CLUB, [dealings.sold(TUNING, 1, **service, **deferred)])
+        self.assertEqual(line("deferred_revenue_due")["amount"], TUNING.price)
+        self.assertEqual(line("deferred_revenue_due", self.month_end(1))["status"], "Not applicable")
+
+    def test_a_hidden_setting_is_not_read(self):
+        self.invoice("revenue")
+        denied = ["Accounts Settings.book_deferred_entries_based_on"]
+        with patch.dict(frappe.conf, chatbot_denied_fields=denied):
+            self.assertEqual(line("deferred_revenue_due")["status"], "Not checked")
+
     def test_a_hidden_invoice_changes_nothing(self):
         self.hold("Customer", TOURS.name)
         before = line("deferred_revenue_due")
@@ -268,6 +282,28 @@ class TestRevaluation(DueCase):
         made = self.revaluation(WORKSHOP.name, self.now.today).insert().submit()
         frappe.get_doc("Journal Entry", made.make_jv_entries()["revaluation_jv"]).submit()
         self.assertEqual(line(self.NAME)["status"], "Passed")
+
+    def test_the_rate_of_the_dates_own_revaluation_counts_though_it_is_not_stored(self):
+        self.move(1000, 1.75, 9)
+        self.store_rate(1.8, 2)
+        change("Company", WORKSHOP.name, unrealized_exchange_gain_loss_account=WORKSHOP.own("Write Off"))
+        self.addCleanup(frappe.clear_document_cache, "Company", WORKSHOP.name)
+        made = self.revaluation(WORKSHOP.name, self.now.today)
+        made.accounts[0].update(
+            {"new_exchange_rate": 1.82, "new_balance_in_base_currency": 1820, "gain_loss": 70}
+        )
+        made.insert().submit()
+        self.assertEqual([line(self.NAME, day)["amount"] for day in (None, self.now.today - DAY)], [70, 50])
+        frappe.get_doc("Journal Entry", made.make_jv_entries()["revaluation_jv"]).submit()
+        self.assertEqual(line(self.NAME)["status"], "Passed")
+
+    def test_a_bill_that_was_entered_at_a_rate_of_one_is_found(self):
+        self.store_rate(1.8, 2)
+        owed = account("Euro Creditors", "Accounts Payable", account_currency="EUR", account_type="Payable")
+        supplier = replace(PARTS, name=insert("Supplier", supplier_name="Euro Parts").name)
+        rows = [dealings.bought(TUNING, 1, rate=1000)]
+        dealings.enter(self.now, "Purchase Invoice", supplier, rows, currency="EUR", credit_to=owed)
+        self.assertEqual([row["amount"] for row in line(self.NAME)["findings"]], [-800])
 
     def test_a_balance_in_only_one_currency_needs_no_rate(self):
         self.move(1000, 1.5, 9)

@@ -10,11 +10,12 @@ from frappe.utils import getdate, now_datetime
 from erpnext_chatbot.demo.books.records import cancel, insert, submit
 from erpnext_chatbot.demo.workshop.company import MAIN_BOOK, STORES, TAX_BOOK, WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter, sold
-from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, TUNING
+from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, TOURS, TUNING
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.tests.books import COMPANIES, cents, desk_report
 from erpnext_chatbot.tests.checks.case import checked
 from erpnext_chatbot.tests.measures.posted import PostingCase
+from erpnext_chatbot.tests.measures.posted import journal as party_journal
 
 NAMES = (
     "stock_accounts",
@@ -127,6 +128,15 @@ class TestStockAccounts(LedgerCase):
             "stock_accounts", [(each, self.truth(each)) for each in (IN_HAND, account)], key="account"
         )
 
+    def test_a_warehouses_account_is_compared_whatever_its_type(self):
+        self.addCleanup(frappe.flags.pop, "warehouse_account_map", None)
+        place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Stock Assets")}
+        account = insert("Account", account_name="Consigned", **place).name
+        self.receipt(insert("Warehouse", warehouse_name="Shop", company=WORKSHOP.name, account=account).name)
+        self.assert_finds("stock_accounts", [])
+        entry = journal(account, 45)
+        self.assert_finds("stock_accounts", [(entry.name, 45)])
+
     def test_fractions_of_a_cent_are_one_finding_when_they_add_up(self):
         for receipt in (self.receipt(), self.receipt()):
             corrupt("Stock Ledger Entry", receipt, "stock_value_difference = 120.004")
@@ -150,6 +160,17 @@ class TestGeneralLedger(LedgerCase):
             {row["party"]: cents(row["gl_balance"] - (row["pl_balance"] or 0)) for row in report},
         )
         self.assert_finds("payment_ledger", [], ago(1))
+
+    def test_the_payment_ledger_of_a_hidden_customer_changes_nothing(self):
+        owed = {"party_type": "Customer", "party": CLUB.name}
+        entry = cancel(party_journal(CASH, CLUB.account, 30, **owed))
+        self.hold("Customer", TOURS.name)
+        names = ("payment_ledger", "stray_entries")
+        before = [line_of(name) for name in names]
+        corrupt("Payment Ledger Entry", entry, "delinked = 0", "amount < 0")
+        self.assertEqual([line_of(name) for name in names], before)
+        self.assertEqual({line["status"] for line in before}, {"Partly checked"})
+        self.assertEqual([checked(name, WORKSHOP.name)["amount"] for name in names], [30, 30])
 
     def test_opposite_imbalances_on_one_day_are_both_found(self):
         first, second = journal(RENT, 10), journal(RENT, 10)

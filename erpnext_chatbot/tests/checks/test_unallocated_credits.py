@@ -3,13 +3,13 @@ from dataclasses import replace
 import frappe
 from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice
 
-from erpnext_chatbot.demo.books.records import insert
+from erpnext_chatbot.demo.books.records import change, insert
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter, follow, sold, take_back
 from erpnext_chatbot.demo.workshop.masters import CLUB, PARTS, TUNING
 from erpnext_chatbot.tests.books import COMPANIES, cents, desk_report
 from erpnext_chatbot.tests.checks.case import checked
-from erpnext_chatbot.tests.measures.posted import Now, PostingCase
+from erpnext_chatbot.tests.measures.posted import Now, PostingCase, journal
 
 RIDER = replace(CLUB, name="Check Riders")
 
@@ -115,6 +115,41 @@ class TestUnallocatedCredits(PostingCase):
             found = checked("unallocated_credits", company)["findings"]
             self.assertTrue(found)
             self.assertEqual([-row["amount"] for row in found], [owed[row["voucher_no"]] for row in found])
+
+    def test_a_journal_that_is_owed_counts_as_an_open_invoice(self):
+        payment = pay(1, 500)
+        journal(WORKSHOP.own("Cash"), RIDER.account, -500, party_type="Customer", party=RIDER.name)
+        self.assertEqual((credits(), credits(Now(1).day)), ({payment.name: 500}, {}))
+
+    def test_a_party_that_receivables_hide_changes_nothing(self):
+        frappe.db.set_value("Customer", RIDER.name, "territory", "US East")
+        for doctype, name in (("Territory", "Europe"), ("Customer", CLUB.name)):
+            with self.subTest(doctype):
+                hold = self.hold(doctype, name)
+                before = line()
+                sale()
+                pay(0, 10)
+                self.assertNotIn(RIDER.name, self.split("receivables", "customer"))
+                self.assertEqual((line(), credits()), (before, {}))
+                self.assertIn("Only the records that you may see", before["remark"])
+                hold.delete()
+
+    def test_a_hidden_invoice_of_a_visible_party_changes_nothing(self):
+        self.hold("Territory", "Europe")
+        sale()
+        payment = pay(0, 10)
+        before = line()
+        enter(self.now, "Sales Invoice", RIDER, [sold(TUNING, 1)], territory="US East")
+        self.assertEqual((line(), credits()), (before, {payment.name: 10}))
+
+    def test_a_party_that_another_company_closes_is_hidden_too(self):
+        sale()
+        payment = pay(0, 10)
+        self.assertEqual(credits(), {payment.name: 10})
+        self.assertNotIn("Only the records", line()["remark"])
+        change("Customer", RIDER.name, credit_limits=[{"company": COMPANIES[0], "credit_limit": 900}])
+        self.assertEqual(credits(), {})
+        self.assertIn("Only the records", line()["remark"])
 
     def test_a_hidden_credit_changes_nothing(self):
         self.hold("Account", PARTS.account)

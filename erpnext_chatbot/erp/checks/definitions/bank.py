@@ -11,7 +11,8 @@ from frappe.utils import getdate
 
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
-from erpnext_chatbot.erp.checks.definitions.company_currency import rounded, stored_rate
+from erpnext_chatbot.erp.checks.shared.company_currency import rounded, stored_rate
+from erpnext_chatbot.erp.checks.shared.rights import leave_out
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tables.table import Column, Table
@@ -194,9 +195,7 @@ def _fetch_each(books: Books, query: Callable[[Payments], str]) -> list[tuple[An
             unread.remove(each)
     if len(unread) == len(_PAYMENTS):
         raise NoAccess("The user may read no payments.")
-    for each in unread:
-        books.is_partial = True
-        books.note(_("You may not read {0}.").format(_(each.doctype)))
+    leave_out(books, (each.doctype for each in unread))
     return rows
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import frappe
 from frappe import _, _lt
-from frappe.utils import get_datetime, getdate
 from frappe.utils.dateutils import dateformats
 
-from erpnext_chatbot.erp import access, versions
+from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
 from erpnext_chatbot.erp.checks.definitions.ledger_rows import GENERAL, LARGER_SIDE, voucher_columns
+from erpnext_chatbot.erp.checks.shared.closings import closed_types, closing_vouchers, frozen_date
+from erpnext_chatbot.erp.checks.shared.rights import leave_out
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.facts import rounded
 from erpnext_chatbot.erp.timeline import changes
@@ -90,32 +91,21 @@ def _closings(books: Books) -> dict[str, list[Closing]]:
             found[doctype] = read(books)
     if not found or not books.sees_all(GENERAL.doctype):
         raise NoAccess("The user may not see the ledger, or what closes it.")
-    if hidden := [_(doctype) for doctype in sources if doctype not in found]:
-        books.is_partial = True
-        books.note(_("Not fully checked: {0}.").format(", ".join(hidden)))
+    leave_out(books, sources.keys() - found)
     return found
 
 
 def _closing_vouchers(books: Books) -> list[Closing]:
-    rows = books.fetch(
-        "select v.modified, v.period_end_date, v.period_start_date from [Period Closing Voucher] v"
-        " where v.docstatus = 1 order by v.period_end_date"
-    )
     # The first voucher also closes all that came before its own period.
     return [
         Closing(since, last, first if at and first else date.min)
-        for at, (since, last, first) in enumerate(rows)
+        for at, (since, last, first) in enumerate(closing_vouchers(books))
     ]
 
 
 def _accounting_periods(books: Books) -> list[Closing]:
-    meta = frappe.get_meta("Accounting Period")
-    rows = books.fetch(
-        f"""select p.name, p.creation, p.modified, p.start_date, p.end_date, line.name, line.document_type
-        from [Accounting Period] p join [Accounting Period.closed_documents] line on line.parent = p.name
-        where line.closed = 1 {"and p.disabled = 0" if meta.has_field("disabled") else ""}"""
-    )
-    saves = {name: _saves(meta.name, name) for name in {row[0] for row in rows}}
+    rows = closed_types(books)
+    saves = {name: _saves("Accounting Period", name) for name in {row.period for row in rows}}
     return [
         Closing(
             _closed_since(created, last, line, saves[name]) if saves[name] else modified, last, first, doctype
@@ -148,29 +138,20 @@ def _opens(diff: dict[str, Any], line: str) -> bool:
 def _frozen_dates(books: Books) -> list[Closing]:
     """Return each freeze that the record's history shows, as far as the accounts are still frozen."""
     doctype, fieldname = versions.FROZEN_DATE
-    if doctype == "Company":
-        name = books.company
-        ((frozen, modified),) = books.fetch(f"select c.{fieldname}, c.modified from [Company] c")
-    else:
-        name = doctype
-        access.fields_of(doctype).require(fieldname)
-        books.doctypes.append(doctype)
-        stored = frappe.db.get_singles_dict(doctype)
-        frozen, modified = stored.get(fieldname), stored.get("modified")
-    if not frozen or (frozen := getdate(frozen)) == date.min:
+    frozen, modified = frozen_date(books)
+    if not frozen:
         return []
     freezes = [
         (when, day)
-        for when, diff in _saves(doctype, name)
+        for when, diff in _saves(doctype, books.company if doctype == "Company" else doctype)
         for field, _old, new in diff.get("changed") or ()
         if field == fieldname and (day := _shown_date(new))
     ]
     if not freezes or freezes[-1][1] != frozen:
-        since = get_datetime(modified)
-        freezes.append((since, frozen))
+        freezes.append((modified, frozen))
         books.note(
             _("When the frozen date was set is not recorded, so changes before {0} may be missed.").format(
-                since.date()
+                modified.date()
             )
         )
     # A date that was still to come is taken for a slip, unless it still stands.

@@ -16,6 +16,7 @@ from frappe.utils import flt, get_first_day, get_last_day, getdate, rounded
 
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.shared.rights import setting
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -49,7 +50,7 @@ def deferrals_due(side: Side, books: Books) -> Table:
     if last_day != books.to_date:
         books.note(_("Counted up to {0}, since this month has not ended.").format(last_day))
     bookings = _bookings(side, books, lines)
-    by_months = frappe.db.get_single_value("Accounts Settings", "book_deferred_entries_based_on") == "Months"
+    by_months = setting(books, "Accounts Settings", "book_deferred_entries_based_on") == "Months"
     places = frappe.get_precision(f"{side.doctype} Item", "base_net_amount", books.currency)
     # The process passes over an invoice with no positive line that has begun, such as a credit note.
     processed = {line.invoice for line in lines if line.amount > 0 and line.start <= last_day}
@@ -84,6 +85,7 @@ def _lines(side: Side, books: Books) -> list[Line]:
             line.service_start_date, line.service_end_date, line.service_stop_date
         from [{side.doctype}.items] line join [{side.doctype}] doc on doc.name = line.parent
         where line.enable_deferred_{side.word} = 1 and doc.docstatus = 1
+        and doc.posting_date <= {books.day}
         and line.service_start_date <= {books.day} and line.service_end_date is not null""",
         of_any_part=True,
     )

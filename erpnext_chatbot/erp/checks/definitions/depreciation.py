@@ -2,12 +2,12 @@
 
 from functools import partial
 
-import frappe
 from frappe import _, _lt
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.shared.rights import leave_out, setting
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -33,8 +33,7 @@ def depreciation_due(books: Books, *, in_main_book: bool) -> Table:
         journals = "left join [Journal Entry] je on je.name = due.journal_entry"
         unbooked += f" or je.docstatus <> 1 or je.posting_date > {books.day}"
     else:
-        books.is_partial = True
-        books.note(_("You may not read {0}.").format(_("Journal Entry")))
+        leave_out(books, ["Journal Entry"])
     rows = books.fetch(
         f"""select asset.name, plan.finance_book, plan.name, min(due.schedule_date),
             {sql.exactly("sum(due.depreciation_amount)")}
@@ -56,7 +55,7 @@ def depreciation_due(books: Books, *, in_main_book: bool) -> Table:
 
 def _is_main_book(books: Books) -> str:
     """Return SQL for a schedule in no book or the company's default one, or else in the asset's first."""
-    default = frappe.get_cached_value("Company", books.company, "default_finance_book")
+    default = setting(books, "Company", "default_finance_book")
     named = f"plan.finance_book = {sql.literal(default)}" if default else "plan.finance_book_id <= 1"
     return sql.any_of([sql.is_blank("plan.finance_book"), named])
 

@@ -1,16 +1,18 @@
 """Finds the drafts that would post to a ledger, in the periods that are still open."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 import frappe
 from frappe import _, _lt
-from frappe.utils import getdate
 
 from erpnext_chatbot.erp import access, asker, versions
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check
+from erpnext_chatbot.erp.checks.shared.closings import ClosedType, closed_types, closing_vouchers, frozen_date
+from erpnext_chatbot.erp.checks.shared.rights import leave_out
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tables.table import Column, Table
@@ -68,11 +70,11 @@ def _drafts(books: Books, kinds: tuple[Kind, ...]) -> Table:
     rows: list[tuple[Any, ...]] = []
     unread = []
     for kind in kinds:
-        closed = [(first, last) for doctype, first, last in periods if doctype == kind.doctype]
+        closed = [(each.first, each.last) for each in periods if each.doctype == kind.doctype]
         try:
             rows += _drafts_of(books, kind, closed + ([(date.min, closed_until)] if closed_until else []))
         except NoAccess:
-            unread.append(_(kind.doctype))
+            unread.append(kind.doctype)
     if len(unread) == len(kinds):
         raise NoAccess("The user may read none of these documents.")
     if closed_until:
@@ -82,9 +84,7 @@ def _drafts(books: Books, kinds: tuple[Kind, ...]) -> Table:
         books.note(_("Dated up to {0}.").format(books.to_date))
     if periods:
         books.note(_("Closed Accounting Periods are left out."))
-    if unread:
-        books.is_partial = True
-        books.note(_("You may not read: {0}.").format(", ".join(unread)))
+    leave_out(books, unread)
     if books.to_date < asker.today():
         books.note(_("Only those that are still drafts are known."))
     columns = [
@@ -106,42 +106,26 @@ def _drafts_of(books: Books, kind: Kind, closed: list[tuple[date, date]]) -> lis
         f" from [{kind.doctype}] doc where doc.docstatus = 0 and {kind.day} <= {books.day} and not {is_closed}",
         of_any_part=True,
     )
+    if rows and kind.value and not has_value:
+        books.note(_("The amount lacks {0}, since you may not read its value.").format(_(kind.doctype)))
     return [(kind.doctype, *row) for row in rows]
 
 
 def _closed_until(books: Books) -> date | None:
     """Return the last day that the user can see to be closed or frozen. The date's own period is still open."""
-    days = [_frozen_until(books)]
-    if books.sees_all("Period Closing Voucher"):
-        vouchers = "select pcv.period_end_date from [Period Closing Voucher] pcv where pcv.docstatus = 1"
-        days += [day for (day,) in books.fetch(vouchers)]
-    return max((day for day in days if day and date.min < day < books.to_date), default=None)
+    days = []
+    with suppress(NoAccess):
+        days.append(frozen_date(books)[0])
+    with suppress(NoAccess):
+        days += [last for _submitted, last, _first in closing_vouchers(books)]
+    return max((day for day in days if day and day < books.to_date), default=None)
 
 
-def _frozen_until(books: Books) -> date | None:
-    if _may_read("Company", "accounts_frozen_till_date") and books.sees_all("Company"):
-        day = books.fetch("select firm.accounts_frozen_till_date from [Company] firm")[0][0]
-    elif _may_read("Accounts Settings", "acc_frozen_upto"):
-        day = frappe.db.get_single_value("Accounts Settings", "acc_frozen_upto", cache=False)
-    else:
-        return None
-    return getdate(day) if day else None
-
-
-def _closed_periods(books: Books) -> list[tuple[Any, ...]]:
-    """Return the DocType, first day and last day of each Accounting Period that closed before the date."""
-    if not books.sees_all("Accounting Period"):
-        return []
-    is_on = "not period.disabled" if _may_read("Accounting Period", "disabled") else "true"
-    return books.fetch(
-        "select kind.document_type, period.start_date, period.end_date from [Accounting Period] period"
-        " join [Accounting Period.closed_documents] kind on kind.parent = period.name"
-        f" where kind.closed and period.end_date < {books.day} and {is_on}"
-    )
-
-
-def _may_read(doctype: str, field: str) -> bool:
-    return access.can_read(doctype) and field in access.fields_of(doctype).readable
+def _closed_periods(books: Books) -> list[ClosedType]:
+    """Return what the user can see to be closed by Accounting Periods that ended before the date."""
+    with suppress(NoAccess):
+        return [each for each in closed_types(books) if each.last < books.to_date]
+    return []
 
 
 _ADVICE = _lt("Submit each draft, move it to a later date, or delete it.")

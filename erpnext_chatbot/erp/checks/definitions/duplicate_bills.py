@@ -1,18 +1,20 @@
 """Finds the suppliers' bills that were entered more than once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
+from itertools import combinations, pairwise
+from statistics import median_high
 
 from frappe import _, _lt
 
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check
-from erpnext_chatbot.erp.checks.definitions import bill_numbers
+from erpnext_chatbot.erp.checks.definitions.goods_matching import grouped
+from erpnext_chatbot.erp.checks.shared import bill_numbers
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -58,7 +60,8 @@ def _duplicate_bills(books: Books) -> Table:
     if bills:
         bills, unlinked_notes = _less_debit_notes(books, bills)
         _add_sources(books, bills)
-        copies = list(_not_reversed([*_by_number(bills), *_without_number(bills)], unlinked_notes))
+        found = {copy[0]: copy for copy in (*_shortened(bills), *_by_number(bills), *_without_number(bills))}
+        copies = list(_not_reversed(list(found.values()), unlinked_notes))
     if books.to_date < asker.today():
         books.note(_("Bills that were cancelled since are left out."))
     columns = [
@@ -147,16 +150,16 @@ def _add_sources(books: Books, bills: list[Bill]) -> None:
 
 def _by_number(bills: list[Bill]) -> Iterator[Copy]:
     numbered = (bill for bill in bills if bill_numbers.is_number(bill.number))
-    for group in _groups(numbered, lambda bill: (bill.supplier, bill_numbers.search_key(bill.number))):
+    for group in grouped(numbered, lambda bill: (bill.supplier, bill_numbers.search_key(bill.number))):
         for same in _with_same_number(group):
-            # A standing number, such as a lease's, names no one bill. Only a second one on a day is a copy.
-            for rivals in _groups(same, lambda bill: (bill.day, bill.total)) if _recurs(same) else [same]:
+            # A standing number, such as a lease's, names no one bill. Only one that is out of turn is a copy.
+            for rivals in _by_turn(same) if _recurs(same) else [same]:
                 yield from _copies_among(rivals)
 
 
 def _with_same_number(bills: list[Bill]) -> list[list[Bill]]:
     groups: list[list[Bill]] = []
-    for spelled in _groups(bills, lambda bill: bill.number):
+    for spelled in grouped(bills, lambda bill: bill.number):
         for group in groups:
             numbers = {bill.number for bill in group}
             if any(bill_numbers.is_same_number(spelled[0].number, number) for number in numbers):
@@ -179,6 +182,16 @@ def _recurs(bills: list[Bill]) -> bool:
     return regular >= max(least, len(gaps) / 2)
 
 
+def _by_turn(bills: list[Bill]) -> list[list[Bill]]:
+    """Group recurring bills by their total and their turn, which lasts a fifth of their usual interval."""
+    days = sorted({bill.day for bill in bills})
+    usual = median_high([(later - day).days for day, later in pairwise(days)] or [0])
+    turns = {days[0]: days[0]}
+    for day, later in pairwise(days):
+        turns[later] = turns[day] if (later - day).days * 5 <= usual else later
+    return grouped(bills, lambda bill: (turns[bill.day], bill.total))
+
+
 def _copies_among(bills: list[Bill]) -> Iterator[Copy]:
     for at, bill in enumerate(bills):
         earlier = bills[:at]
@@ -193,10 +206,18 @@ def _may_be_mistyped(bill: Bill, other: Bill) -> bool:
     return is_near and not bill.is_for_other_goods(other)
 
 
+def _shortened(bills: list[Bill]) -> Iterator[Copy]:
+    numbered = (bill for bill in bills if bill_numbers.is_number(bill.number))
+    for group in grouped(numbered, lambda bill: (bill.supplier, bill.day, bill.currency, bill.total)):
+        for first, bill in combinations(group, 2):
+            if bill_numbers.is_shortened(first.number, bill.number):
+                yield bill, first, _("Same date and amount, shortened number")
+
+
 def _without_number(bills: list[Bill]) -> Iterator[Copy]:
     # Opening invoices all bear the day on which the books began.
     dated = (bill for bill in bills if not bill.is_opening)
-    for group in _groups(dated, lambda bill: (bill.supplier, bill.day, bill.currency, bill.total)):
+    for group in grouped(dated, lambda bill: (bill.supplier, bill.day, bill.currency, bill.total)):
         kept = [bill for bill in group if bill_numbers.is_number(bill.number)]
         for bill in group:
             if bill_numbers.is_number(bill.number):
@@ -215,13 +236,6 @@ def _not_reversed(copies: list[Copy], notes: dict[Hashable, list[date]]) -> Iter
             days.pop()
         else:
             yield bill, first, likeness
-
-
-def _groups(bills: Iterable[Bill], key: Callable[[Bill], Hashable]) -> list[list[Bill]]:
-    groups = defaultdict(list)
-    for bill in bills:
-        groups[key(bill)].append(bill)
-    return list(groups.values())
 
 
 CHECKS = (

@@ -20,6 +20,7 @@ from erpnext_chatbot.erp.checks.definitions.ledger_rows import (
     voucher_columns,
     voucher_differences,
 )
+from erpnext_chatbot.erp.checks.shared.rights import leave_out, of_visible_parties
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.facts import rounded
 from erpnext_chatbot.tables.table import Column, Table
@@ -37,6 +38,7 @@ def payment_ledger(books: Books) -> Table:
     payments = replace(PAYMENTS, amount=f"-{PAYMENTS.amount}")
     accounts = [name for name, _kind in kinds]
     ledgers = [each.where(sql.is_in(f"{each.alias}.account", accounts)) for each in (general, payments)]
+    ledgers = [each.where(of_visible_parties(books, each.alias)) for each in ledgers]
     columns = [
         *voucher_columns(),
         Column("account", _("Account"), link="Account"),
@@ -61,6 +63,8 @@ def stray_entries(books: Books) -> Table:
         if ledger is not GENERAL and not books.sees_all(ledger.doctype):
             unchecked.add(ledger.doctype)
             continue
+        if ledger is PAYMENTS:
+            ledger = ledger.where(of_visible_parties(books, ledger.alias))
         # With the bare column, MariaDB would walk its index and look up every entry.
         for (doctype,) in books.fetch(
             f"select distinct coalesce({ledger.alias}.voucher_type, '') from {ledger.table}"
@@ -73,9 +77,7 @@ def stray_entries(books: Books) -> Table:
                 *_same, names, most = found.get((doctype, name), ([], Decimal(0)))
                 left = [*names, _(ledger.doctype)], max(most, Decimal(amount))
                 found[doctype, name] = (doctype, name, day, states[docstatus], *left)
-    if unchecked:
-        books.is_partial = True
-        books.note(_("Not fully checked: {0}.").format(", ".join(sorted(map(_, unchecked)))))
+    leave_out(books, unchecked)
     rows: list[tuple[Any, ...]] = [
         (*voucher, ", ".join(names), amount) for *voucher, names, amount in found.values()
     ]

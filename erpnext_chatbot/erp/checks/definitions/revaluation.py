@@ -1,5 +1,6 @@
 """Checks for balances in foreign currency that an Exchange Rate Revaluation on the date would change."""
 
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache, partial
 from typing import Any
@@ -8,8 +9,9 @@ from frappe import _, _lt
 
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
-from erpnext_chatbot.erp.checks.definitions.company_currency import rounded, stored_rate
+from erpnext_chatbot.erp.checks.shared.company_currency import rounded, stored_rate
 from erpnext_chatbot.erp.database import sql
+from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tables.table import Column, Table
 
 # By default, a revaluation takes a balance up to this for none.
@@ -33,15 +35,15 @@ def revaluation_due(books: Books) -> Table:
             {sql.exactly(f"sum({_FOREIGN})")}, {sql.exactly(f"sum({_BOOKED})")}
         from [GL Entry] gl
         where {sql.is_in("gl.account", currencies)} and gl.is_cancelled = 0 and gl.posting_date <= {books.day}
-        group by 1, 2, 3 having sum({_FOREIGN}) <> sum({_BOOKED}) order by 1, 2, 3"""
+        group by 1, 2, 3 having sum({_FOREIGN}) <> 0 or sum({_BOOKED}) <> 0 order by 1, 2, 3"""
     )
-    rate_of = cache(partial(stored_rate, books))
+    rate_of, chosen = cache(partial(stored_rate, books)), _rates_chosen(books)
     rows: list[tuple[Any, ...]] = []
     for account, party, party_type, *sums in balances:
         foreign, booked = (_beyond_allowance(rounded(books, Decimal(each))) for each in sums)
         gain: Decimal | None = -booked
         if foreign and booked:
-            rate = rate_of(currencies[account])
+            rate = chosen.get(account) or rate_of(currencies[account])
             gain = rounded(books, float(foreign) * float(rate)) - booked if rate else None
         elif foreign:
             gain = rounded(books, -foreign * _last_rate_booked(books, account, party, party_type))
@@ -58,6 +60,19 @@ def revaluation_due(books: Books) -> Table:
         books.money(_("Gain or Loss")),
     ]
     return books.findings(columns, sorted(rows, key=lambda row: (row[-1] is not None, -abs(row[-1] or 0))))
+
+
+def _rates_chosen(books: Books) -> dict[str, Decimal]:
+    """Return each account's rate in a revaluation of the date. One that was typed or fetched is stored only there."""
+    with suppress(NoAccess):
+        rows = books.fetch(
+            f"""select line.account, {sql.exactly("line.new_exchange_rate")} from [Exchange Rate Revaluation] made
+            join [Exchange Rate Revaluation.accounts] line on line.parent = made.name
+            where made.docstatus = 1 and made.posting_date = {books.day} and not line.zero_balance
+            order by made.creation, line.idx"""
+        )
+        return {account: Decimal(rate) for account, rate in rows}
+    return {}
 
 
 def _beyond_allowance(balance: Decimal) -> Decimal:
@@ -80,7 +95,9 @@ CHECKS = [
     Check(
         "revaluation_due",
         _lt("Foreign currency balances not revalued"),
-        _lt("Submit an Exchange Rate Revaluation for this date, and its journals."),
+        _lt(
+            "Submit an Exchange Rate Revaluation for this date, and its journals, or amend what was entered at a rate of 1."
+        ),
         revaluation_due,
         position=460,
     )

@@ -61,10 +61,13 @@ def _sides(books: Books) -> tuple[list[str], list[Ledger]]:
             "select a.name from [Account] a where a.account_type = 'Stock' and a.is_group = 0 order by a.name"
         )
     ]
+    is_mapped = bool(accounts) and not is_by_item and books.sees_all("Warehouse")
+    held = _warehouses_by_account(books, default or accounts[0]) if is_mapped else defaultdict(list)
+    # ERPNext posts to a warehouse's account whatever its type.
+    accounts += sorted(held.keys() - accounts)
     general = GENERAL.where(sql.is_in("gl.account", accounts))
     stock = replace(STOCK, amount=f"-{STOCK.amount}")
-    if len(accounts) > 1 and not is_by_item and books.sees_all("Warehouse"):
-        held = _warehouses_by_account(books, default or accounts[0])
+    if len(accounts) > 1 and is_mapped:
         cases = " ".join(
             f"when {sql.is_in('sle.warehouse', held[name])} then {number}"
             for number, name in enumerate(accounts, 1)

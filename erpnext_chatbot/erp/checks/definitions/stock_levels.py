@@ -9,6 +9,7 @@ from frappe.utils import getdate
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.shared.rights import leave_out
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -115,9 +116,7 @@ def unfinished_reposts(books: Books) -> Table:
             f" and {status} in ('Queued', 'In Progress', 'Failed')",
             of_any_part=True,
         )
-    for doctype in _REPOSTS.keys() - readable:
-        books.is_partial = True
-        books.note(_("You may not read {0}.").format(_(doctype)))
+    leave_out(books, _REPOSTS.keys() - readable)
     if books.to_date < getdate():
         books.note(_("The status is today's, for reposts that reach back to the date."))
     columns = [

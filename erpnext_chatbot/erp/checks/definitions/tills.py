@@ -1,10 +1,11 @@
-"""Checks for till sales that the ledger lacks. A POS Invoice reaches it only when its till is closed."""
+"""Checks for open tills. A POS Invoice reaches the ledger only when its till is closed."""
 
 from frappe import _, _lt
 
-from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp import access, asker
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.shared.rights import leave_out
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -29,8 +30,7 @@ def unposted_till_sales(books: Books) -> Table:
             of_any_part=True,
         )
     else:
-        books.is_partial = True
-        books.note(_("You may not read {0}.").format(_("Sales Invoice")))
+        leave_out(books, ["Sales Invoice"])
     columns = [
         Column("invoice", _("POS Invoice"), link="POS Invoice"),
         Column("till", _("POS Profile"), link="POS Profile"),
@@ -41,6 +41,25 @@ def unposted_till_sales(books: Books) -> Table:
     return books.findings(columns, sorted(rows, key=lambda row: (row[2], row[0])), "records")
 
 
+def unclosed_tills(books: Books) -> Table:
+    """List the tills that are still open, whichever kind of invoice they write."""
+    opened = f"from [POS Opening Entry] till where till.docstatus = 1 and till.posting_date <= {books.day}"
+    if not books.fetch(f"select 1 {opened} limit 1", of_any_part=True):
+        raise NotApplicable(_("The company has opened no till up to this date."))
+    if books.to_date < asker.today():
+        books.note(_("Tills that were closed since count as closed."))
+    rows = books.fetch(
+        f"select till.name, till.pos_profile, till.posting_date {opened} and till.status = 'Open' order by 3, 1",
+        of_any_part=True,
+    )
+    columns = [
+        Column("opening", _("POS Opening Entry"), link="POS Opening Entry"),
+        Column("till", _("POS Profile"), link="POS Profile"),
+        Column("date", _("Date"), "date"),
+    ]
+    return books.findings(columns, rows, "records")
+
+
 CHECKS = [
     Check(
         "open_tills",
@@ -48,5 +67,12 @@ CHECKS = [
         _lt("Close each till with a POS Closing Entry, and accrue the sales that were posted later."),
         unposted_till_sales,
         position=430,
-    )
+    ),
+    Check(
+        "unclosed_tills",
+        _lt("Tills not closed"),
+        _lt("Count each till, and close it with a POS Closing Entry."),
+        unclosed_tills,
+        position=431,
+    ),
 ]

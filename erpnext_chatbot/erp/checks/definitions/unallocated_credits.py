@@ -11,6 +11,7 @@ from frappe import _, _lt
 from erpnext_chatbot.erp import asker
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check
+from erpnext_chatbot.erp.checks.shared.rights import of_visible_parties
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -19,7 +20,8 @@ _ORDERS = {
     "Sales Order": ("Sales Invoice", "sales_order"),
     "Purchase Order": ("Purchase Invoice", "purchase_order"),
 }
-_INVOICES = [invoice for invoice, _field in _ORDERS.values()]
+# Payment Reconciliation takes a journal, such as an opening balance, for an invoice too.
+_OWED_ON = ("Sales Invoice", "Purchase Invoice", "Journal Entry")
 # An account for advances can be of the other type than the party's own, which turns its entries' sign.
 _SIGN = "if((entry.party_type = 'Customer') = (entry.account_type = 'Receivable'), 1, -1)"
 # Rounded instalments and exchange rates leave this much on an invoice that was paid in full.
@@ -75,6 +77,7 @@ def _open_items(books: Books, among: str = "true") -> str:
         " max(entry.voucher_no = entry.against_voucher_no) as is_posted"
         f" from [Payment Ledger Entry] entry where entry.delinked = 0 and entry.posting_date <= {books.day}"
         f" and entry.party_type in ('Customer', 'Supplier') and {among}"
+        f" and {of_visible_parties(books, 'entry', 'against_voucher')}"
         " group by voucher, kind, entry.party, entry.party_type, entry.account_currency"
         f" having abs(owed) > {_ROUNDING} and (is_posted or {sql.is_in('kind', _ORDERS)}) order by null"
     )
@@ -82,7 +85,7 @@ def _open_items(books: Books, among: str = "true") -> str:
 
 def _credits(books: Books) -> list[Credit]:
     """Return the credits of the parties that have an open invoice in the same currency."""
-    is_invoice = f"owed > 0 and {sql.is_in('kind', _INVOICES)}"
+    is_invoice = f"owed > 0 and {sql.is_in('kind', _OWED_ON)}"
     amounts = ", ".join(map(sql.exactly, ("-owed", "-base_owed", "invoiced")))
     rows = books.fetch(
         f"select kind, voucher, party_type, party, day, {amounts} from (select item.*,"

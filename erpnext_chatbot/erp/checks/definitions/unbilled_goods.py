@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-import frappe
 from frappe import _, _lt
 from frappe.utils import fmt_money, getdate
 
@@ -16,6 +15,7 @@ from erpnext_chatbot.erp.checks.definitions.goods_matching import (
     open_chains,
     settle,
 )
+from erpnext_chatbot.erp.checks.shared.rights import setting
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -60,7 +60,7 @@ def _entries(books: Books, account: str | None) -> str:
 
 def _receipt_lines(books: Books, account: str | None) -> str:
     qty, is_counted = "got.qty", "not got.return_qty_from_rejected_warehouse"
-    if frappe.db.get_single_value("Buying Settings", "set_valuation_rate_for_rejected_materials"):
+    if setting(books, "Buying Settings", "set_valuation_rate_for_rejected_materials"):
         qty, is_counted = "(got.qty + got.rejected_qty)", "true"
     first = _first_of("sent.purchase_invoice_item", "sent.name", "got.purchase_invoice_item", "got.name")
     # Only stock and assets have a valuation rate.
@@ -235,6 +235,7 @@ def delivered_not_billed(books: Books) -> Table:
         if chain.amount > 0 and chain.shown.first_line != chain.shown.order_line
     ]
     rows = by_document((chain.shown, chain.amount) for chain in _not_closed(books, chains))
+    books.note(_("Goods count as billed by their quantity, even at a lower price."))
     columns = _columns(books, Column("customer", _("Customer"), link="Customer"))
     return books.findings(columns, rows, "records")
 

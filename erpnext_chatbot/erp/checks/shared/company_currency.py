@@ -8,6 +8,7 @@ from frappe import _
 from frappe.utils import flt
 
 from erpnext_chatbot.erp.checks.books import Books
+from erpnext_chatbot.erp.checks.shared.rights import setting
 from erpnext_chatbot.erp.database import sql
 
 _OLD_AFTER = timedelta(days=35)
@@ -16,8 +17,8 @@ _OLD_AFTER = timedelta(days=35)
 def stored_rate(books: Books, currency: str) -> Decimal | None:
     """Return the rate that ERPNext would take from its records on the date. Note one that is missing or old."""
     fresh = "true"
-    if not frappe.db.get_single_value("Accounts Settings", "allow_stale"):
-        days = frappe.db.get_single_value("Accounts Settings", "stale_days")
+    if not setting(books, "Accounts Settings", "allow_stale"):
+        days = setting(books, "Accounts Settings", "stale_days")
         fresh = f"rate.date > {sql.literal(books.to_date - timedelta(days))}"
     found = books.fetch(
         f"""select {sql.exactly("rate.exchange_rate")}, rate.date from [Currency Exchange] rate

@@ -30,6 +30,12 @@ def is_same_number(one: str | None, other: str | None) -> bool:
     return is_split_alike and _unpadded("".join(first)) == _unpadded("".join(second))
 
 
+def is_shortened(one: str | None, other: str | None) -> bool:
+    """Return whether one number is the other without its leading letters, as 4711 is INV-4711."""
+    short, full = sorted((_parts(one), _parts(other)), key=len)
+    return bool(short) and full[0].isalpha() and is_same_number(" ".join(short), " ".join(full[1:]))
+
+
 def search_key(text: str | None) -> str:
     """Return a text that all spellings of a number share. A few other numbers share it too."""
     return "".join(_parts(text)).replace("0", "")

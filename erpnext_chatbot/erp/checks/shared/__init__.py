@@ -1,0 +1,1 @@
+"""What several built-in checks read or work out alike. Nothing here declares a check."""
