@@ -102,6 +102,7 @@ class TestClearance(BankCase):
         found = line("uncleared_payments")
         self.assertEqual({row["account"] for row in found["findings"]}, {ACCOUNT})
         self.assertIn(savings, found["remark"])
+        self.assertEqual(line("payments_booked_late")["status"], "Partly checked")
 
     def test_a_payment_that_cleared_before_it_was_booked_ties_to_the_statement(self):
         late = self.payment(64.2, 2, cleared=6)

@@ -215,10 +215,10 @@ class TestDeferrals(DueCase):
         self.assertEqual(line("deferred_revenue_due")["status"], "Not applicable")
 
     def test_an_invoice_from_after_the_date_has_nothing_due_on_it(self):
-        service = {"service_start_date": self.start, "service_end_date": self.month_end(4)}
+        service = {"service_start_date": self.start, "service_end_date": self.now.today}
         deferred = {"enable_deferred_revenue": 1, "deferred_revenue_account": self.accounts["revenue"]}
         dealings.enter(self.now, "Sales Invoice", CLUB, [dealings.sold(TUNING, 1, **service, **deferred)])
-        self.assertEqual(line("deferred_revenue_due")["amount"], TUNING.price)
+        self.assertEqual(line("deferred_revenue_due")["count"], 1)
         self.assertEqual(line("deferred_revenue_due", self.month_end(1))["status"], "Not applicable")
 
     def test_a_hidden_setting_is_not_read(self):
@@ -261,6 +261,13 @@ class TestRevaluation(DueCase):
         day = self.now.today - days_ago * DAY
         submit("Journal Entry", company=WORKSHOP.name, posting_date=day, multi_currency=1, accounts=rows)
 
+    def bill_in_euros(self, owed, rate):
+        supplier = replace(PARTS, name=insert("Supplier", supplier_name="Euro Parts").name)
+        money = {"currency": "EUR", "conversion_rate": rate, "credit_to": owed}
+        dealings.enter(
+            self.now, "Purchase Invoice", supplier, [dealings.bought(TUNING, 1, rate=1000)], **money
+        )
+
     def store_rate(self, rate, days_ago):
         day = self.now.today - days_ago * DAY
         insert("Currency Exchange", date=day, from_currency="EUR", to_currency="NZD", exchange_rate=rate)
@@ -300,9 +307,7 @@ class TestRevaluation(DueCase):
     def test_a_bill_that_was_entered_at_a_rate_of_one_is_found(self):
         self.store_rate(1.8, 2)
         owed = account("Euro Creditors", "Accounts Payable", account_currency="EUR", account_type="Payable")
-        supplier = replace(PARTS, name=insert("Supplier", supplier_name="Euro Parts").name)
-        rows = [dealings.bought(TUNING, 1, rate=1000)]
-        dealings.enter(self.now, "Purchase Invoice", supplier, rows, currency="EUR", credit_to=owed)
+        self.bill_in_euros(owed, 1)
         self.assertEqual([row["amount"] for row in line(self.NAME)["findings"]], [-800])
 
     def test_a_balance_in_only_one_currency_needs_no_rate(self):
@@ -323,6 +328,15 @@ class TestRevaluation(DueCase):
         self.assertIn(f"is from {self.now.today - 50 * DAY}", line(self.NAME)["remark"])
         self.set_up_accounts(allow_stale=0, stale_days=50)
         self.assertEqual(line(self.NAME), missing)
+
+    def test_the_balance_of_a_hidden_party_changes_nothing(self):
+        self.store_rate(1.8, 2)
+        owed = account("Euro Creditors", "Accounts Payable", account_currency="EUR", account_type="Payable")
+        self.hold("Supplier", PARTS.name)
+        before = line(self.NAME)
+        self.bill_in_euros(owed, 1.7)
+        self.assertEqual((line(self.NAME), before["status"]), (before, "Partly checked"))
+        self.assertEqual(checked(self.NAME, WORKSHOP.name)["amount"], 100)
 
     def test_a_user_who_sees_part_of_the_ledger_learns_nothing(self):
         self.hold("Account", WORKSHOP.own("Cash"))

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import frappe
-from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice
+from erpnext.selling.doctype.sales_order.sales_order import make_sales_invoice, update_status
 
 from erpnext_chatbot.demo.books.records import change, insert
 from erpnext_chatbot.demo.workshop.company import WORKSHOP
@@ -82,6 +82,13 @@ class TestUnallocatedCredits(PostingCase):
         follow(self.now, make_sales_invoice(order.name))
         self.assertEqual((credits(), credits(Now(1).day)), ({advance.name: 200}, {}))
 
+    def test_an_advance_on_a_closed_order_waits_no_longer(self):
+        sale(3)
+        order = sale(2, "Sales Order")
+        advance = pay(2, 200, order)
+        update_status("Closed", order.name)
+        self.assertEqual(credits(), {advance.name: 200})
+
     def test_an_advance_in_a_separate_account_counts_too(self):
         place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Current Liabilities")}
         account = insert("Account", account_name="Advances", account_type="Receivable", **place)
@@ -143,6 +150,11 @@ class TestUnallocatedCredits(PostingCase):
         self.assertEqual((line(), credits()), (before, {payment.name: 10}))
 
     def test_a_party_that_another_company_closes_is_hidden_too(self):
+        # The demo lifts this link from User Permissions, and ERPNext does not.
+        self.addCleanup(frappe.clear_cache, doctype="Customer Credit Limit")
+        lifted = "Customer Credit Limit-company-ignore_user_permissions"
+        frappe.db.set_value("Property Setter", lifted, "value", "0")
+        frappe.clear_cache(doctype="Customer Credit Limit")
         sale()
         payment = pay(0, 10)
         self.assertEqual(credits(), {payment.name: 10})

@@ -221,6 +221,12 @@ class TestDeliveries(GoodsCase):
         self.assertEqual(self.found(DELIVERED), {})
         self.assertEqual(self.found(DELIVERED, self.yesterday.day), {delivery.name: 200})
 
+    def test_a_delivery_that_was_invoiced_for_less_is_said_to_count_as_billed(self):
+        delivery = enter(self.now, "Delivery Note", CLUB, [sold(HELMET, 2)])
+        self.part(delivery_note.make_sales_invoice(delivery.name), 2, rate=30)
+        self.assertEqual(self.found(DELIVERED), {})
+        self.assertIn("even at a lower price", self.line(DELIVERED)["remark"])
+
     def test_a_hidden_delivery_changes_no_line(self):
         self.hold("Customer", CLUB.name)
         before = self.line(DELIVERED)

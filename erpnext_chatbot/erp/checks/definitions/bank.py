@@ -182,6 +182,7 @@ def _reconciled_accounts(books: Books, accounts: list[str]) -> list[str]:
     if not reconciled:
         raise NotApplicable(_("No clearance dates are recorded up to this date."))
     if others := sorted({account for account, _has_dates in used} - reconciled):
+        books.is_partial = True
         books.note(_("Left out, as no clearance dates are recorded there: {0}.").format(", ".join(others)))
     return sorted(reconciled)
 

@@ -10,6 +10,7 @@ from frappe import _, _lt
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
 from erpnext_chatbot.erp.checks.shared.company_currency import rounded, stored_rate
+from erpnext_chatbot.erp.checks.shared.rights import of_visible_parties
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tables.table import Column, Table
@@ -35,6 +36,7 @@ def revaluation_due(books: Books) -> Table:
             {sql.exactly(f"sum({_FOREIGN})")}, {sql.exactly(f"sum({_BOOKED})")}
         from [GL Entry] gl
         where {sql.is_in("gl.account", currencies)} and gl.is_cancelled = 0 and gl.posting_date <= {books.day}
+            and {of_visible_parties(books, "gl", voucher=None)}
         group by 1, 2, 3 having sum({_FOREIGN}) <> 0 or sum({_BOOKED}) <> 0 order by 1, 2, 3"""
     )
     rate_of, chosen = cache(partial(stored_rate, books)), _rates_chosen(books)

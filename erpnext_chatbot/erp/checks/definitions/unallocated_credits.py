@@ -8,7 +8,7 @@ from typing import Any
 
 from frappe import _, _lt
 
-from erpnext_chatbot.erp import asker
+from erpnext_chatbot.erp import access, asker
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check
 from erpnext_chatbot.erp.checks.shared.rights import of_visible_parties
@@ -99,16 +99,17 @@ def _credits(books: Books) -> list[Credit]:
 
 
 def _reserved_for_orders(books: Books, credits: list[Credit]) -> dict[tuple[str, str, str], Decimal]:
-    """Return, by voucher and party, what was paid in advance for orders that have no open invoice."""
+    """Return, by voucher and party, what was paid in advance for orders that still await their invoice."""
     advances = _advances(books, credits)
-    invoiced = {
+    released = {
         (kind, order)
         for kind in _ORDERS
-        for order in _with_open_invoice(books, kind, {row[4] for row in advances if row[3] == kind})
+        for releases in (_with_open_invoice, _closed)
+        for order in releases(books, kind, {row[4] for row in advances if row[3] == kind})
     }
     reserved: dict[tuple[str, str, str], Decimal] = defaultdict(Decimal)
     for voucher_type, voucher_no, party, kind, order, amount in advances:
-        if (kind, order) not in invoiced:
+        if (kind, order) not in released:
             reserved[voucher_type, voucher_no, party] += abs(Decimal(amount))
     return reserved
 
@@ -136,6 +137,19 @@ def _advances(books: Books, credits: list[Credit]) -> list[tuple[Any, ...]]:
             f" where {sql.is_in('line.parent', journals)} and {sql.is_in('line.reference_type', _ORDERS)}"
         )
     return advances
+
+
+def _closed(books: Books, kind: str, orders: set[str]) -> set[str]:
+    if not orders or not access.can_read(kind):
+        return set()
+    closed = books.fetch(
+        f"select placed.name from [{kind}] placed"
+        f" where placed.status = 'Closed' and {sql.is_in('placed.name', sorted(orders))}",
+        of_any_part=True,
+    )
+    if closed and books.to_date < asker.today():
+        books.note(_("Advances on orders that are closed today count, whenever they were closed."))
+    return {name for (name,) in closed}
 
 
 def _with_open_invoice(books: Books, kind: str, orders: set[str]) -> set[str]:

@@ -30,14 +30,15 @@ def setting(books: Books, doctype: str, fieldname: str) -> Any:
     return frappe.db.get_single_value(doctype, fieldname)
 
 
-def of_visible_parties(books: Books, entry: str, voucher: str = "voucher") -> str:
+def of_visible_parties(books: Books, entry: str, voucher: str | None = "voucher") -> str:
     """Return SQL for a ledger entry that names no hidden party, and no hidden invoice as its `voucher`.
 
     The payment ledger's own permissions ignore customers, territories and groups. As in the measures of
     receivables and payables, those of its parties and invoices apply too.
     """
     links = dict.fromkeys(_PARTIES, ("party_type", "party"))
-    links |= dict.fromkeys(_INVOICES, (f"{voucher}_type", f"{voucher}_no"))
+    if voucher:
+        links |= dict.fromkeys(_INVOICES, (f"{voucher}_type", f"{voucher}_no"))
     tests = []
     for doctype, (kind, name) in links.items():
         if _hides_some(books, doctype):
