@@ -74,10 +74,12 @@ def _of_rows(result: Result) -> EmailTable:
     headings, groups = _headings(result, columns), key_columns.groups(result)
     units = {column["unit_column"] for column in columns}
     writers = [headline.writer(column, [*records, *totals]) for column in columns]
+    # A check's remark is written by code, and ends with its limits.
+    fitted = headline.with_user_dates if key_columns.is_books_check(result) else _short
 
     def line(record: Record, name: str | None = None) -> Line:
         cells = [
-            _short(write(record)) or (_("Not set") if column in groups and not name else "")
+            fitted(write(record)) or (_("Not set") if column in groups and not name else "")
             for column, write in zip(columns, writers, strict=True)
         ]
         kind = record.get("row_type") if key_columns.is_outline(result) else None
@@ -181,6 +183,8 @@ def _headings(result: Result, columns: list[Column]) -> list[Heading]:
     money = [column for column in numbers if column["type"] == "money"]
     key = [column for column in key_columns.amounts(result) if column in columns]
     narrow = [columns[0], *(key or (money or numbers)[-1:] or columns[1:2])]
+    # A check's status matters more than its amount.
+    narrow = columns[:2] if key_columns.is_books_check(result) else narrow
     return [
         Heading(
             leads.label(column), column in numbers, len(columns) > _NARROW_COLUMNS and column not in narrow
