@@ -102,6 +102,7 @@ class TestClearance(BankCase):
         found = line("uncleared_payments")
         self.assertEqual({row["account"] for row in found["findings"]}, {ACCOUNT})
         self.assertIn(savings, found["remark"])
+        self.assertEqual(line("payments_booked_late")["status"], "Partly checked")
 
     def test_a_payment_that_cleared_before_it_was_booked_ties_to_the_statement(self):
         late = self.payment(64.2, 2, cleared=6)
@@ -201,6 +202,13 @@ class TestOpenTills(PostingCase):
             (row["invoice"], row["amount"], row["posted_on"]),
             (sale.name, cents(sale.base_rounded_total), self.now.today),
         )
+
+    def test_a_till_is_found_until_it_is_closed_though_it_has_no_pos_invoice(self):
+        self.close()
+        self.assertEqual(line("unclosed_tills")["status"], "Passed")
+        opening = dealings.open_till(self.now)
+        self.assertEqual([row["opening"] for row in line("unclosed_tills")["findings"]], [opening.name])
+        self.assertEqual(line("unclosed_tills", Now(1).day)["findings"], [])
 
     def test_a_hidden_sale_changes_nothing(self):
         self.hold("Customer", CLUB.name)

@@ -8,9 +8,10 @@ from typing import Any
 
 from frappe import _, _lt
 
-from erpnext_chatbot.erp import asker
+from erpnext_chatbot.erp import access, asker
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check
+from erpnext_chatbot.erp.checks.shared.rights import of_visible_parties
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -19,7 +20,8 @@ _ORDERS = {
     "Sales Order": ("Sales Invoice", "sales_order"),
     "Purchase Order": ("Purchase Invoice", "purchase_order"),
 }
-_INVOICES = [invoice for invoice, _field in _ORDERS.values()]
+# Payment Reconciliation takes a journal, such as an opening balance, for an invoice too.
+_OWED_ON = ("Sales Invoice", "Purchase Invoice", "Journal Entry")
 # An account for advances can be of the other type than the party's own, which turns its entries' sign.
 _SIGN = "if((entry.party_type = 'Customer') = (entry.account_type = 'Receivable'), 1, -1)"
 # Rounded instalments and exchange rates leave this much on an invoice that was paid in full.
@@ -75,6 +77,7 @@ def _open_items(books: Books, among: str = "true") -> str:
         " max(entry.voucher_no = entry.against_voucher_no) as is_posted"
         f" from [Payment Ledger Entry] entry where entry.delinked = 0 and entry.posting_date <= {books.day}"
         f" and entry.party_type in ('Customer', 'Supplier') and {among}"
+        f" and {of_visible_parties(books, 'entry', 'against_voucher')}"
         " group by voucher, kind, entry.party, entry.party_type, entry.account_currency"
         f" having abs(owed) > {_ROUNDING} and (is_posted or {sql.is_in('kind', _ORDERS)}) order by null"
     )
@@ -82,7 +85,7 @@ def _open_items(books: Books, among: str = "true") -> str:
 
 def _credits(books: Books) -> list[Credit]:
     """Return the credits of the parties that have an open invoice in the same currency."""
-    is_invoice = f"owed > 0 and {sql.is_in('kind', _INVOICES)}"
+    is_invoice = f"owed > 0 and {sql.is_in('kind', _OWED_ON)}"
     amounts = ", ".join(map(sql.exactly, ("-owed", "-base_owed", "invoiced")))
     rows = books.fetch(
         f"select kind, voucher, party_type, party, day, {amounts} from (select item.*,"
@@ -96,16 +99,17 @@ def _credits(books: Books) -> list[Credit]:
 
 
 def _reserved_for_orders(books: Books, credits: list[Credit]) -> dict[tuple[str, str, str], Decimal]:
-    """Return, by voucher and party, what was paid in advance for orders that have no open invoice."""
+    """Return, by voucher and party, what was paid in advance for orders that still await their invoice."""
     advances = _advances(books, credits)
-    invoiced = {
+    released = {
         (kind, order)
         for kind in _ORDERS
-        for order in _with_open_invoice(books, kind, {row[4] for row in advances if row[3] == kind})
+        for releases in (_with_open_invoice, _closed)
+        for order in releases(books, kind, {row[4] for row in advances if row[3] == kind})
     }
     reserved: dict[tuple[str, str, str], Decimal] = defaultdict(Decimal)
     for voucher_type, voucher_no, party, kind, order, amount in advances:
-        if (kind, order) not in invoiced:
+        if (kind, order) not in released:
             reserved[voucher_type, voucher_no, party] += abs(Decimal(amount))
     return reserved
 
@@ -133,6 +137,19 @@ def _advances(books: Books, credits: list[Credit]) -> list[tuple[Any, ...]]:
             f" where {sql.is_in('line.parent', journals)} and {sql.is_in('line.reference_type', _ORDERS)}"
         )
     return advances
+
+
+def _closed(books: Books, kind: str, orders: set[str]) -> set[str]:
+    if not orders or not access.can_read(kind):
+        return set()
+    closed = books.fetch(
+        f"select placed.name from [{kind}] placed"
+        f" where placed.status = 'Closed' and {sql.is_in('placed.name', sorted(orders))}",
+        of_any_part=True,
+    )
+    if closed and books.to_date < asker.today():
+        books.note(_("Advances on orders that are closed today count, whenever they were closed."))
+    return {name for (name,) in closed}
 
 
 def _with_open_invoice(books: Books, kind: str, orders: set[str]) -> set[str]:
