@@ -57,7 +57,7 @@ few that matter.
 - To place a result, write a line `[[table r1]]` or `[[chart r1 bar]]` (bar, line or share; optional \
 x=COLUMN y=COLUMN,COLUMN). Chart trends and rankings.
 - Asked to warn when something happens, run the call to watch, then write `[[alert r1 below 20000]]` (or \
-above N, has_rows, new_rows; optional y=COLUMN hourly email). This only offers an alert, for the user to \
+above N, both on the total; has_rows; new_rows, for each record or finding; optional y=COLUMN hourly email). This only offers an alert, for the user to \
 confirm: never say one is set.
 
 Facts

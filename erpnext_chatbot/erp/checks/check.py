@@ -24,5 +24,8 @@ class Check:
     find: Callable[[Books], Table]
     # True if a finding is only worth a look, and need not hold up the close.
     is_hint: bool = False
+    # True if the amounts add up to one difference, as gains and losses do. Otherwise their signs are ignored,
+    # since two faults that cancel out are still two faults.
+    is_netted: bool = False
     # Checks with a lower position come first.
     position: int = 1000

@@ -117,6 +117,7 @@ def _judged(check: Check, books: Books, found: Table) -> Outcome:
         status = "partial" if is_partial else "passed"
         return Outcome(check.name, str(check.label), status, remarks, doctypes=tuple(doctypes))
     amounts = _amounts(found, books.currency)
+    counted = amounts if check.is_netted else list(map(abs, amounts))
     source = replace(
         found.source,
         kind="check",
@@ -126,11 +127,10 @@ def _judged(check: Check, books: Books, found: Table) -> Outcome:
         notes=[str(check.advice), *books.notes, *found.source.notes],
         narrowed=is_partial,
         doctypes=doctypes,
-        totals_label=_("Total, ignoring signs") if any(amount < 0 for amount in amounts) else None,
+        totals_label=_("Total, ignoring signs") if counted != amounts else None,
         has_unlike_rows=False,
     )
-    # Two differences that cancel out are still two faults.
-    totals: list[dict[str, Cell]] = [{AMOUNT: sum(map(abs, amounts), Decimal(0))}] if amounts else []
+    totals: list[dict[str, Cell]] = [{AMOUNT: sum(counted, Decimal(0))}] if amounts else []
     findings = replace(found, source=source, totals=totals, children={})
     status = "hint" if check.is_hint else "attention"
     return Outcome(check.name, source.name, status, [str(check.advice), *remarks], findings, tuple(doctypes))

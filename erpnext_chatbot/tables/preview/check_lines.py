@@ -6,7 +6,8 @@ from typing import Any
 from erpnext_chatbot.tables.preview import excerpt, tokens
 from erpnext_chatbot.tables.table import Table, plain
 
-_FIRST_FINDINGS, _CELL_WIDTH = 3, 120
+# Every check gets the fewer findings before any gets the more.
+_FEW_FINDINGS, _MORE_FINDINGS, _CELL_WIDTH = 3, 10, 120
 _PRESSING = ("attention", "hint", "failed")
 _NEXT = (
     "Say which checks need attention, and how many did not run in full. The handles under findings work in"
@@ -40,10 +41,16 @@ def for_model(table: Table, about: dict[str, Any], most: int) -> dict[str, Any] 
             content.update(fuller)
 
     for line in lines:
-        if line["status_key"] in _PRESSING:
+        if line["status_key"] in _PRESSING or (line["remark"] and len(lines) <= _FEW_FINDINGS):
             add("remarks", f"{line['check']}: {line['remark']}")
-    for name, findings in table.children.items():
-        add("tables", _first_findings(findings, f"{handle}_{name}"))
+    findings = {f"{handle}_{name}": child for name, child in table.children.items()}
+    for name, child in findings.items():
+        add("tables", _first_findings(child, name, _FEW_FINDINGS))
+    for at, shown in enumerate(content.get("tables", [])):
+        tables = list(content["tables"])
+        tables[at] = _first_findings(findings[shown["result"]], shown["result"], _MORE_FINDINGS)
+        if tokens.fits(content | {"tables": tables}, most):
+            content["tables"] = tables
     return content
 
 
@@ -60,7 +67,7 @@ def _view(
     }
 
 
-def _first_findings(findings: Table, handle: str) -> dict[str, Any]:
-    part = excerpt.Excerpt(findings, range(len(findings.columns)), _FIRST_FINDINGS, _CELL_WIDTH)
+def _first_findings(findings: Table, handle: str, count: int) -> dict[str, Any]:
+    part = excerpt.Excerpt(findings, range(len(findings.columns)), count, _CELL_WIDTH)
     rows = {"rows" if part.has_every_row else "sample": part.rows()}
     return {"result": handle, "columns": part.headings(), "row_count": len(findings.rows), **rows}

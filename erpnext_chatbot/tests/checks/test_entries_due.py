@@ -336,7 +336,7 @@ class TestRevaluation(DueCase):
         before = line(self.NAME)
         self.bill_in_euros(owed, 1.7)
         self.assertEqual((line(self.NAME), before["status"]), (before, "Partly checked"))
-        self.assertEqual(checked(self.NAME, WORKSHOP.name)["amount"], 100)
+        self.assertEqual(checked(self.NAME, WORKSHOP.name)["amount"], -100)
 
     def test_a_user_who_sees_part_of_the_ledger_learns_nothing(self):
         self.hold("Account", WORKSHOP.own("Cash"))

@@ -46,6 +46,12 @@ class TestAddedChecks(BooksCase):
         self.assertEqual(table.children["invoices"].source.totals_label, "Total, ignoring signs")
         self.assertEqual((table.source.doctypes, table.source.narrowed), (["Sales Invoice"], False))
 
+    def test_a_netted_check_lets_its_amounts_cancel_out(self):
+        with only(replace(FINDING, is_netted=True)):
+            table = call("check_books")
+        self.assertEqual(records(table)[0]["amount"], sum(invoiced(asker.today())))
+        self.assertIsNone(table.children["invoices"].source.totals_label)
+
     def test_a_part_of_the_records_never_passes_whatever_the_check_returns(self):
         def forgetful(books):
             invoices(books)

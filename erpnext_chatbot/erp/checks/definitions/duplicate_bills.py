@@ -62,6 +62,9 @@ def _duplicate_bills(books: Books) -> Table:
         _add_sources(books, bills)
         found = {copy[0]: copy for copy in (*_shortened(bills), *_by_number(bills), *_without_number(bills))}
         copies = list(_not_reversed(list(found.values()), unlinked_notes))
+    books.note(
+        _("A supplier's bills are compared by number, or else by date and total. Recurring bills are left out.")
+    )
     if books.to_date < asker.today():
         books.note(_("Bills that were cancelled since are left out."))
     columns = [

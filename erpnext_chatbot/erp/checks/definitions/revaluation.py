@@ -101,6 +101,7 @@ CHECKS = [
             "Submit an Exchange Rate Revaluation for this date, and its journals, or amend what was entered at a rate of 1."
         ),
         revaluation_due,
+        is_netted=True,
         position=460,
     )
 ]

@@ -125,6 +125,7 @@ CHECKS = [
             "Repost each stock voucher, and cancel or reverse any journal that does not belong on a stock account."
         ),
         stock_against_accounts,
+        is_netted=True,
         position=100,
     )
 ]

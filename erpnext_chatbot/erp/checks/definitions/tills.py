@@ -66,6 +66,7 @@ CHECKS = [
         _lt("Till sales not in the ledger"),
         _lt("Close each till with a POS Closing Entry, and accrue the sales that were posted later."),
         unposted_till_sales,
+        is_netted=True,
         position=430,
     ),
     Check(

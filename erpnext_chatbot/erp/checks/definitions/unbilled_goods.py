@@ -260,6 +260,7 @@ CHECKS = (
         _lt("Unexplained balance on Stock Received But Not Billed"),
         _lt("Write off what price differences, closed receipts or journals have left on the account."),
         unexplained_balance,
+        is_netted=True,
         position=220,
     ),
     Check(
