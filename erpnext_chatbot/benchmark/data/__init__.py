@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 import frappe
 
-from erpnext_chatbot.benchmark.data import budgets, bulk, company, invoices, ledger, masters, payments, stock
+from erpnext_chatbot.benchmark.data import budgets, bulk, company, invoices, ledger, masters, payments, stock, trades
 from erpnext_chatbot.demo import books
 
 _LOADED = "chatbot_benchmark_data"
@@ -28,6 +28,8 @@ def load(size: Size, progress: Callable[[str], None]) -> None:
     """Load and commit books of this size, unless those already on the site fit."""
     load_demo_books(progress)
     if (present := loaded()) and present.covers(size):
+        # An interrupted run may have left them.
+        trades.remove()
         return
     remove(progress)
     progress(f"Loading {size.customers:,} customers and {size.invoices:,} invoices")

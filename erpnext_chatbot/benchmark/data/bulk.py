@@ -23,6 +23,17 @@ DOCTYPES = (
     "Stock Ledger Entry",
     "Bin",
     "GL Entry",
+    "Supplier",
+    "Purchase Receipt",
+    "Purchase Receipt Item",
+    "Purchase Invoice",
+    "Purchase Invoice Item",
+    "Delivery Note",
+    "Delivery Note Item",
+    "Bank Account",
+    "Bank Transaction",
+    "Bank Transaction Payments",
+    "Period Closing Voucher",
 )
 
 

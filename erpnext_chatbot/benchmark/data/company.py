@@ -10,7 +10,9 @@ from erpnext_chatbot.erp import versions
 NAME = "Benchmark Wholesale"
 CURRENCY = "EUR"
 DEBTORS = "Debtors - BW"
+CREDITORS = "Creditors - BW"
 CASH = "Cash - BW"
+BANK = "Current Account - BW"
 SALES = "Sales - BW"
 TAX = "VAT Due - BW"
 COST_OF_GOODS = "Cost of Goods Sold - BW"
@@ -45,13 +47,11 @@ def create() -> None:
         create_chart_of_accounts_based_on="Standard Template",
         chart_of_accounts="Standard",
     )
-    insert(
-        "Account",
-        account_name="VAT Due",
-        parent_account="Duties and Taxes - BW",
-        account_type="Tax",
-        company=NAME,
-    )
+    for name, parent, kind in (
+        ("VAT Due", "Duties and Taxes - BW", "Tax"),
+        ("Current Account", "Bank Accounts - BW", "Bank"),
+    ):
+        insert("Account", account_name=name, parent_account=parent, account_type=kind, company=NAME)
     # Once the demo has a company with years of its own, the calendar years name those that keep them.
     for year in frappe.get_all("Fiscal Year Company", {"company": TRADING.name}, pluck="parent"):
         document = frappe.get_doc("Fiscal Year", year)

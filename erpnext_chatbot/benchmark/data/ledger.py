@@ -18,24 +18,27 @@ def create() -> None:
         company.COST_OF_GOODS: "goods.cost",
         company.STOCK: "-goods.cost",
     }
-    _post("Sales Invoice", invoices, invoice_debits, party="v.customer", invoice="v.name")
+    post("Sales Invoice", invoices, invoice_debits, party="v.customer", invoice="v.name")
 
     payments = f"{bulk.ours('Payment Entry', 'v')} join `tabPayment Entry Reference` r on r.parent = v.name"
     payment_debits = {company.CASH: "v.paid_amount", company.DEBTORS: "-v.paid_amount"}
-    _post("Payment Entry", payments, payment_debits, party="v.party", invoice="r.reference_name")
+    post("Payment Entry", payments, payment_debits, party="v.party", invoice="r.reference_name")
 
     receipt_debits = {company.STOCK: "v.total_amount", company.NOT_BILLED: "-v.total_amount"}
-    _post("Stock Entry", bulk.ours("Stock Entry", "v"), receipt_debits)
+    post("Stock Entry", bulk.ours("Stock Entry", "v"), receipt_debits)
 
 
-def _post(
+def post(
     doctype: str, vouchers: str, debits: Mapping[str, str], party: str = "null", invoice: str = "null"
 ) -> None:
     """Write one entry for each account of each voucher `v`. A negative debit is a credit."""
     account = f"elt(seq, {', '.join(map(sql.literal, debits))})"
     cases = " ".join(f"when {at} then {amount}" for at, amount in enumerate(debits.values(), 1))
     debit = f"posting.sign * case seq {cases} end"
-    is_party = f"{account} = {sql.literal(company.DEBTORS)}"
+    is_party = sql.is_in(account, [company.DEBTORS, company.CREDITORS])
+    party_type, invoice_type = (
+        ("Supplier", "Purchase Invoice") if company.CREDITORS in debits else ("Customer", "Sales Invoice")
+    )
     bulk.insert(
         "GL Entry",
         f"{vouchers} {bulk.with_reversals('v')} straight_join seq_1_to_{len(debits)}",
@@ -56,9 +59,9 @@ def _post(
             "is_cancelled": "v.docstatus = 2",
             "account": account,
             "cost_center": f"if({is_party}, null, {sql.literal(company.COST_CENTER)})",
-            "party_type": f"if({is_party}, 'Customer', null)",
+            "party_type": f"if({is_party}, '{party_type}', null)",
             "party": f"if({is_party}, {party}, null)",
-            "against_voucher_type": f"if({is_party}, 'Sales Invoice', null)",
+            "against_voucher_type": f"if({is_party}, '{invoice_type}', null)",
             "against_voucher": f"if({is_party}, {invoice}, null)",
             "debit debit_in_account_currency debit_in_transaction_currency": f"greatest({debit}, 0)",
             "credit credit_in_account_currency credit_in_transaction_currency": f"greatest(-({debit}), 0)",

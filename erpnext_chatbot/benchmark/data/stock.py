@@ -8,8 +8,12 @@ _SPARE = 10
 def create() -> None:
     _plan_movements()
     _receipts()
-    _stock_ledger()
-    _bins()
+    post(
+        "select 'Sales Invoice' as voucher_type, bench_issues.* from bench_issues union all"
+        " select 'Stock Entry', voucher, concat(voucher, '-', idx), item_code, warehouse, posted, posted, qty,"
+        " cost, 0, 1 from bench_receipts"
+    )
+    fill_bins("true")
 
 
 def _plan_movements() -> None:
@@ -69,14 +73,13 @@ def _receipts() -> None:
     )
 
 
-def _stock_ledger() -> None:
+def post(movements: str) -> None:
+    """Write the ledger from a SELECT of all its items' movements: `voucher_type`, and bench_issues' columns."""
     bulk.insert(
         "Stock Ledger Entry",
         "(select *, sum(if(is_cancelled, 0, qty))"
         " over (partition by item_code, warehouse order by created rows unbounded preceding) as balance"
-        " from (select 'Sales Invoice' as voucher_type, bench_issues.* from bench_issues union all"
-        " select 'Stock Entry', voucher, concat(voucher, '-', idx), item_code, warehouse, posted, posted, qty,"
-        " cost, 0, 1 from bench_receipts) movements) m order by created",
+        f" from ({movements}) movements) m order by created",
         "created",
         {"company": company.NAME, "stock_uom": "Nos", "docstatus": 1, "to_rename": 0},
         {
@@ -102,10 +105,10 @@ def _stock_ledger() -> None:
     )
 
 
-def _bins() -> None:
+def fill_bins(condition: str) -> None:
     bulk.insert(
         "Bin",
-        f"{bulk.ours('Stock Ledger Entry', 'e', 'not is_cancelled')} group by item_code, warehouse",
+        f"{bulk.ours('Stock Ledger Entry', 'e', 'not is_cancelled')} where {condition} group by item_code, warehouse",
         "max(e.creation)",
         {"stock_uom": "Nos"},
         {

@@ -4,7 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 # All but `turns`, which needs only the demo books, have `run(repeats)` and `NEEDS_LEDGERS`.
-NAMES = ("queries", "find", "measures", "memory", "results", "turns")
+NAMES = ("queries", "find", "measures", "memory", "results", "checks", "turns")
 
 
 def named(name: str) -> ModuleType:
