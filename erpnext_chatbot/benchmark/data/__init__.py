@@ -6,7 +6,17 @@ from dataclasses import asdict, dataclass
 
 import frappe
 
-from erpnext_chatbot.benchmark.data import budgets, bulk, company, invoices, ledger, masters, payments, stock, trades
+from erpnext_chatbot.benchmark.data import (
+    budgets,
+    bulk,
+    company,
+    invoices,
+    ledger,
+    masters,
+    payments,
+    stock,
+    trades,
+)
 from erpnext_chatbot.demo import books
 
 _LOADED = "chatbot_benchmark_data"

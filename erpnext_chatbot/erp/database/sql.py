@@ -64,6 +64,11 @@ def exactly(expression: str) -> str:
     return f"cast({expression} as char)"
 
 
+def digest(texts: list[str]) -> str:
+    """Return one short key for several texts. MariaDB would group by the texts on disk, and join without a key."""
+    return f"unhex(md5(concat({', '.join(f'quote({text})' for text in texts)})))"
+
+
 def fetch(query: str) -> list[tuple[Any, ...]]:
     return list(frappe.db.sql(query))
 

@@ -11,10 +11,12 @@ from unittest.mock import patch
 import frappe
 
 from erpnext_chatbot.benchmark import data
-from erpnext_chatbot.benchmark.data import bulk, company
+from erpnext_chatbot.benchmark.data import bulk, company, trades
 from erpnext_chatbot.benchmark.findings import WrongAnswer
-from erpnext_chatbot.benchmark.sections import find, measures, queries, results
+from erpnext_chatbot.benchmark.sections import checks, find, measures, queries, results
 from erpnext_chatbot.demo import books
+from erpnext_chatbot.erp.checks import registry
+from erpnext_chatbot.exceptions import ToolError
 
 SIZE = data.Size(invoices=400, customers=300, ledgers=True)
 TURN_RATIOS = (
@@ -83,12 +85,18 @@ class TestBenchmark(TestCase):
             *("stock_value", "stock_movement", "stock_age"),
         )
         self.assertEqual(
-            set(result["ratios"]), {"query_vs_sql", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)}
+            set(result["ratios"]),
+            {"query_vs_sql", "checks_vs_reports", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)},
         )
         ratios = [
             median(ways["query"]) / median(ways["sql"]) for ways in result["timings"]["queries"].values()
         ]
         self.assertAlmostEqual(result["ratios"]["query_vs_sql"], max(ratios), places=3)
+        timed = result["timings"]["checks"]
+        self.assertLessEqual({check.name for check in registry.BUILT_IN}, set(timed))
+        [whole] = timed["the books from their start"]["check_books"]
+        reports = sum(timed[case.report]["report"][0] for case in checks.REPLACED)
+        self.assertAlmostEqual(result["ratios"]["checks_vs_reports"], whole / reports, places=3)
         figures = result["figures"]
         sizes = {"query_peak_memory_mb", "memory_per_concurrent_turn_mb", "soak_memory_growth_mb"}
         self.assertLessEqual({"find_slowest_ms", "measure_peak_memory_mb", *sizes}, set(figures))
@@ -145,6 +153,24 @@ class TestBenchmark(TestCase):
         from_due_date = replace(case, sql=case.sql.replace("i.posting_date", "i.due_date"))
         with patch.multiple(measures, REPORTED=[], UNREPORTED=[from_due_date]):
             self.assertRaisesRegex(WrongAnswer, "days_to_pay", measures.run, 1)
+
+    def test_a_check_that_does_not_run_or_flags_sound_books_fails_the_benchmark(self):
+        def refused(books):
+            raise ToolError("It cannot run.")
+
+        def flagged(books):
+            return books.findings([books.money("Amount")], [(1,)])
+
+        [check] = [each for each in registry.BUILT_IN if each.name == "unbalanced_vouchers"]
+        with trades.added(SIZE.invoices):
+            for finds, message in ((refused, "did not run"), (flagged, "Voucher-wise Balance")):
+                with (
+                    patch.object(registry, "BUILT_IN", [replace(check, find=finds)]),
+                    patch.object(
+                        checks, "REPLACED", [each for each in checks.REPLACED if each.check == check.name]
+                    ),
+                ):
+                    self.assertRaisesRegex(WrongAnswer, message, checks.compare, 1)
 
     def test_finding_another_customer_fails_the_benchmark(self):
         with patch.object(find, "CASES", {"other": ("Harbor Light Cafe", "Quillfeather Provisions Ltd")}):

@@ -1,6 +1,7 @@
 """Checks that the general ledger agrees with itself, with the payment ledger and with its vouchers."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -61,11 +62,7 @@ def stray_entries(books: Books) -> Table:
         if ledger is not GENERAL and not books.sees_all(ledger.doctype):
             unchecked.add(ledger.doctype)
             continue
-        # With the bare column, MariaDB would walk its index and look up every entry.
-        for (doctype,) in books.fetch(
-            f"select distinct coalesce({ledger.alias}.voucher_type, '') from {ledger.table}"
-            f" where {ledger.live} and {ledger.day} <= {books.day}"
-        ):
+        for doctype in _voucher_types(books, ledger):
             is_open = _can_read(doctype)
             if not (is_open and books.sees_all(doctype)):
                 unchecked.add(doctype or _("entries without a voucher type"))
@@ -83,6 +80,18 @@ def stray_entries(books: Books) -> Table:
     return books.findings(
         [*voucher_columns(), *columns], sorted(rows, key=lambda row: (-row[-1], row[0], row[1] or ""))
     )
+
+
+def _voucher_types(books: Books, ledger: Ledger) -> Iterator[str]:
+    """Step from one type to the next in the index, since DISTINCT would read every entry."""
+    column = f"{ledger.alias}.voucher_type"
+    entries = f"select {column} from {ledger.table} where {ledger.live} and {ledger.day} <= {books.day}"
+    if books.fetch(f"{entries} and {sql.is_blank(column)} limit 1"):
+        yield ""
+    name = ""
+    while found := books.fetch(f"{entries} and {column} > {sql.literal(name)} order by {column} limit 1"):
+        ((name,),) = found
+        yield name
 
 
 def _can_read(name: str) -> bool:

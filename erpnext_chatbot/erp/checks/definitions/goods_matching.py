@@ -14,6 +14,8 @@ from erpnext_chatbot.tables.table import Cell
 # Less than this is left by rounding a conversion between units.
 _LEAST_QTY = Decimal("0.001")
 _ROUNDING = Decimal("0.05")
+# From 1,000 values, MariaDB turns a list into a table, and no longer looks them up in an index.
+_LONGEST_LIST = 999
 _T = TypeVar("_T")
 
 
@@ -62,16 +64,20 @@ def open_chains(books: Books, moves: str) -> list[Chain]:
     """Return what is open, oldest first. `moves` selects each field of `Move`, and a `time`."""
     lot = "coalesce(order_line, first_line)"
     lots = books.fetch(
-        f"select {lot}, max(party) from ({moves}) moves group by 1"
+        f"select sql_big_result {lot}, group_concat(hex(document)) from ({moves}) moves group by 1"
         f" having sum(qty) >= {_LEAST_QTY} or sum(is_on_account * value) <> 0"
     )
     if not lots:
         return []
-    names, parties = zip(*lots, strict=True)
-    # ERPNext keeps linked documents to one party, and its index spares a second pass over every line.
+    # Their documents' names spare a second pass over every line.
+    documents = sorted({bytes.fromhex(name).decode() for _lot, names in lots for name in names.split(",")})
+    in_documents = sql.any_of(
+        sql.is_in("document", documents[at : at + _LONGEST_LIST])
+        for at in range(0, len(documents), _LONGEST_LIST)
+    )
     rows = books.fetch(
         f"select {', '.join(Move._fields[:-2])}, {sql.exactly('qty')}, {sql.exactly('value')}"
-        f" from ({moves}) moves where {sql.is_in(lot, names)} and {sql.is_in('party', set(parties))}"
+        f" from ({moves}) moves where {sql.is_in(lot, [name for name, _documents in lots])} and {in_documents}"
         " order by day, time, document, first_line"
     )
     lines = [Move._make((*row[:-2], Decimal(row[-2]), Decimal(row[-1]))) for row in rows]

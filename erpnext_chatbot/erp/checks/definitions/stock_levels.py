@@ -9,6 +9,7 @@ from frappe.utils import getdate
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
+from erpnext_chatbot.erp.checks.definitions.shared_reading import shared
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -29,8 +30,9 @@ def _stood(books: Books) -> str:
     return f"sle.is_cancelled = 0 and sle.posting_date <= {books.day}"
 
 
-def _levels(books: Books, test: str, order: str) -> list[Level]:
-    """Return the stock of each item in each warehouse that passes a test on its `qty` and `value`."""
+@shared
+def _odd_levels(books: Books) -> list[Level]:
+    """Return the stock of each item in each warehouse that is negative, or is there and has no value."""
     if not books.fetch(f"select 1 from [Stock Ledger Entry] sle where {_stood(books)} limit 1"):
         raise NotApplicable(_("The company has no stock entries up to this date."))
     # A stock count records the total and not the change, so the quantity is the last entry's.
@@ -40,8 +42,9 @@ def _levels(books: Books, test: str, order: str) -> list[Level]:
             select sle.item_code item, sle.warehouse warehouse, max(sle.stock_uom) unit,
                 cast(substring_index({last}, '|', -1) as decimal(21, 9)) qty,
                 sum(sle.stock_value_difference) value
-            from [Stock Ledger Entry] sle where {_stood(books)} group by sle.item_code, sle.warehouse
-        ) levels where {test} order by {order}, item, warehouse"""
+            from [Stock Ledger Entry] sle where {_stood(books)}
+            group by {sql.digest(["sle.item_code", "sle.warehouse"])}
+        ) levels where qty <= -{_LEAST_QTY} or qty >= {_LEAST_QTY} and value <= 0 order by item, warehouse"""
     )
     return [Level(*row) for row in rows]
 
@@ -56,7 +59,8 @@ def _columns() -> list[Column]:
 
 
 def negative_stock(books: Books) -> Table:
-    levels = _levels(books, f"qty <= -{_LEAST_QTY}", "value")
+    levels = [level for level in _odd_levels(books) if Decimal(level.qty) < 0]
+    levels.sort(key=lambda level: Decimal(level.value))
     return books.findings([*_columns(), books.money(_("Stock Value"))], levels)
 
 
@@ -91,7 +95,8 @@ def _marked(books: Books, doctype: str, flag: str) -> set[str]:
 
 
 def zero_valuation(books: Books) -> Table:
-    if levels := _levels(books, f"qty >= {_LEAST_QTY} and value <= 0", "qty desc"):
+    if levels := [level for level in _odd_levels(books) if Decimal(level.qty) > 0]:
+        levels.sort(key=lambda level: -Decimal(level.qty))
         # ERPNext gives these no value on purpose.
         provided = _marked(books, "Item", "is_customer_provided_item")
         rejected = _marked(books, "Warehouse", "is_rejected_warehouse")

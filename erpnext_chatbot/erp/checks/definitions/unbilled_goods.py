@@ -16,6 +16,7 @@ from erpnext_chatbot.erp.checks.definitions.goods_matching import (
     open_chains,
     settle,
 )
+from erpnext_chatbot.erp.checks.definitions.shared_reading import shared
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.tables.table import Column, Table
 
@@ -102,13 +103,23 @@ def _bill_lines(books: Books, account: str | None) -> str:
             and (line.po_detail > '' or line.pr_detail > '' or {on_account})"""
 
 
-def _purchases(books: Books, *, needs_account: bool) -> Purchases:
+def _account(books: Books) -> str | None:
     ((account,),) = books.fetch(
         "select if(company.enable_perpetual_inventory, company.stock_received_but_not_billed, null)"
         " from [Company] company"
     )
-    if needs_account and not account:
+    return account or None
+
+
+def _purchases_on_account(books: Books) -> Purchases:
+    if not _account(books):
         raise NotApplicable(_("The company does not use perpetual inventory."))
+    return _purchases(books)
+
+
+@shared
+def _purchases(books: Books) -> Purchases:
+    account = _account(books)
     chains = open_chains(books, f"{_receipt_lines(books, account)} union all {_bill_lines(books, account)}")
     # A bill and a receipt that were each typed in clear the account, though neither names the other.
     stocked = [chain for chain in chains if chain.shown.is_on_account]
@@ -163,7 +174,7 @@ def _supplier() -> Column:
 
 
 def received_not_billed(books: Books) -> Table:
-    purchases = _purchases(books, needs_account=False)
+    purchases = _purchases(books)
     _note_tie(books, purchases)
     chains = _not_closed(books, [chain for chain in purchases.chains if chain.amount > 0])
     other = sum((chain.amount for chain in chains if not chain.shown.is_on_account), Decimal(0))
@@ -175,7 +186,7 @@ def received_not_billed(books: Books) -> Table:
 
 
 def billed_not_received(books: Books) -> Table:
-    purchases = _purchases(books, needs_account=True)
+    purchases = _purchases_on_account(books)
     _note_tie(books, purchases)
     chains = [chain for chain in purchases.chains if chain.amount < 0 and chain.shown.is_on_account]
     rows = by_document((chain.shown, -chain.amount) for chain in _not_closed(books, chains))
@@ -184,7 +195,7 @@ def billed_not_received(books: Books) -> Table:
 
 def unexplained_balance(books: Books) -> Table:
     """Return the documents that left more or less on the account than their open goods, then the rest."""
-    purchases = _purchases(books, needs_account=True)
+    purchases = _purchases_on_account(books)
     difference = purchases.balance - purchases.explained
     if abs(difference) < _LEAST_DIFFERENCE:
         return books.findings([], [])

@@ -30,7 +30,7 @@ def layers_on_hand(entries: Entries) -> tuple[str, list[str]]:
     item, warehouse = facts.formula("{item_code}"), facts.formula("{warehouse}")
     groups, day = [f"key{at}" for at in range(len(keys))], sql.literal(facts.last_day)
     shown = ", ".join(f"{key} {name}" for key, name in zip(keys, groups, strict=True))
-    place = _digest([*keys, item, warehouse])
+    place = sql.digest([*keys, item, warehouse])
 
     # The last sale is the item's, also where it emptied another warehouse of the same group.
     of_item = f"over (partition by {', '.join(groups)}, item)"
@@ -65,11 +65,6 @@ def layers_on_hand(entries: Entries) -> tuple[str, list[str]]:
     return layers, groups
 
 
-def _digest(texts: list[str]) -> str:
-    """Return one short key for several texts. MariaDB would group by the texts on disk, and join without a key."""
-    return f"unhex(md5(concat({', '.join(f'quote({text})' for text in texts)})))"
-
-
 def _held(entries: Entries, shown: str, place: str) -> str:
     facts = entries.facts
     reposted = AWAITS_REPOSTING.test and AWAITS_REPOSTING.test(facts)
@@ -87,7 +82,7 @@ def _receipts(entries: Entries, place: str) -> str:
     facts = entries.facts
     times = facts.formula("max({posting_date}) day, max({posting_datetime}) moment, max({creation}) made")
     test = facts.formula(_MAY_BE_RECEIPT)
-    voucher = _digest([facts.formula("{voucher_type}"), facts.formula("{voucher_no}")])
+    voucher = sql.digest([facts.formula("{voucher_type}"), facts.formula("{voucher_no}")])
     return (
         f"select {place} bin, sum({entries.qty}) qty, sum({entries.value}) value, {times}"
         f" {facts.selection.sql()} and ({test}) group by bin, {voucher}"
