@@ -56,13 +56,13 @@ def unbalanced_vouchers(books: Books) -> Table:
 def stray_entries(books: Books) -> Table:
     """List each voucher once, with the largest amount that it has left in any ledger."""
     found: dict[tuple[str, str], tuple[Any, ...]] = {}
-    unchecked = set()
     states = {None: _("Missing"), 0: _("Draft"), 2: _("Cancelled")}
-    for ledger in (GENERAL, PAYMENTS, STOCK):
-        if ledger is not GENERAL and not books.sees_all(ledger.doctype):
-            unchecked.add(ledger.doctype)
-            continue
-        for doctype in _voucher_types(books, ledger):
+    ledgers = [each for each in (GENERAL, PAYMENTS, STOCK) if each is GENERAL or books.sees_all(each.doctype)]
+    unchecked = {each.doctype for each in (PAYMENTS, STOCK) if each not in ledgers}
+    types = {ledger: list(_voucher_types(books, ledger)) for ledger in ledgers}
+    sound = _sound_types(books, types)
+    for ledger in ledgers:
+        for doctype in [name for name in types[ledger] if name not in sound]:
             is_open = _can_read(doctype)
             if not (is_open and books.sees_all(doctype)):
                 unchecked.add(doctype or _("entries without a voucher type"))
@@ -92,6 +92,33 @@ def _voucher_types(books: Books, ledger: Ledger) -> Iterator[str]:
     while found := books.fetch(f"{entries} and {column} > {sql.literal(name)} order by {column} limit 1"):
         ((name,),) = found
         yield name
+
+
+def _sound_types(books: Books, types: dict[Ledger, list[str]]) -> set[str]:
+    """Return the types whose live entries all have a submitted voucher, which one pass over each table shows.
+
+    It compares 64-bit checksums, since MariaDB would compare so many names on disk.
+    """
+    named = sorted({name for names in types.values() for name in names})
+    if not (known := [name for name in named if _can_read(name) and books.sees_all(name)]):
+        return set()
+
+    def keyed(doctype: str, name: str) -> str:
+        number = f"field({doctype}, {', '.join(map(sql.literal, known))})"
+        return f"{number} as kind, crc32({name}) << 32 | crc32(reverse({name})) as checksum"
+
+    posted = [
+        f"select {keyed(f'{each.alias}.voucher_type', f'{each.alias}.voucher_no')} from {each.table} where {each.live}"
+        for each in types
+    ]
+    standing = [
+        f"select {keyed(sql.literal(name), f'v{at}.name')} from [{name}] v{at}"
+        + (f" where v{at}.docstatus = 1" if frappe.get_meta(name).is_submittable else "")
+        for at, name in enumerate(known)
+    ]
+    strays = " except ".join([" union ".join(posted), *standing])
+    doubtful = {number for (number,) in books.fetch(f"select distinct kind from ({strays}) strays")}
+    return {name for number, name in enumerate(known, 1) if number not in doubtful}
 
 
 def _can_read(name: str) -> bool:

@@ -16,6 +16,9 @@ _LEAST_QTY = Decimal("0.001")
 _ROUNDING = Decimal("0.05")
 # From 1,000 values, MariaDB turns a list into a table, and no longer looks them up in an index.
 _LONGEST_LIST = 999
+_SELECTED = (
+    "order_line, first_line, doctype, document, day, time, party, item, is_closed, is_on_account, qty, value"
+)
 _T = TypeVar("_T")
 
 
@@ -60,12 +63,16 @@ class Chain:
         return self.shown.value if self.qty == self.shown.qty else round(self.qty * self.rate, 2)
 
 
-def open_chains(books: Books, moves: str) -> list[Chain]:
-    """Return what is open, oldest first. `moves` selects each field of `Move`, and a `time`."""
+def open_chains(books: Books, goods: str, bills: str) -> list[Chain]:
+    """Return what is open, oldest first. Both SELECTs give the columns in `_SELECTED`, in that order."""
     lot = "coalesce(order_line, first_line)"
+    sides = f"with goods ({_SELECTED}) as ({goods}), bills ({_SELECTED}) as ({bills})"
+    # MariaDB copies every column of a union, so the pass over all lines selects few.
+    few = f"select {lot} lot, document, qty, is_on_account * value on_account from"
     lots = books.fetch(
-        f"select sql_big_result {lot}, group_concat(hex(document)) from ({moves}) moves group by 1"
-        f" having sum(qty) >= {_LEAST_QTY} or sum(is_on_account * value) <> 0"
+        f"{sides} select sql_big_result lot, group_concat(hex(document))"
+        f" from ({few} goods union all {few} bills) moves"
+        f" group by lot having sum(qty) >= {_LEAST_QTY} or sum(on_account) <> 0"
     )
     if not lots:
         return []
@@ -76,8 +83,9 @@ def open_chains(books: Books, moves: str) -> list[Chain]:
         for at in range(0, len(documents), _LONGEST_LIST)
     )
     rows = books.fetch(
-        f"select {', '.join(Move._fields[:-2])}, {sql.exactly('qty')}, {sql.exactly('value')}"
-        f" from ({moves}) moves where {sql.is_in(lot, [name for name, _documents in lots])} and {in_documents}"
+        f"{sides} select {', '.join(Move._fields[:-2])}, {sql.exactly('qty')}, {sql.exactly('value')}"
+        " from (select * from goods union all select * from bills) moves"
+        f" where {sql.is_in(lot, [name for name, _documents in lots])} and {in_documents}"
         " order by day, time, document, first_line"
     )
     lines = [Move._make((*row[:-2], Decimal(row[-2]), Decimal(row[-1]))) for row in rows]

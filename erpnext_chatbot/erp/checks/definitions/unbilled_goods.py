@@ -120,7 +120,7 @@ def _purchases_on_account(books: Books) -> Purchases:
 @shared
 def _purchases(books: Books) -> Purchases:
     account = _account(books)
-    chains = open_chains(books, f"{_receipt_lines(books, account)} union all {_bill_lines(books, account)}")
+    chains = open_chains(books, _receipt_lines(books, account), _bill_lines(books, account))
     # A bill and a receipt that were each typed in clear the account, though neither names the other.
     stocked = [chain for chain in chains if chain.shown.is_on_account]
     for alike in grouped(stocked, lambda chain: (chain.shown.party, chain.shown.item)):
@@ -242,7 +242,7 @@ def delivered_not_billed(books: Books) -> Table:
                 or si.update_billed_amount_in_delivery_note and line.rate >= coalesce(billed.rate, 0))"""
     chains = [
         chain
-        for chain in open_chains(books, f"{deliveries} union all {invoices}")
+        for chain in open_chains(books, deliveries, invoices)
         if chain.amount > 0 and chain.shown.first_line != chain.shown.order_line
     ]
     rows = by_document((chain.shown, chain.amount) for chain in _not_closed(books, chains))
