@@ -51,14 +51,21 @@ permission_query_conditions = dict.fromkeys(
         "Chat Result",
         "Chat Pin",
         "Chat Pin Email",
+        "Chat Pin Alert",
         "Chat Identifier",
         "Chat Audit Log",
     ),
     "erpnext_chatbot.store.privacy.query_condition",
 )
+has_permission = {"Notification Log": "erpnext_chatbot.store.privacy.may_open_notification"}
 
 doc_events = {
-    "*": {"after_rename": "erpnext_chatbot.pins.renames.events.follow_rename"},
+    "*": {
+        "after_rename": [
+            "erpnext_chatbot.pins.renames.events.follow_rename",
+            "erpnext_chatbot.alerts.hashes.follow_rename",
+        ]
+    },
     ("Customer", "Supplier", "Item", "Project", "Employee"): {
         "on_update": "erpnext_chatbot.pins.renames.events.follow_title"
     },
@@ -80,7 +87,10 @@ doc_events = {
 ignore_links_on_delete = ["Chat Audit Log"]
 
 scheduler_events = {
-    "all": ["erpnext_chatbot.turns.dispatch.end_stalled_turns"],
+    "all": [
+        "erpnext_chatbot.turns.dispatch.end_stalled_turns",
+        "erpnext_chatbot.alerts.schedule.enqueue_alerts",
+    ],
     "hourly": [
         "erpnext_chatbot.store.retention.expire_idle_chats",
         "erpnext_chatbot.store.retention.expire_results",

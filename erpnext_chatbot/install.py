@@ -3,7 +3,7 @@ import frappe
 
 from erpnext_chatbot import navigation
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.store import result_files
+from erpnext_chatbot.store import privacy, result_files
 from erpnext_chatbot.store.chat_users import ROLE
 from erpnext_chatbot.turns import model_choice
 
@@ -28,6 +28,7 @@ def remove_leftovers() -> None:
     frappe.delete_doc("Role", ROLE, force=True, delete_permanently=True)
     for job in frappe.get_all("Scheduled Job Type", {"method": ("like", "erpnext_chatbot.%")}, pluck="name"):
         frappe.delete_doc("Scheduled Job Type", job, force=True, delete_permanently=True)
+    frappe.db.delete("Notification Log", privacy.OF_ALERTS)
     frappe.defaults.clear_default(model_choice.USER_DEFAULT)
     frappe.db.commit()
     result_files.remove_all()
