@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import frappe
-from frappe import _
 
 from erpnext_chatbot.benchmark import data
 from erpnext_chatbot.benchmark.data import company, trades
@@ -115,7 +114,7 @@ def _lines(table: Table) -> dict[str, dict[str, Any]]:
     lines = {str(row[names.index("name")]): dict(zip(names, row, strict=True)) for row in table.rows}
     for name, line in lines.items():
         may_be_idle = all(case.check != name for case in REPLACED)
-        is_idle = may_be_idle and line["status"] == _("Not applicable")
+        is_idle = may_be_idle and line["status_key"] == "not_applicable"
         is_partial = name in table.children and table.children[name].source.narrowed
         if is_partial or (line["count"] is None and not is_idle):
             raise WrongAnswer(f"The check {name} did not run in full. {line['status']}: {line['remark']}")
