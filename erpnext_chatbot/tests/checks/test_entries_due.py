@@ -100,7 +100,7 @@ class TestDepreciation(DueCase):
             "frequency_of_depreciation": 1,
             "depreciation_start_date": start,
         }
-        insert(
+        asset = insert(
             "Asset",
             company=WORKSHOP.name,
             asset_name=LATHE.name,
@@ -114,8 +114,16 @@ class TestDepreciation(DueCase):
             opening_number_of_booked_depreciations=10,
             calculate_depreciation=1,
             finance_books=[book],
-        ).submit()
-        self.assertEqual(self.due(start), [100, None])
+        )
+        asset.submit()
+        due = self.due(start)
+        dealings.depreciate(self.on(start), asset)
+        (booked,) = frappe.get_all(
+            "GL Entry", {"against_voucher": asset.name, "debit": (">", 0)}, pluck="debit"
+        )
+        # Version 16 spreads the amount by days.
+        self.assertAlmostEqual(booked, 3600 / 36, delta=5)
+        self.assertEqual(due, [cents(booked), None])
 
     def test_the_first_book_is_the_main_one_where_the_company_names_none(self):
         self.lathe()
