@@ -72,7 +72,7 @@ def find(alert: Any, reading: Reading) -> Change:
             continue
         if alert.condition == "has_rows":
             change.memory.rows[handle] = []
-            found = [] if before.rows else found
+            found = [] if handle in before.rows else found
         else:
             change.memory.rows[handle], found = _new_rows(table, found, before.rows.get(handle, []))
         if found:

@@ -38,8 +38,7 @@ class Offer:
 
     def for_page(self) -> dict[str, Any]:
         if pin := self.pin():
-            shown = {"pin": pin.name, "title": pin.title, "alert": store.of_user().get(pin.name)}
-            return {"pin": shown, "can_email": schedule.can_send()}
+            return {"pin": {"pin": pin.name, "title": pin.title, "alert": store.of_user().get(pin.name)}}
         made = self._draft()
         offered = choices.of_answer(self.session_id, made.recipe)
         if not offered["conditions"]:

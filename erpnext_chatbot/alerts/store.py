@@ -8,10 +8,10 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import now_datetime
+from frappe.utils import fmt_money, now_datetime
 
 from erpnext_chatbot.alerts import choices
-from erpnext_chatbot.pins import headline, schedule
+from erpnext_chatbot.pins import schedule
 from erpnext_chatbot.pins import store as pins
 from erpnext_chatbot.refusals import InvalidInput
 from erpnext_chatbot.store import rows
@@ -131,6 +131,13 @@ def words(alert: Any) -> str:
         ("daily", "desk"): _("Checked daily, and told in the desk."),
         ("daily", "email"): _("Checked daily, and told by email."),
     }
-    column = {"name": "value", "type": "decimal", "unit": alert.unit, "unit_column": None}
-    value = headline.figure(column, [{"value": alert.value}])
+    value = alert.value and _as_typed(alert.value, alert.unit)
     return f"{when[alert.condition].format(alert.figure_label, value)} {how[alert.frequency, alert.channel]}"
+
+
+def _as_typed(value: str, unit: str | None) -> str:
+    """Write a value as the offer and the dialog do: unrounded, with no decimals or at least two."""
+    places = len(value.partition(".")[2])
+    number_format = frappe.defaults.get_user_default("number_format")
+    number = fmt_money(value, places and max(places, 2), format=number_format)
+    return f"{number} {_(unit)}" if unit else str(number)

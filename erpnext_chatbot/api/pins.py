@@ -121,10 +121,13 @@ def alert_choices(
     """Return what an alert can watch, in a pin that the caller can run or in an answer of their own."""
     with request("reads", "alert_choices", session_id):
         if pin:
-            return choices.of_pin(store.get(pin))
-        if not session_id or seq is None:
+            offered = choices.of_pin(store.get(pin))
+        elif session_id and seq is not None:
+            recipe = draft.of_answer(sessions.owned(session_id).name, seq).recipe
+            offered = choices.of_answer(session_id, recipe)
+        else:
             raise InvalidInput(_("Pass pin, or session_id and seq."))
-        return choices.of_answer(session_id, draft.of_answer(sessions.owned(session_id).name, seq).recipe)
+        return offered | {"can_email": schedule.can_send()}
 
 
 def _for_locked_chat(session: sessions.Session) -> list[dict[str, Any]]:

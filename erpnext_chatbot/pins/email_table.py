@@ -15,6 +15,8 @@ from erpnext_chatbot.store import texts
 from erpnext_chatbot.tables.table import NUMBERS
 
 MAX_ROWS = 50
+# Dozens of checks can have findings, and mail clients clip a long message.
+MAX_FINDINGS = 10
 MAX_CELL = 200
 # A phone has room for this many columns. Of a wider table it shows the first and the key amounts.
 _NARROW_COLUMNS = 3
@@ -117,7 +119,8 @@ def _fitting_rows(result: Result) -> tuple[list[Record], list[str]]:
             if len(upper := [each for each in records if (each.get("level") or 0) <= level]) <= MAX_ROWS:
                 words = _("Showing {0} of {1} rows, without the lowest levels.")
                 return upper, [words.format(len(upper), count)]
-    if len(shown := records[:MAX_ROWS]) == count:
+    are_findings = result["source"]["kind"] == "check" and not key_columns.is_books_check(result)
+    if len(shown := records[: MAX_FINDINGS if are_findings else MAX_ROWS]) == count:
         return shown, []
     words = (
         _("Showing the first {0} of {1} rows. Totals cover all of them.")

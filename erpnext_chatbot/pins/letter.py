@@ -14,7 +14,7 @@ from frappe.utils.jinja_globals import is_rtl
 from erpnext_chatbot import masks
 from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.pins import email_table, headline, leads, pin_answers
+from erpnext_chatbot.pins import email_table, headline, key_columns, leads, pin_answers
 from erpnext_chatbot.pins.store import Pin
 from erpnext_chatbot.refusals import Refused
 from erpnext_chatbot.results import downloads, result_pages
@@ -86,8 +86,9 @@ def _inert(text: str) -> str:
 
 
 def _section(first: Result, shown: list[Result], scratch: _Scratch) -> dict[str, Any]:
-    # As on the page, a document comes with its first child table open.
-    lines = [_whole(each, scratch) for each in first.get("children", [])[:1] if each not in shown]
+    # A books check comes with every check's findings, and a document, as on the page, with its first table.
+    children = first.get("children", [])[: None if key_columns.is_books_check(first) else 1]
+    lines = [_whole(each, scratch) for each in children if each not in shown]
     return section(_whole(first, scratch), lines, partial(_attach, scratch=scratch))
 
 
@@ -98,15 +99,14 @@ def section(result: Result, lines: list[Result], on_cut: Callable[[Result], str]
     if source["narrowed"] and has_rows:
         basis.append(_("This covers only the records that you may see."))
     scope = [headline.scope(result)] if has_rows else [leads.heading(result), headline.scope(result)]
-    notes = dict.fromkeys(note for each in (result, *lines) for note in each["source"]["notes"])
     return {
         "leads": leads.of_result(result) if has_rows else [],
         "nothing": None if has_rows else headline.nothing(result),
         "scope": _for_reader(" · ".join(filter(None, scope))),
         "basis": " ".join(basis),
         "is_unchecked": source["basis"] == "unchecked",
-        "parts": [_part(each, source["basis"], on_cut) for each in (result, *lines) if each["row_count"]],
-        "notes": [_for_reader(note) for note in notes if note != _("Nothing matches.")],
+        "parts": [_part(each, result, on_cut) for each in (result, *lines) if each["row_count"]],
+        "notes": _notes(result),
         "url": get_url_to_form(source["name"], result["rows"][0][0])
         if source["kind"] == "document"
         else None,
@@ -122,15 +122,20 @@ def _for_reader(line: str) -> str:
     return headline.with_user_dates(_HANDLE.sub("", line))
 
 
-def _part(result: Result, basis: str, on_cut: Callable[[Result], str]) -> dict[str, Any]:
-    table, source = email_table.of_result(result), result["source"]
+def _notes(result: Result) -> list[str]:
+    notes = dict.fromkeys(result["source"]["notes"])
+    return [_for_reader(note) for note in notes if note != _("Nothing matches.")]
+
+
+def _part(result: Result, parent: Result, on_cut: Callable[[Result], str]) -> dict[str, Any]:
+    table, source, basis = email_table.of_result(result), result["source"], parent["source"]["basis"]
     cuts = [*table.cuts, on_cut(result)] if table.is_cut else table.cuts
     own_basis = [f"{_('Basis')}: {basis_words(source['basis'])}."] if source["basis"] != basis else []
     return {
         "name": leads.heading(result),
         "count": "" if source["kind"] == "document" else headline.rows(result),
         "table": table,
-        "remarks": [*own_basis, *cuts],
+        "remarks": [*(note for note in _notes(result) if note not in _notes(parent)), *own_basis, *cuts],
     }
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from axe import findings
 from playwright.sync_api import expect
@@ -82,6 +84,7 @@ def test_an_alert_is_set_with_its_pin_reached_by_its_link_changed_and_removed(
     page.evaluate("window.get_number_format = () => '#.###,##'")
     page.get_by_role("button", name="Pin this question").click()
     dialog.get_by_label("Alert me").select_option("below")
+    expect(dialog.get_by_label("Arrives by").locator("option")).to_have_text(["Desk notification"])
     value.fill("1500.25")
     value.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("such as 12.500,75")
@@ -114,3 +117,27 @@ def test_an_alert_is_set_with_its_pin_reached_by_its_link_changed_and_removed(
     )
     expect(page.locator(".chatbot-start").get_by_role("alert")).to_contain_text("does not exist")
     assert found == [], "\n".join(found)
+
+
+def test_a_paused_alert_says_why_and_can_be_removed_though_its_pin_no_longer_runs(site, visit):
+    step = {"tool": "measure", "arguments": {"name": "gone"}, "handle": "r1"}
+    recipe = json.dumps({"steps": [step], "layout": [["table", "r1", ""]], "periods": [], "doctypes": []})
+    site.sql(
+        "insert into `tabChat Pin` (name, user, title, recipe) values ('p', %s, 'Cash', %s)", CONTROLLER, recipe
+    )
+    site.sql(
+        """insert into `tabChat Pin Alert` (name, pin, user, `condition`, value, figure, figure_label, frequency,
+        channel, due_at) values ('a', 'p', %s, 'below', '5', %s, 'Cash', 'daily', 'desk', now())""",
+        *(CONTROLLER, '["r1", "cash", "", "USD"]'),
+    )
+    with site.configured(pause_scheduler=1):
+        chat = visit(CONTROLLER).open()
+        row, dialog = chat.page.locator(".chatbot-pin-paused"), chat.page.locator(".modal.show")
+        expect(row).to_have_text("The alert is paused. The site's scheduler is switched off.")
+        chat.button("Change alert").click()
+        expect(dialog).to_contain_text("The alert is paused. The site's scheduler is switched off.")
+    expect(dialog.get_by_role("combobox", name="Figure")).to_have_text("The figure chosen before")
+    dialog.get_by_label("Alert me").select_option("")
+    save(dialog, "Save")
+    expect(row).to_have_count(0)
+    assert site.sql("select name from `tabChat Pin Alert`") == []

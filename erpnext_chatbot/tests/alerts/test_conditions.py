@@ -184,6 +184,15 @@ class TestBooksCheck(AlertCase):
         self.assertEqual(self.after(["B"]) + self.after([]), [])
         self.assertEqual(self.after(["B"]), ["Odd customers: 1 new finding."])
 
+    def test_a_standing_finding_does_not_silence_another_check_that_gets_its_first(self):
+        late = []
+        columns = [Column("customer", "Customer")]
+        registry.BUILT_IN.append(Check("late", "Late", "Mend.", lambda books: books.findings(columns, late)))
+        self.alert = self.watch(self.pin(("check_books", {})), "has_rows")
+        self.assertEqual(self.after(["A"]) + self.after(["A", "B"]), ["Odd customers: 1 finding."])
+        late.append(("C",))
+        self.assertEqual(self.after(["A"]) + self.after(["A"]), ["Late: 1 finding."])
+
     def test_a_check_that_stops_running_is_told_once_and_keeps_its_findings(self):
         self.assertEqual(self.after(ToolError("No.")) + self.after(["A"]), [])
         told = [self.after(ToolError("No.")) for _run in range(4)]

@@ -210,6 +210,18 @@ class TestChoosing(AlertCase):
         pins.set_alert(pin)
         self.assertIsNone(self.listed()[pin]["alert"])
 
+    def test_a_value_is_said_unrounded_and_never_with_one_decimal(self):
+        pin = self.pin(CASH)
+        for value, said in (("12345678.5", "12,345,678.50"), ("-0.0125", "-0.0125"), ("0", "0")):
+            self.watch(pin, "below", value=value)
+            self.assertIn(f"is below {said} USD.", self.listed()[pin]["alert"]["words"])
+
+    def test_email_is_a_choice_only_on_a_site_that_can_send(self):
+        answer = self.answer("Cash?", CASH)
+        self.assertFalse(pins.alert_choices(None, *answer)["can_email"])
+        self.add_email_account()
+        self.assertTrue(pins.alert_choices(None, *answer)["can_email"])
+
     def test_bad_choices_and_other_users_pins_are_refused(self):
         pin, good = self.pin(CASH), {"condition": "below", "value": "1"}
         values = [{"value": each} for each in (None, "NaN", "1e9", "20,000")]

@@ -88,6 +88,16 @@ class TestSaved(PinCase):
         self.assertEqual(email.rows[0], ["Check", "Status", "Findings", "Amount", "Remark"])
         self.assertEqual(email.column("Status")[:3], ["Needs attention", "Not checked", "Passed"])
 
+    def test_an_email_has_the_first_findings_of_every_check_each_with_its_advice(self):
+        second = replace(FINDING, name="again", label="Invoices to file", advice="File each one.")
+        with only(FINDING, second):
+            email = Letter(store.get(self.pin(("check_books", {}))).recipe)
+        heads = [at for at, row in enumerate(email.rows) if row == ["Invoice", "Customer", "Amount"]]
+        amounts = invoiced(asker.today())
+        self.assertEqual([email.rows[at + 11][-1] for at in heads], [f"$ {sum(map(abs, amounts)):,}"] * 2)
+        for advice in (FINDING.advice, second.advice):
+            self.assertIn(f"{advice} Showing the first 10 of {len(amounts):,} rows.", email.text)
+
     def test_a_month_end_that_a_model_spelled_out_moves_too(self):
         with on(4, 10):
             pin = self.pin(("check_books", {"to_date": f"{YEAR}-03-31"}), question="Can I close last month?")

@@ -10,7 +10,7 @@ export function takes_value(condition) {
  * The controls of an alert. `read()` returns the arguments of `set_alert`, or null for no alert,
  * and throws if the value is no number. With `is_optional`, no alert is one of the choices.
  */
-export function alert_fields({ conditions, figures, can_email = true }, alert, { is_optional = true } = {}) {
+export function alert_fields({ conditions, figures, can_email }, alert, { is_optional = true } = {}) {
   const labels = {
     has_rows: __("When it has rows"),
     new_rows: __("When new rows appear"),
@@ -23,7 +23,7 @@ export function alert_fields({ conditions, figures, can_email = true }, alert, {
   const condition = select([...never, ...offered.map((name) => [name, labels[name]])], alert?.condition);
   const named = figures.map(({ key, label, unit }) => [key, unit ? `${label} (${__(unit)})` : label]);
   if (alert?.figure && !figures.some(({ key }) => key === alert.figure))
-    named.push([alert.figure, alert.figure]);
+    named.push([alert.figure, __("The figure chosen before")]);
   const figure = select(named, alert?.figure);
   const value = el("input", {
     type: "text",

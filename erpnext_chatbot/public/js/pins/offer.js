@@ -79,8 +79,8 @@ class OfferCard {
     );
   }
 
-  show_pin({ pin, can_email }) {
-    const change = button(__("Change alert"), () => ask_to_alert(pin, can_email, () => this.load()));
+  show_pin({ pin }) {
+    const change = button(__("Change alert"), () => ask_to_alert(pin, () => this.load()));
     const pause = alert_pause(pin);
     this.draw(
       pin.alert ? __("Alert set") : __("This alert was removed"),

@@ -88,7 +88,7 @@ export function ask_to_email(pin, can_email, on_change) {
   });
 }
 
-export async function ask_to_alert(pin, can_email, on_change) {
+export async function ask_to_alert(pin, on_change) {
   if (is_loading) return;
   is_loading = true;
   // An alert whose pin no longer runs can still be removed.
@@ -97,7 +97,7 @@ export async function ask_to_alert(pin, can_email, on_change) {
   );
   is_loading = false;
   if (!choices) return;
-  const alert = alert_fields({ ...choices, can_email }, pin.alert);
+  const alert = alert_fields(choices, pin.alert);
   const pause = alert_pause(pin);
   form_dialog({
     title: __("Alert on this question"),

@@ -39,7 +39,7 @@ export function pin_row(pin, { roles, can_email, on_run, on_change }) {
         "div",
         { class: "chatbot-pin-actions", role: "group", "aria-label": pin.title },
         action("line-notifications", pin.alert ? __("Change alert") : __("Alert me"), () =>
-          ask_to_alert(pin, can_email, on_change),
+          ask_to_alert(pin, on_change),
         ),
         action("line-email", __("Email me"), () => ask_to_email(pin, can_email, on_change)),
         is_own &&
