@@ -48,7 +48,7 @@ class Change:
     sentences: list[str] = field(default_factory=list)
     # The results that show it, with only the new rows.
     results: list[Result] = field(default_factory=list)
-    # The sentences on checks of the books that are no longer watched.
+    # The sentences on checks of the books that are not watched in full.
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -126,8 +126,8 @@ def _checks_that_ran(result: Result, condition: str, before: Memory, change: Cha
             is_news = before.missed.get(handle) == PATIENCE - 1
         else:
             memory.reach[handle] = _REACHES.index(reach)
-            # What was closed to the reader from the start is no news.
-            is_news = memory.reach[handle] > before.reach.get(handle, _REACHES.index("hidden"))
+            # Silence reads as a pass, so even a check that was closed from the start is told once.
+            is_news = memory.reach[handle] > before.reach.get(handle, _REACHES.index("whole"))
         if is_news:
             stopped.setdefault("hidden" if reach == "partial" else reach, []).append(line["check"])
         if reach not in ("whole", "partial"):
@@ -135,7 +135,7 @@ def _checks_that_ran(result: Result, condition: str, before: Memory, change: Cha
             memory.rows |= {handle: before.rows[handle]} if handle in before.rows else {}
     words = {
         "failed": _("These checks can no longer run: {0}."),
-        "hidden": _("You may no longer see all the records that these checks need: {0}."),
+        "hidden": _("You may not see all the records that these checks need: {0}."),
         "too_many": _("These checks have too many findings to tell the new ones: {0}."),
     }
     change.warnings += [words[reach].format(_listed(labels)) for reach, labels in stopped.items()]
@@ -177,6 +177,8 @@ def _on_rows(table: Table, found: list[Row], result: Result, condition: str) -> 
 
 
 def _listed(names: list[str]) -> str:
-    first = ", ".join(texts.one_line(name, _LONGEST_NAME) for name in names[:_NAMED])
+    # Names of checks and of firms can have commas of their own.
+    comma = "; " if any("," in name for name in names[:_NAMED]) else ", "
+    first = comma.join(texts.one_line(name, _LONGEST_NAME) for name in names[:_NAMED])
     more = headline.whole_number(len(names) - _NAMED)
     return first if len(names) <= _NAMED else str(_("{0} and {1} more").format(first, more))

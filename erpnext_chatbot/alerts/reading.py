@@ -86,12 +86,9 @@ def read(pin: Pin) -> Reading:
 
 def watched(recipe: Recipe, results: list[Result]) -> list[Result]:
     """Return the results that the pin shows, less those that a later one narrows. A books check stays whole."""
-    known = {}
-    for result in results:
-        known[result["id"]] = result
-        known |= {
-            each["id"]: result if is_books_check(result) else each for each in result.get("children", [])
-        }
-    shown = {known[line[1]]["id"]: known[line[1]] for line in recipe.layout if line[1] in known}
+    known = {each["id"]: each for result in results for each in (result, *result.get("children", []))}
+    checks = {result["id"] for result in results if is_books_check(result)}
+    # A check that passes today has no table of findings.
+    shown = [base if (base := line[1].partition("_")[0]) in checks else line[1] for line in recipe.layout]
     inputs = {handle for step in recipe.steps for handle in step.inputs}
-    return [result for handle, result in shown.items() if handle not in inputs]
+    return [known[handle] for handle in dict.fromkeys(shown) if handle in known and handle not in inputs]

@@ -123,7 +123,9 @@ def test_a_paused_alert_says_why_and_can_be_removed_though_its_pin_no_longer_run
     step = {"tool": "measure", "arguments": {"name": "gone"}, "handle": "r1"}
     recipe = json.dumps({"steps": [step], "layout": [["table", "r1", ""]], "periods": [], "doctypes": []})
     site.sql(
-        "insert into `tabChat Pin` (name, user, title, recipe) values ('p', %s, 'Cash', %s)", CONTROLLER, recipe
+        "insert into `tabChat Pin` (name, user, title, recipe) values ('p', %s, 'Cash', %s)",
+        CONTROLLER,
+        recipe,
     )
     site.sql(
         """insert into `tabChat Pin Alert` (name, pin, user, `condition`, value, figure, figure_label, frequency,

@@ -15,6 +15,7 @@ from erpnext_chatbot.tables.preview import previews
 from erpnext_chatbot.tables.table import Column, Source, Table
 from erpnext_chatbot.tests.alerts.case import CASH, CUSTOMERS, OURS, AlertCase
 from erpnext_chatbot.tests.books import TRADING
+from erpnext_chatbot.tests.pins.case import YEAR, on
 
 COUNT = ("query", {"doctype": "Customer", "filters": OURS, "aggregates": [{"fn": "count"}]})
 
@@ -40,6 +41,11 @@ class TestRows(AlertCase):
         self.assertEqual(self.told(alert), [])
         self.add_customers("Watched A")
         self.assertEqual(self.told(alert), ["1 row: Watched A."])
+
+    def test_names_with_commas_stay_apart(self):
+        self.add_customers("Watched A, Ltd", "Watched B")
+        [text] = self.told(self.watch(self.pin(CUSTOMERS), "has_rows"))
+        self.assertCountEqual(text.removeprefix("2 rows: ")[:-1].split("; "), ["Watched A, Ltd", "Watched B"])
 
     def test_a_figure_of_zero_is_no_row(self):
         for call in (("measure", {"name": "sales", "period": "2001"}), COUNT):
@@ -184,10 +190,38 @@ class TestBooksCheck(AlertCase):
         self.assertEqual(self.after(["B"]) + self.after([]), [])
         self.assertEqual(self.after(["B"]), ["Odd customers: 1 new finding."])
 
+    def with_late(self, find):
+        registry.BUILT_IN.append(Check("late", "Late", "Mend.", find))
+
+    def test_a_pin_of_one_checks_findings_forgets_nothing_while_that_check_passes(self):
+        self.with_late(lambda books: books.findings([Column("customer", "Customer")], [("C",)]))
+        self.alert = self.watch(self.pin(("check_books", {}), text="[[table r1_odd]]"), "new_rows")
+        self.assertEqual(self.after(["A"]), ["Odd customers: 1 new finding. Late: 1 new finding."])
+        self.assertEqual(self.after([]) + self.after(["A"]), ["Odd customers: 1 new finding."])
+
+    def test_a_check_that_was_never_open_to_the_reader_is_told_once(self):
+        self.found = NoAccess("No.")
+        self.alert = self.watch(self.pin(("check_books", {})), "new_rows")
+        hidden = "You may not see all the records that these checks need: Odd customers."
+        self.assertEqual(self.told(self.alert) + self.told(self.alert), [hidden])
+
+    def test_a_new_month_tells_only_its_own_findings_and_names_its_company_and_date(self):
+        columns, self.found = [Column("month", "Month")], []
+        self.with_late(lambda books: books.findings(columns, [(str(n),) for n in range(books.to_date.month)]))
+        with on(4, 10):
+            self.alert = self.watch(self.pin(("check_books", {"to_date": "last month"})), "new_rows")
+            self.assertEqual(self.told(self.alert), ["Late: 3 new findings."])
+        with on(4, 30):
+            self.assertEqual(self.told(self.alert), [])
+        with on(5, 1):
+            self.assertEqual(self.told(self.alert) + self.told(self.alert), ["Late: 1 new finding."])
+        subject = frappe.db.get_value("Notification Log", {}, "subject", order_by="creation desc")
+        self.assertIn(f"<br>{TRADING} · As of {frappe.utils.formatdate(f'{YEAR}-04-30')}<br>", subject)
+
     def test_a_standing_finding_does_not_silence_another_check_that_gets_its_first(self):
         late = []
         columns = [Column("customer", "Customer")]
-        registry.BUILT_IN.append(Check("late", "Late", "Mend.", lambda books: books.findings(columns, late)))
+        self.with_late(lambda books: books.findings(columns, late))
         self.alert = self.watch(self.pin(("check_books", {})), "has_rows")
         self.assertEqual(self.after(["A"]) + self.after(["A", "B"]), ["Odd customers: 1 finding."])
         late.append(("C",))
@@ -198,7 +232,7 @@ class TestBooksCheck(AlertCase):
         told = [self.after(ToolError("No.")) for _run in range(4)]
         self.assertEqual(told, [[], [], ["These checks can no longer run: Odd customers."], []])
         self.assertEqual(self.after(["A"]), [])
-        self.assertRegex(self.after(NoAccess("No."))[0], "may no longer see .*: Odd customers")
+        self.assertRegex(self.after(NoAccess("No."))[0], "may not see .*: Odd customers")
         self.assertEqual(self.after(NoAccess("No.")) + self.after(["A"]), [])
         with patch.object(changes, "MAX_ROWS", 1):
             self.assertRegex(self.after(["A", "B"])[0], "too many findings .*: Odd customers")

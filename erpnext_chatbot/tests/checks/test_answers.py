@@ -94,9 +94,11 @@ class TestSaved(PinCase):
             email = Letter(store.get(self.pin(("check_books", {}))).recipe)
         heads = [at for at, row in enumerate(email.rows) if row == ["Invoice", "Customer", "Amount"]]
         amounts = invoiced(asker.today())
-        self.assertEqual([email.rows[at + 11][-1] for at in heads], [f"$ {sum(map(abs, amounts)):,}"] * 2)
+        total = f"$ {sum(map(abs, amounts)):,}"
+        self.assertEqual([email.rows[at + 11][-1] for at in heads], [total] * 2)
         for advice in (FINDING.advice, second.advice):
-            self.assertIn(f"{advice} Showing the first 10 of {len(amounts):,} rows.", email.text)
+            self.assertIn(f"{total} {advice}", email.text)
+        self.assertEqual(email.text.count(f"Showing the first 10 of {len(amounts):,} rows."), 2)
 
     def test_a_month_end_that_a_model_spelled_out_moves_too(self):
         with on(4, 10):
