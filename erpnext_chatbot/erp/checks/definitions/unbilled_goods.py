@@ -64,14 +64,14 @@ def _receipt_lines(books: Books, account: str | None) -> str:
     if setting(books, "Buying Settings", "set_valuation_rate_for_rejected_materials"):
         qty, is_counted = "(got.qty + got.rejected_qty)", "true"
     first = _first_of("sent.purchase_invoice_item", "sent.name", "got.purchase_invoice_item", "got.name")
-    # Only stock and assets have a valuation rate.
+    # Only stock and assets have a valuation rate. On version 16, a line's amount can include rejected goods.
     return f"""
         select nullif(got.purchase_order_item, '') order_line, {first} first_line,
             'Purchase Receipt' doctype, pr.name document, pr.posting_date day, pr.posting_time time,
             pr.supplier party, got.item_code item, pr.status = 'Closed' is_closed,
             posted.voucher_no is not null and got.valuation_rate <> 0 and not got.is_fixed_asset is_on_account,
             {qty} * got.conversion_factor qty,
-            got.base_net_amount + ({qty} - got.qty) * got.base_net_rate
+            if(got.rejected_qty, round({qty} * got.base_net_rate, 2), got.base_net_amount)
                 + got.amount_difference_with_purchase_invoice value
         from [Purchase Receipt] pr join [Purchase Receipt.items] got on got.parent = pr.name
         left join [Purchase Receipt.items] sent on sent.name = got.purchase_receipt_item
