@@ -32,7 +32,7 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check"]
+    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared"]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)
@@ -61,6 +61,8 @@ class Source:
     leading: list[str] = field(default_factory=list)
     # The figures that a chart shows unless others are asked for. A date among them is its axis.
     charted: list[str] = field(default_factory=list)
+    # For an unsaved document: the `plan` that it is built from when it is opened. The model never gets it.
+    prepared: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
         return {

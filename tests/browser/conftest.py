@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from chat_page import ChatPage
+from desk_form import Form
 from playwright.sync_api import expect, sync_playwright
 from running_site import BUYER, SALES, Client, Site, Worker
 
@@ -124,3 +125,19 @@ def buyer_without_the_role(site, log_in):
     set_roles(set(roles) - {"Chatbot User"})
     yield BUYER
     set_roles(roles)
+
+
+@pytest.fixture
+def form_of(site, worker, visit, model, log_in):
+    """Opens the desk as a user, to make documents in. What they save is deleted afterwards."""
+    forms = []
+
+    def form_of(user="controller@example.com"):
+        forms.append(
+            Form(visit(user, viewport={"width": 1400, "height": 900}), model, log_in("Administrator"))
+        )
+        return forms[-1]
+
+    yield form_of
+    for form in forms:
+        form.delete_saved()

@@ -86,7 +86,7 @@ def build(heading: Heading, lines: Sequence[Line]) -> Any:
 
     It holds fields that the user may not read, such as valuation rates, so show only what the gate allows.
     """
-    with _without_side_effects():
+    with without_side_effects():
         doc = _headed(heading)
         for line in lines:
             # ERPNext fills only what is None, so a line must not start with a rate of 0.
@@ -145,7 +145,7 @@ def _known_rate(currency: str, company_currency: str, heading: Heading) -> float
 
 
 @contextmanager
-def _without_side_effects() -> Iterator[None]:
+def without_side_effects() -> Iterator[None]:
     _install()
     token = _is_building.set(True)
     try:

@@ -1,5 +1,6 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
+import { open_in_form } from "../prepared/open_form.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -30,6 +31,7 @@ export class Card {
       "div",
       { class: "chatbot-result-actions" },
       this.pager.node,
+      first.source.kind === "prepared" && open_in_form(this.address, show_error),
       desk_link(first.source),
       first.row_count > 0 && first.may_download && downloads(this.address, show_error),
     );

@@ -1,0 +1,47 @@
+"""Defines what can be prepared: a kind of document, and a step from one document to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from erpnext_chatbot.erp.prepare.plan import Plan
+
+
+@dataclass
+class Prepared:
+    """An unsaved document. It holds fields that the user may not read, so show only what the gate allows."""
+
+    plan: Plan
+    doc: Any
+    # What a careful clerk would stop at, and what else the user should know. Both are translated.
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Other DocTypes that the warnings and notes were read from.
+    doctypes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Kind:
+    doctype: str
+    # Returns what the form would hold after the plan was typed in. Without it, the kind needs a source.
+    build: Callable[[Plan], Prepared] | None = None
+    party_types: tuple[str, ...] = ()
+    # The table that holds the lines, and its field that a request's `item` names.
+    lines: str | None = None
+    line_key: str = "item_code"
+    # The fields that the card shows above the lines and on each, besides those that were asked for.
+    shown: tuple[str, ...] = ()
+    shown_on_lines: tuple[str, ...] = ()
+    # The amounts under the lines. The last is the document's total.
+    totals: tuple[str, ...] = ()
+    # Everyday words for fields of the document or its lines, such as "debit", with their fieldnames.
+    words: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A way to make one document from others. Only these are allowed, since some of ERPNext's own save."""
+
+    source: str
+    target: str
+    make: Callable[[Plan], Prepared]

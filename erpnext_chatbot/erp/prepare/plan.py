@@ -1,0 +1,23 @@
+"""What a user would type into a new document, with every name resolved."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# By fieldname. A Link is an exact ID, a date is YYYY-MM-DD, a Check is 0 or 1, and other numbers are text.
+Values = dict[str, Any]
+
+
+@dataclass
+class Plan:
+    """It holds only what was asked for, as JSON can, and nothing that ERPNext fills in."""
+
+    doctype: str
+    company: str | None = None
+    party_type: str | None = None
+    party: str | None = None
+    values: Values = field(default_factory=dict)
+    # With sources, these choose among their lines and change them. With none given, all are taken.
+    lines: list[Values] = field(default_factory=list)
+    # The documents that it is made from, all of one DocType.
+    source_doctype: str | None = None
+    sources: list[str] = field(default_factory=list)
