@@ -44,7 +44,7 @@ def benchmark(
             if clean:
                 data.remove(click.echo)
                 chosen = {}
-            elif on_large_books := [section for name, section in chosen.items() if name != "turns"]:
+            elif on_large_books := [section for name, section in chosen.items() if name not in sections.ON_DEMO_BOOKS]:
                 ledgers = any(section.NEEDS_LEDGERS for section in on_large_books)
                 data.load(data.Size(invoices, customers, ledgers), click.echo)
             else:

@@ -3,8 +3,9 @@
 from importlib import import_module
 from types import ModuleType
 
-# All but `turns`, which needs only the demo books, have `run(repeats)` and `NEEDS_LEDGERS`.
-NAMES = ("queries", "find", "measures", "memory", "results", "checks", "turns")
+# All but `turns` have `run(repeats)`. Those that need the large books also have `NEEDS_LEDGERS`.
+NAMES = ("queries", "find", "measures", "memory", "results", "checks", "prepare", "turns")
+ON_DEMO_BOOKS = ("prepare", "turns")
 
 
 def named(name: str) -> ModuleType:

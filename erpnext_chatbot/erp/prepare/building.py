@@ -1,20 +1,21 @@
-"""Builds a plan's document in memory. Call it on the read-only connection."""
+"""Builds a plan's document in memory, for a user who may create it. Nothing is written, queued or fetched."""
 
-from erpnext_chatbot.erp.forms.unsaved import without_side_effects
 from erpnext_chatbot.erp.prepare import registry, rights
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.prepare.review import review
+from erpnext_chatbot.erp.prepare.seal import sealed
 from erpnext_chatbot.exceptions import ToolError
 
 
 def prepared(plan: Plan) -> Prepared:
     kind = registry.kind_of(plan.doctype)
-    rights.require(plan)
     build = registry.step_to(plan.doctype, plan.source_doctype).make if plan.source_doctype else kind.build
     if not build:
         raise ToolError(f"A {plan.doctype} is only made from another document. Give source.")
-    with without_side_effects():
+    with sealed():
+        rights.require(plan, kind)
         made = build(plan)
+        rights.require_built(made)
         review(made, kind)
     return made

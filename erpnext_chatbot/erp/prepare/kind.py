@@ -18,6 +18,8 @@ class Prepared:
     notes: list[str] = field(default_factory=list)
     # Other DocTypes that the warnings and notes were read from.
     doctypes: list[str] = field(default_factory=list)
+    # The translated labels of the required fields that are left for the user to fill in.
+    missing: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,117 @@
+"""Warns of a record that the new one is likely to repeat. Drafts count, and cancelled documents do not."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+import frappe
+from frappe import _
+from frappe.utils import getdate
+from rapidfuzz import fuzz
+
+from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp.checks.shared import bill_numbers
+from erpnext_chatbot.erp.database import sql
+from erpnext_chatbot.erp.forms.unsaved import date_field
+from erpnext_chatbot.erp.names import record_names
+from erpnext_chatbot.erp.prepare.cautions.reading import Caution, equal, exact, naming, party_of, select
+from erpnext_chatbot.erp.prepare.kind import Prepared
+from erpnext_chatbot.tables.spelling import name_words
+
+LATELY_DAYS = 14
+_NUMBERS = {
+    "Purchase Invoice": "bill_no",
+    "Sales Order": "po_no",
+    "Payment Entry": "reference_no",
+    "Journal Entry": "cheque_no",
+}
+# The fields that name a new record, and the DocTypes that may hold it already.
+_MASTERS = {
+    "Customer": (("customer_name",), ("Customer",)),
+    "Supplier": (("supplier_name",), ("Supplier",)),
+    "Lead": (("company_name", "lead_name"), ("Lead", "Customer")),
+}
+_ALIKE_PERCENT = 85
+
+
+def same_number(made: Prepared) -> Iterator[Caution]:
+    doc, name = made.doc, _NUMBERS.get(made.doc.doctype)
+    if not name or not bill_numbers.is_number(number := doc.get(name)) or doc.get("is_return"):
+        return
+    field, key = "{" + name + "}", bill_numbers.search_key_in_sql
+    tests = [*_others_of_party(doc), *(["not {is_return}"] if doc.meta.has_field("is_return") else [])]
+    tests.append(f"{key(field)} = {key(f'convert({sql.literal(number)} using utf8mb4)')}")
+    for other, theirs in sql.fetch(select(doc.doctype, f"{{name}}, {field}", *tests) + " order by 1 desc"):
+        if bill_numbers.is_same_number(number, theirs) or bill_numbers.is_shortened(number, theirs):
+            text = _("This may be a duplicate: {0} has the same {1}.")
+            yield Caution(text.format(other, _(doc.meta.get_label(name))), doc.doctype)
+
+
+def same_total(made: Prepared) -> Iterator[Caution]:
+    doc, is_payment = made.doc, made.doc.doctype == "Payment Entry"
+    total, alike = ("paid_amount", "payment_type") if is_payment else ("grand_total", "currency")
+    if not (party_of(doc) and doc.get(total)):
+        return
+    dated, lately = date_field(doc.doctype), timedelta(LATELY_DAYS)
+    day = getdate(doc.get(dated))
+    tests = (
+        *_others_of_party(doc),
+        *equal(**{total: exact(doc.get(total)), alike: doc.get(alike)}),
+        f"{{{dated}}} between {sql.literal(day - lately)} and {sql.literal(day + lately)}",
+    )
+    found = sql.fetch(select(doc.doctype, f"{{{dated}}}, {{name}}, {{docstatus}}", *tests) + " order by 1 desc, 2")
+    for other_day, other, is_submitted in found:
+        text = (
+            _("This may be a duplicate: {0} of {1} has the same party and amount.")
+            if is_submitted
+            else _("This may be a duplicate: the draft {0} of {1} has the same party and amount.")
+        )
+        yield Caution(text.format(other, other_day), doc.doctype)
+
+
+def _others_of_party(doc: Any) -> list[str]:
+    party = party_of(doc)
+    return [
+        *(naming(doc.doctype, party) if party else []),
+        *equal(company=doc.company),
+        f"{{docstatus}} < 2 and {{name}} <> {sql.literal(doc.name or '')}",
+    ]
+
+
+def like_name(made: Prepared) -> Iterator[Caution]:
+    doc = made.doc
+    own = [doc.get(name) for name in _MASTERS.get(doc.doctype, ((), ()))[0]]
+    own.append(" ".join(filter(None, (doc.get("first_name"), doc.get("last_name")))))
+    for doctype in _holders(doc):
+        for text in dict.fromkeys(filter(None, own)):
+            for other, title in record_names.search(doctype, text):
+                theirs = (other, title or "", *(title or "").split(", "))
+                if other != doc.name and any(_is_like(text, each) for each in theirs):
+                    caution = _("This may be a duplicate: the {0} {1} has a like name.")
+                    named = f"{other} ({title})" if title else other
+                    yield Caution(caution.format(_(doctype), named), doctype)
+
+
+def _is_like(one: str, other: str) -> bool:
+    """Return whether two names differ by a slip, or one is the other's two or more words and some besides."""
+    one, other = name_words(one), name_words(other)
+    fewer, more = sorted((set(one.split()), set(other.split())), key=len)
+    return (len(fewer) > 1 and fewer <= more) or fuzz.token_sort_ratio(one, other) >= _ALIKE_PERCENT
+
+
+def same_email_or_tax_id(made: Prepared) -> Iterator[Caution]:
+    doc = made.doc
+    for doctype in _holders(doc):
+        for name, ignored in (("email_id", " "), ("tax_id", "[ ./-]")):
+            if doc.get(name) and frappe.get_meta(doctype).has_field(name):
+                theirs, ours = (
+                    f"regexp_replace({each}, '{ignored}', '')" for each in (f"{{{name}}}", sql.literal(doc.get(name)))
+                )
+                for other in sql.column(select(doctype, "{name}", f"{theirs} = {ours}") + " order by 1"):
+                    if other != doc.name:
+                        text = _("This may be a duplicate: the {0} {1} has the same {2}.")
+                        yield Caution(text.format(_(doctype), other, _(doc.meta.get_label(name))), doctype)
+
+
+def _holders(doc: Any) -> list[str]:
+    return list(filter(access.can_read, _MASTERS.get(doc.doctype, ((), ()))[1]))
