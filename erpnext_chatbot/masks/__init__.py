@@ -13,6 +13,7 @@ from erpnext_chatbot.masks.chat import (
     names_in_label,
     of,
     real_page,
+    revealed,
     towards_provider,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "names_in_label",
     "of",
     "real_page",
+    "revealed",
     "towards_provider",
 ]

@@ -152,7 +152,12 @@ def hidden_context(masks: Masks, context: dict[str, Any] | None) -> dict[str, An
 
 
 def real_page(masks: Masks, page: Any) -> Any:
-    return _revealed(masks.lock, page)
+    return revealed(masks, page)
+
+
+def revealed(masks: Masks, value: Any) -> Any:
+    """Return a text or JSON with the locked party's identifiers in place of their aliases."""
+    return _revealed(masks.lock, value)
 
 
 def _fields(places: list[identifiers.Place]) -> dict[str, tuple[str, ColumnType]]:

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +14,7 @@ from frappe.utils import now_datetime
 
 from erpnext_chatbot import masks
 from erpnext_chatbot.erp.access import fields_of, party, standing
+from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.masks import tool_runs
 from erpnext_chatbot.store import audit, result_files, rows, sessions
@@ -24,6 +25,10 @@ from erpnext_chatbot.tools import registry
 
 _HANDLE = re.compile(r"r(\d{1,9})(?:_(\w+))?", re.ASCII)
 _HANDLES_NAMED = 20
+
+
+class NotACard(ToolError):
+    """The result exists, and is no prepared document."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,8 @@ def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, A
     """Commit the table under the chat's next handle. If `tool` is registered, it can be run again."""
     name = frappe.generate_hash(length=20)
     readable = standing.readable(table.source.doctypes)
-    result_files.write(session_id, name, table, standing.fingerprint() + _field_rights(readable))
+    stamp = standing.fingerprint() + _field_rights(readable)
+    result_files.write(session_id, name, replace(table, source=table.source.without_plan()), stamp)
     with sessions.locked(session_id) as session:
         if not session:
             result_files.remove([session_id])
@@ -62,8 +68,23 @@ def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, A
     return f"r{number}"
 
 
-def open_result(session_id: str, handle: str) -> SavedTable:
-    """Return a result to its chat's owner, while they may still read what it came from."""
+def stored_plan(session_id: str, handle: str) -> Plan:
+    """Return the plan of a card to its chat's owner, with no alias in it. It outlives the result's file."""
+    return Plan(**stored_card(session_id, handle)["plan"])
+
+
+def stored_card(session_id: str, handle: str) -> dict[str, Any]:
+    """Return a result's `source.prepared` with its plan, or raise NotACard."""
+    session, record, child = _owned(session_id, handle)
+    card = json.loads(record.source).get("prepared")
+    if child or not card:
+        raise NotACard(_("Result {0} is not a prepared document.").format(handle.strip().lower()[:50]))
+    # Lines that were taken from a locked chat's result can hold aliases.
+    return dict(card, plan=masks.revealed(masks.of(session), card["plan"]))
+
+
+def _owned(session_id: str, handle: str) -> tuple[sessions.Session, Any, str]:
+    """Return the current user's chat, the row of its result, and the child table that the handle names."""
     parts = _HANDLE.fullmatch(handle.strip().lower())
     session = sessions.read(session_id)
     if not session or session.user != frappe.session.user:
@@ -74,8 +95,13 @@ def open_result(session_id: str, handle: str) -> SavedTable:
     if not parts or not record:
         known = ", ".join(ChatResults(session_id).handles()[-_HANDLES_NAMED:]) or _("none yet")
         raise ToolError(_("There is no result {0}. This chat has: {1}.").format(repr(handle[:50]), known))
+    return session, record, parts[2] or ""
+
+
+def open_result(session_id: str, handle: str) -> SavedTable:
+    """Return a result to its chat's owner, while they may still read what it came from."""
+    session, record, child = _owned(session_id, handle)
     readable = json.loads(record.readable)
-    child = parts[2] or ""
     with party.locked_to(session.lock):
         stamp = standing.require(readable) + _field_rights(readable)
         # It is run again, with a note in its source, if it has expired or their permissions have changed.
@@ -111,11 +137,12 @@ def _part(record: Any, table: SavedTable, child: str) -> SavedTable:
 
 def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -> SavedTable:
     mask = masks.of(session)
-    table = _fresh(record, mask) if record.tool in registry.offered() else None
+    before = json.loads(record.source)
+    # The same request could give another document than the one that the user was shown.
+    table = _fresh(record, mask) if record.tool in registry.offered() and not before.get("prepared") else None
     table = table and mask.to_save(record.tool, table)
     # A site that was restored with another key gives out other aliases.
     mask.require_known(json.loads(record.arguments))
-    before = json.loads(record.source)
     # "Last month" or the default company may mean something else by now.
     if not table or (table.source.company, table.source.filters) != (before["company"], before["filters"]):
         raise ToolError(

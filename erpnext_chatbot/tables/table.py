@@ -1,6 +1,6 @@
 """The Table, with its columns and source: the one type in which every layer passes a result on."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, Literal
@@ -61,13 +61,18 @@ class Source:
     leading: list[str] = field(default_factory=list)
     # The figures that a chart shows unless others are asked for. A date among them is its axis.
     charted: list[str] = field(default_factory=list)
-    # For an unsaved document: the `plan` that it is built from when it is opened. The model never gets it.
+    # For an unsaved document: what its card shows besides the lines, and the `plan` that it is built from
+    # when it is opened. The plan is never masked, so neither the page nor the model gets it.
     prepared: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in asdict(self).items() if key not in ("hints", "has_unmasked_parts")
-        }
+        left_out = ("hints", "has_unmasked_parts", None if self.prepared else "prepared")
+        return {key: value for key, value in asdict(self.without_plan()).items() if key not in left_out}
+
+    def without_plan(self) -> "Source":
+        if not self.prepared:
+            return self
+        return replace(self, prepared={key: value for key, value in self.prepared.items() if key != "plan"})
 
 
 @dataclass
