@@ -31,6 +31,10 @@ class ExportTooLarge(Refused):
     pass
 
 
+class CannotBeOpened(Refused):
+    pass
+
+
 class ChatExpired(Refused):
     pass
 

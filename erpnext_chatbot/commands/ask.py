@@ -6,6 +6,7 @@ from erpnext_chatbot.chats import party_chats, shown_messages
 from erpnext_chatbot.commands.site import chosen_party, connected_as, continued_chat, party_option, printable
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.refusals import AnswerPending
+from erpnext_chatbot.results.prepared_forms import how_to_open
 from erpnext_chatbot.store import rows, sessions, texts
 from erpnext_chatbot.tables.table import NUMBERS
 from erpnext_chatbot.turns import answering, dispatch, lifecycle
@@ -34,6 +35,7 @@ def ask(user: str, party: str | None, session_id: str | None, as_json: bool, tex
             answers = shown_messages.after(session, seq)
         if not answers:
             raise AnswerPending("A worker is already answering this question.")
+        links = how_to_open(session_id, answers[0]["results"])
     answer = answers[0]
     if as_json:
         click.echo(rows.dump({"session_id": session_id, **answer}))
@@ -41,7 +43,7 @@ def ask(user: str, party: str | None, session_id: str | None, as_json: bool, tex
         tables = (
             [] if answer["provider"] else [_first_rows(each) for each in answer["results"] if each["rows"]]
         )
-        parts = [answer["text"], *tables, f"session_id: {session_id}"]
+        parts = [answer["text"], *tables, *links, f"session_id: {session_id}"]
         if answer["offers"]:
             parts.insert(
                 1, "No alert is set. To set the one offered, open this chat in the desk and confirm it."

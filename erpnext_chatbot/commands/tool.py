@@ -1,6 +1,7 @@
 import click
 
 from erpnext_chatbot.commands.site import chosen_party, connected_as, continued_chat, party_option
+from erpnext_chatbot.results.prepared_forms import how_to_open
 from erpnext_chatbot.store import sessions
 from erpnext_chatbot.turns import tool_calls
 
@@ -21,4 +22,7 @@ def tool(user: str, party: str | None, session_id: str | None, name: str, argume
             session_id = continued_chat(session_id, party).name
         else:
             session_id = sessions.of_console(None if party is None else chosen_party(party).party)
-        click.echo(tool_calls.run(name, arguments, session_id).for_model)
+        output = tool_calls.run(name, arguments, session_id)
+        click.echo(output.for_model)
+        for line in how_to_open(session_id, [output.for_page] if output.for_page else []):
+            click.echo(line, err=True)

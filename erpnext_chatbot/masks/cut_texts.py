@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from erpnext_chatbot.erp.access.party import PARTY_TYPES
 from erpnext_chatbot.erp.identifiers import parties_among
+from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tables.masking import identifiers
 from erpnext_chatbot.tables.masking.identifiers import Identifier
 from erpnext_chatbot.tables.masking.mask import Mask, with_texts
@@ -23,7 +24,8 @@ def of_table(mask: Mask, table: Table) -> Table:
     head = _head(table)
     if table.source.kind == "search":
         head.rows = [_with_whole_snippet(mask, row) for row in head.rows]
-    found = [each for part in (head, *head.children.values()) for each in by_column(mask, part)]
+    parts = (head, *head.children.values(), *cards.parts(table.source).values())
+    found = [each for part in parts for each in by_column(mask, part)]
     return _with_full_count(mask.table(head, found), table)
 
 

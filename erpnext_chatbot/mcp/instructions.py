@@ -4,10 +4,11 @@ import json
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.mcp import resources
-from erpnext_chatbot.store import rows
+from erpnext_chatbot.results import prepared_forms
+from erpnext_chatbot.store import rows, sessions
 
 RULES = """\
-These tools read an ERPNext site's business records, as far as this user may. They cannot change anything.
+These tools read an ERPNext site's business records, as far as this user may. They cannot save or change anything.
 - Prefer `measure` for business figures, then `query`, then `run_report`. Look up names that you are unsure \
 of with `find` and `describe`. If several records fit a name, ask which.
 - Take every figure from a result, exactly as given. Do not add up, count or convert rows yourself: group in \
@@ -28,6 +29,10 @@ NO_TABLE = (
     "Here the user is shown no table, and sees only what you write."
     " To read further rows, use analyze with order by, limit and offset."
 )
+NO_CARD = (
+    "Here the user is shown no card, so describe the document. Give them this link, which opens it unsaved"
+    " in ERPNext once they are logged in as this user: "
+)
 
 
 def text() -> str:
@@ -35,5 +40,8 @@ def text() -> str:
 
 
 def reminders(output: str) -> list[str]:
-    """Return a correction for a cut result, which says that the user sees it all, as only the page does."""
-    return [NO_TABLE] if json.loads(output).keys() & {"next", "totals_cut"} else []
+    """Return a correction for a result which says that the user sees it all, as only the page does."""
+    content = json.loads(output)
+    if content.keys() >= {"prepared", "unsaved", "result"}:
+        return [NO_CARD + prepared_forms.link(sessions.of_console(), content["result"])]
+    return [NO_TABLE] if content.keys() & {"next", "totals_cut"} else []

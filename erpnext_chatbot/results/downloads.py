@@ -37,6 +37,8 @@ def download(session_id: str, result_id: str, file_format: str) -> Response:
     if file_format not in MEDIA_TYPES:
         raise InvalidInput(_("file_format must be csv or xlsx."))
     table = result_pages.owned(session_id, result_id)
+    if table.source.prepared:
+        raise ExportNotAllowed(_("A prepared document cannot be downloaded. Open it in its form instead."))
     _require_export(table.source.doctypes)
     rate_limits.spend_export()
     # The whole file comes first: once a reply has begun, a fault could only cut it short.

@@ -61,8 +61,8 @@ class Source:
     leading: list[str] = field(default_factory=list)
     # The figures that a chart shows unless others are asked for. A date among them is its axis.
     charted: list[str] = field(default_factory=list)
-    # For an unsaved document: what its card shows besides the lines, and the `plan` that it is built from
-    # when it is opened. The plan is never masked, so neither the page nor the model gets it.
+    # For an unsaved document: what its card shows besides the lines, and the `plan` and `lines_hash`
+    # that opening it needs. Those two are never masked, so neither the page nor the model gets them.
     prepared: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
@@ -72,7 +72,8 @@ class Source:
     def without_plan(self) -> "Source":
         if not self.prepared:
             return self
-        return replace(self, prepared={key: value for key, value in self.prepared.items() if key != "plan"})
+        shown = {key: value for key, value in self.prepared.items() if key not in ("plan", "lines_hash")}
+        return replace(self, prepared=shown)
 
 
 @dataclass

@@ -10,9 +10,9 @@ from erpnext_chatbot.agent.figures.origin import CHANGE, Kind, Origin
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)
 
-_SOURCE_KINDS = ("query", "document", "report", "measure", "analysis", "search", "sql", "doctype", "check")
+_SOURCE_KINDS = ("query", "document", "report", "measure", "analysis", "search", "sql", "doctype", "check", "prepared")
 # These keys hold layout, or only repeat the request.
-_SKIPPED = {"result", "columns", "error", "found", "level", "row_type", "idx", "docstatus"}
+_SKIPPED = {"result", "columns", "error", "found", "level", "row_type", "idx", "docstatus", "unsaved"}
 _KINDS: dict[str, Kind] = {
     "row_count": "count",
     "limited_from": "count",
@@ -20,6 +20,7 @@ _KINDS: dict[str, Kind] = {
     "filters": "filter",
     "notes": "note",
     "next": "note",
+    "warnings": "note",
 }
 _HEADING = re.compile(r"(.*) \((.+)\)")
 _ROW_NAMES = 3

@@ -1,4 +1,5 @@
 import { Chat } from "./chat/chat.js";
+import { open_form } from "./prepared/open_form.js";
 
 const ROUTE = "chatbot";
 
@@ -15,9 +16,11 @@ export function mount_page(wrapper) {
   });
 
   wrapper.on_page_show = () => {
-    const [name, session_id] = frappe.get_route();
+    const [name, session_id, result_id] = frappe.get_route();
     if (name !== ROUTE) return;
-    chat.show(session_id || null);
+    // MCP and the command line link to a prepared document, whose chat may be in no list.
+    if (result_id) open_linked_form({ session_id, result_id });
+    chat.show(result_id ? null : session_id || null);
     show_wanted_pin(chat);
     // Version 16 takes its title from the breadcrumbs, and looked for this page's sidebar before it was made.
     if (!frappe.app.sidebar) return;
@@ -29,6 +32,12 @@ export function mount_page(wrapper) {
   $("body").on("click", "a", () => show_wanted_pin(chat));
   // The desk showed the page while this bundle was still loading.
   wrapper.on_page_show();
+}
+
+function open_linked_form(address) {
+  open_form(address, { replace_route: true }).catch((error) =>
+    frappe.msgprint(frappe.utils.escape_html(error.message), __("Not opened")),
+  );
 }
 
 /** An alert links to `?pin=ID`. */

@@ -7,6 +7,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tables.masking import identifiers, letters
 from erpnext_chatbot.tables.masking.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.masking.identifiers import Identifier
@@ -56,7 +57,7 @@ class Mask:
         return Table(
             columns,
             _with(table.rows, changes, table.columns),
-            self._source(table.source, known),
+            self._source(table.source, known, also),
             [
                 {names.get(name, name): self._data(cell, known, False, False) for name, cell in total.items()}
                 for total in totals
@@ -131,11 +132,14 @@ class Mask:
             link_column=names.get(column.link_column or "", column.link_column),
         )
 
-    def _source(self, source: Source, known: list[Identifier]) -> Source:
+    def _source(self, source: Source, known: list[Identifier], also: Sequence[Identifier]) -> Source:
         worded = {
             name: getattr(source, name) for name in ("company", "filters", "notes", "hints", "statements")
         }
         hidden = {name: self._data(value, known, False, False) for name, value in worded.items()}
+        if card := source.prepared:
+            parts = {name: cards.packed(self.table(part, also)) for name, part in cards.parts(source).items()}
+            hidden["prepared"] = card | parts | {"warnings": self._data(card["warnings"], known, False, False)}
         # A link that held an alias would open nothing.
         desk = source.desk if self._data(source.desk, known, False, False) == source.desk else None
         return replace(source, name=self._hidden(source.name, known, False), desk=desk, **hidden)

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from erpnext_chatbot.tables.preview import check_lines, excerpt, tokens
+from erpnext_chatbot.tables.preview import card_lines, check_lines, excerpt, tokens
 from erpnext_chatbot.tables.preview.excerpt import Excerpt, shorten
 from erpnext_chatbot.tables.table import NUMBERS, Table, plain
 
@@ -21,10 +21,12 @@ _PERIOD = re.compile(r"(.+_)?(day|week|month|quarter|year)|as_of")
 
 
 def for_page(table: Table, handle: str) -> dict[str, Any]:
+    # A card is not run again when its file expires, so its answer keeps every line.
+    rows = table.rows if table.source.prepared else table.rows[:PAGE_ROWS]
     content = {
         "id": handle,
         "columns": [asdict(column) for column in table.columns],
-        "rows": [[plain(cell) for cell in row] for row in table.rows[:PAGE_ROWS]],
+        "rows": [[plain(cell) for cell in row] for row in rows],
         "row_count": len(table.rows),
         "matched": table.matched,
         "totals": _totals(table),
@@ -37,6 +39,8 @@ def for_page(table: Table, handle: str) -> dict[str, Any]:
 
 def for_model(table: Table, handle: str) -> dict[str, Any]:
     """Return the model's view of a table, in at most MODEL_TOKENS."""
+    if table.source.prepared:
+        return card_lines.for_model(table, handle, MODEL_TOKENS)
     if check_lines.is_books_check(table) and (
         lines := check_lines.for_model(table, _about(table, handle, cut=True), MODEL_TOKENS)
     ):

@@ -1,13 +1,29 @@
 import { call } from "../api.js";
-import { button } from "../dom.js";
+import { el } from "../dom.js";
 
-/** The button that opens a prepared document unsaved, as ERPNext's own Create buttons do. */
-export function open_in_form(address, show_error) {
-  const open = async () => {
-    const { doc } = await call("prepared.open_form", address);
-    await frappe.model.with_doctype(doc.doctype);
-    frappe.model.sync(doc);
-    frappe.set_route("Form", doc.doctype, doc.name);
-  };
-  return button(__("Open in form"), () => open().catch((error) => show_error(error.message)), "btn-primary");
+/** Opens a card's document unsaved, as ERPNext's own Create buttons do. It throws if that is refused. */
+export async function open_form(address, { replace_route = false } = {}) {
+  const { doc, link_titles, changes, warnings } = await call("prepared.open_form", address);
+  await frappe.model.with_doctype(doc.doctype);
+  frappe._link_titles = Object.assign(frappe._link_titles ?? {}, link_titles);
+  frappe.model.sync(doc);
+  if (changes.length + warnings.length > 0) tell_in_form(doc, [...changes, ...warnings]);
+  frappe.route_flags.replace_route = replace_route;
+  const routed = frappe.set_route("Form", doc.doctype, doc.name);
+  frappe.route_flags.replace_route = false;
+  await routed;
+}
+
+/** Keeps the lines above the document until it is saved. Each refresh would clear the form's own headline. */
+function tell_in_form({ doctype, name }, lines) {
+  const node = el(
+    "div",
+    { class: "form-message yellow chatbot-form-warnings", role: "alert" },
+    lines.map((line) => el("div", { dir: "auto" }, line)),
+  );
+  $(document).on("form-refresh", (_event, frm) => {
+    if (frm.doctype !== doctype) return;
+    if (frm.doc.name === name) frm.layout.wrapper.prepend(node);
+    else node.remove();
+  });
 }

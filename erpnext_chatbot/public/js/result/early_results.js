@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { el } from "../dom.js";
 import { may_be_look_up } from "./look_ups.js";
-import { Card, PAGE_ROWS } from "./result.js";
+import { card_of, PAGE_ROWS } from "./result.js";
 
 /** The tables of a pending answer. Their cards pass to the answer, with all that the user did to them. */
 export class EarlyResults {
@@ -22,7 +22,7 @@ export class EarlyResults {
       this.queue = Promise.all([fetched, queue]).then(([result]) => {
         // Only the answer tells whether a look-up is worth drawing.
         if (asked !== this.asked || !result || may_be_look_up(result)) return;
-        const card = new Card(result, session_id);
+        const card = card_of(result, session_id);
         this.cards.set(result_id, card);
         this.on_card(() => this.node.append(card.node));
       });

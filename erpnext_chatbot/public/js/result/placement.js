@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { el, notice } from "../dom.js";
 import { only_found_a_name } from "./look_ups.js";
-import { Card, PAGE_ROWS } from "./result.js";
+import { card_of, PAGE_ROWS } from "./result.js";
 
 /**
  * The text, cut at each slot with its result in between, and then the results that it does not place.
@@ -10,7 +10,7 @@ import { Card, PAGE_ROWS } from "./result.js";
 export function with_results(text, { results = [], figures = [] }, session_id, early = new Map()) {
   const unused = new Map(early);
   const card = (result, open, placement) => {
-    const made = unused.get(result.id) ?? new Card(result, session_id);
+    const made = unused.get(result.id) ?? card_of(result, session_id);
     unused.delete(result.id);
     return made.placed({ open, placement, children: result.children });
   };
@@ -59,7 +59,7 @@ function earlier(placement, session_id) {
   const slot = el("div", {}, notice("quiet", __("Loading")));
   call("get_result_rows", { session_id, result_id: placement.result, limit: PAGE_ROWS }).then(
     (result) =>
-      slot.replaceWith(new Card(result, session_id).placed({ open: true, placement, is_earlier: true })),
+      slot.replaceWith(card_of(result, session_id).placed({ open: true, placement, is_earlier: true })),
     (error) => slot.replaceChildren(notice("quiet", error.message)),
   );
   return slot;

@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
-import { open_in_form } from "../prepared/open_form.js";
+import { PreparedCard } from "../prepared/card.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -14,8 +14,12 @@ import { field_list, table } from "./table.js";
 export const PAGE_ROWS = 100;
 const USES = ["pointerdown", "focusin", "wheel"];
 
+export function card_of(result, session_id) {
+  return result.source.prepared ? new PreparedCard(result, session_id) : new Card(result, session_id);
+}
+
 /** A result with its source. It starts as an open table. `own_source` drops what is already said around it. */
-export class Card {
+class Card {
   constructor(first, session_id, own_source = (source) => source) {
     Object.assign(this, { first, session_id, own_source, address: { session_id, result_id: first.id } });
     this.name = source_name(first.source);
@@ -31,7 +35,6 @@ export class Card {
       "div",
       { class: "chatbot-result-actions" },
       this.pager.node,
-      first.source.kind === "prepared" && open_in_form(this.address, show_error),
       desk_link(first.source),
       first.row_count > 0 && first.may_download && downloads(this.address, show_error),
     );

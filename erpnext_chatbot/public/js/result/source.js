@@ -4,6 +4,7 @@ import { with_user_dates } from "./format.js";
 
 export function source_name({ kind, name }) {
   if (kind === "search") return __("Search in {0}", [__(name)]);
+  if (kind === "prepared") return __("Unsaved {0}", [__(name)]);
   if (kind === "analysis") return name ? __("Analysis of {0}", [__(name)]) : __("Calculation");
   return kind === "report" ? __("{0} report", [__(name)]) : __(name);
 }

@@ -181,7 +181,7 @@ function total_row(fields, total, label) {
   return node;
 }
 
-function length_of(text) {
+export function length_of(text) {
   if (CODE.test(text)) return "code";
   return text.length > LONG_TEXT ? "long" : text.length > SHORT_TEXT ? "medium" : "short";
 }

@@ -1,0 +1,98 @@
+"""Opens a card in its form: builds the document afresh, and says how it differs from the card."""
+
+import re
+import time
+from typing import Any
+
+import frappe
+from frappe import _
+from frappe.utils import escape_html, flt, fmt_money, get_url, strip_html
+
+from erpnext_chatbot import masks
+from erpnext_chatbot.erp import versions
+from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.database.read_only import read_only
+from erpnext_chatbot.erp.prepare import card, form_values
+from erpnext_chatbot.erp.prepare.building import prepared
+from erpnext_chatbot.erp.prepare.plan import Plan
+from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.refusals import CannotBeOpened, InvalidInput, ResultNotAllowed, ResultNotFound
+from erpnext_chatbot.results import saved_results
+from erpnext_chatbot.store import audit, rows
+from erpnext_chatbot.store.sessions import Session
+from erpnext_chatbot.tables import cards
+from erpnext_chatbot.tools import registry
+
+# A tool's error says what is wrong, and then what the model should do about it.
+_ADVICE_TO_MODEL = re.compile(r"(?<=[.?!]) (Ask|Tell|Give|Say|Use|Call)\b.*", re.DOTALL)
+
+
+def link(session_id: str, handle: str) -> str:
+    """Return the address at which the chat's owner opens a card in its form, from outside the page."""
+    return str(get_url(f"{versions.DESK}/chatbot/{session_id}/{handle}"))
+
+
+def how_to_open(session_id: str, results: list[dict[str, Any]]) -> list[str]:
+    """Return a line for the terminal about each card among the results, unless a later one replaces it."""
+    found = {each["id"]: each["source"] for each in results if each["source"].get("prepared")}
+    replaced = {source["prepared"]["replaces"] for source in found.values()}
+    return [
+        f"Nothing has been saved. To review and save the {source['name']}, log in as this user and open"
+        f" {link(session_id, handle)}"
+        for handle, source in found.items()
+        if handle not in replaced
+    ]
+
+
+def opened(session: Session, handle: str) -> dict[str, Any]:
+    """Return `doc` and `link_titles`, with the `changes` since the card and today's `warnings`."""
+    started, before = time.monotonic(), _card(session, handle)
+    plan, mask = Plan(**before["plan"]), masks.of(session)
+    if "prepare" not in registry.offered():
+        raise CannotBeOpened(_("Preparing documents is turned off on this site."))
+    try:
+        with party.locked_to(session.lock), read_only():
+            made = prepared(plan)
+            now = card.as_table(made)
+            content = form_values.for_browser(made.doc)
+    except (NoAccess, frappe.PermissionError):
+        raise ResultNotAllowed(
+            _("You may no longer create this {0}, or read what it is made from.").format(_(plan.doctype))
+        ) from None
+    except (ToolError, frappe.ValidationError) as error:
+        reason = str(error) if isinstance(error, ToolError) else strip_html(str(error))
+        reason = escape_html(mask.for_user(_ADVICE_TO_MODEL.sub("", reason)))
+        raise CannotBeOpened(_("This {0} cannot be opened now. {1}").format(_(plan.doctype), reason)) from None
+    changes = _changes(before, now.source.prepared or {})
+    about = {"result_id": handle, "doctype": plan.doctype, "party": plan.party, "source": plan.sources}
+    audit.record(
+        "Form Opened",
+        "Success",
+        session=session.name,
+        arguments=rows.dump(about),
+        detail=" ".join(changes),
+        row_count=len(now.rows),
+        duration=time.monotonic() - started,
+    )
+    frappe.db.commit()
+    return content | {"changes": changes, "warnings": mask.for_user(made.warnings)}
+
+
+def _card(session: Session, handle: str) -> dict[str, Any]:
+    try:
+        return saved_results.stored_card(session.name, handle)
+    except saved_results.NotACard:
+        raise InvalidInput(_("This result is not a prepared document, so it has no form.")) from None
+    except ToolError:
+        raise ResultNotFound(_("This result does not exist or has expired. Ask for it again.")) from None
+
+
+def _changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    changes = []
+    old, new = cards.total(before), cards.total(now)
+    if old and new and old != new:
+        amounts = [fmt_money(flt(amount), currency=currency) for amount, currency in (new, old)]
+        changes.append(_("The total is now {0}. The card showed {1}.").format(*amounts))
+    if before["lines_hash"] != now["lines_hash"]:
+        changes.append(_("The lines are no longer as the card showed them. Check them before you save."))
+    return changes
