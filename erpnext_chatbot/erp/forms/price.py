@@ -58,7 +58,7 @@ def _priced(heading: Heading, line: Line, source: Source) -> Any:
     """Return the document on the form's own price list or, if that gives no price, on the one last used."""
     doc, failure = None, None
     try:
-        doc = unsaved.build(heading, [line])
+        doc = unsaved.build(heading, [line.values])
         if _has_price(doc.items[0]):
             return doc
     except NoExchangeRate as error:
@@ -68,7 +68,7 @@ def _priced(heading: Heading, line: Line, source: Source) -> Any:
     )
     if past and past.price_list and not (doc and past.price_list == doc.get(heading.side.price_list_field)):
         with suppress(ToolError):
-            other = unsaved.build(replace(heading, price_list=past.price_list), [line])
+            other = unsaved.build(replace(heading, price_list=past.price_list), [line.values])
             if _has_price(other.items[0]):
                 note = _(
                     "The form's default price list gives no price. Choose {0}, as on {1}, to get this one."

@@ -1,23 +1,23 @@
 """Builds a sales or purchase document in memory, priced as its form would. Nothing is written or fetched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache, wraps
 from typing import Any
 
 import frappe
-from erpnext.accounts.doctype.pricing_rule.utils import apply_pricing_rule_on_transaction
-from erpnext.accounts.party import _get_party_details
 from erpnext.setup.utils import get_exchange_rate
 from erpnext.stock import get_item_details
 from erpnext.stock.doctype.price_list.price_list import get_price_list_details
 
-from erpnext_chatbot.erp import cells
+from erpnext_chatbot.erp import asker, cells
 from erpnext_chatbot.erp.access.company_hold import user_permissions_on
+from erpnext_chatbot.erp.forms import lines, parties, totals
+from erpnext_chatbot.erp.forms.entered import as_entered, enter
 from erpnext_chatbot.erp.reports.guards.offline import offline
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -61,6 +61,10 @@ class Line:
     # Without one, the item's sales or purchase unit applies.
     uom: str | None = None
 
+    @property
+    def values(self) -> dict[str, Any]:
+        return {"item_code": self.item, "qty": float(self.qty), "uom": self.uom}
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -75,63 +79,65 @@ class Heading:
     price_list: str | None = None
     # True only if nothing about the party's addresses will be shown. They then need no permission.
     is_for_prices_only: bool = False
+    # Given if the party is not the side's usual kind, as a Lead on a Quotation is not.
+    party_type: str | None = None
+    # Any other fields. They take the place of what the company and the party would fill in.
+    values: Mapping[str, Any] = field(default_factory=dict)
 
 
 def date_field(doctype: str) -> str:
     return "transaction_date" if frappe.get_meta(doctype).has_field("transaction_date") else "posting_date"
 
 
-def build(heading: Heading, lines: Sequence[Line]) -> Any:
-    """Return the unsaved document, with its rates, free items, taxes and totals.
+def build(heading: Heading, entries: Sequence[Mapping[str, Any]]) -> Any:
+    """Return the unsaved document with a line for each entry, and its rates, free items, taxes and totals.
 
     It holds fields that the user may not read, such as valuation rates, so show only what the gate allows.
     """
     with without_side_effects():
         doc = _headed(heading)
-        for line in lines:
-            # ERPNext fills only what is None, so a line must not start with a rate of 0.
-            doc.append("items", {"item_code": line.item, "qty": float(line.qty), "uom": line.uom})
-        doc.set_missing_values()
-        doc.set_taxes()
-        doc.calculate_taxes_and_totals()
-        # Saving prices the lines once more, and only then applies the rules on the whole document.
-        doc.set_missing_values(for_validate=True)
-        doc.disable_pricing_rule_on_internal_transfer()
-        doc.calculate_taxes_and_totals()
-        if not doc.ignore_pricing_rule:
-            apply_pricing_rule_on_transaction(doc)
+        lines.add(doc, entries)
+        totals.work_out(doc)
     return doc
 
 
 def _headed(heading: Heading) -> Any:
-    side, doc = heading.side, frappe.new_doc(heading.doctype)
-    doc.update({"company": heading.company, date_field(doc.doctype): str(heading.day), "set_posting_time": 1})
-    doc.currency = doc.company_currency
+    side, doc, day = heading.side, frappe.new_doc(heading.doctype), str(heading.day)
     doc.flags.ignore_permissions = heading.is_for_prices_only
+    doc.update({"company": heading.company, date_field(doc.doctype): day})
+    if doc.meta.has_field("set_posting_time"):
+        # Without this, saving moves the document to the present moment.
+        doc.set_posting_time = int(heading.day != asker.today() or "posting_time" in heading.values)
+    parties.from_company(doc)
+    asked = as_entered(doc.meta, {side.price_list_field: heading.price_list, **heading.values})
+    enter(doc, asked)
     if heading.party:
-        # The form lets the party's price list and currency replace the site's. The server alone would not.
-        details = _get_party_details(
-            heading.party,
-            party_type=side.party_type,
-            company=heading.company,
-            posting_date=str(heading.day),
-            price_list=doc.get(side.price_list_field),
-            currency=doc.currency,
-            doctype=doc.doctype,
-            ignore_permissions=heading.is_for_prices_only,
-        )
-        doc.update({name: value for name, value in details.items() if doc.meta.has_field(name)})
-        doc.update(side.party_values(doc.doctype, heading.party))
-    price_list = heading.price_list or doc.get(side.price_list_field)
-    doc.set(side.price_list_field, price_list)
-    doc.conversion_rate = _known_rate(doc.currency, doc.company_currency, heading)
+        party_type = heading.party_type or side.party_type
+        enter(doc, side.party_values(doc.doctype, heading.party) | {"quotation_to": party_type})
+        parties.from_party(doc, party_type, heading.party, day, asked)
+    parties.show_own_addresses(doc)
+    _convert(doc, heading, asked)
+    doc.set_taxes()
+    for tax in doc.taxes:
+        tax.cost_center = tax.cost_center or doc.get("cost_center")
+    return doc
+
+
+def _convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
+    """Set the exchange rates of the document and of its price list."""
+    own = doc.company_currency
+    given = asked.get("conversion_rate") if doc.currency != own else 1.0
+    doc.conversion_rate = given or _known_rate(doc.currency, own, heading)
     doc.price_list_currency = doc.currency
-    if price_list:
+    if price_list := doc.get(heading.side.price_list_field):
         if price_list not in user_permissions_on(doc.meta).get("Price List", [price_list]):
             raise NoAccess(f"The user may not use the price list that this {doc.doctype} would get.")
         doc.price_list_currency = get_price_list_details(price_list)["currency"]
-    doc.plc_conversion_rate = _known_rate(doc.price_list_currency, doc.company_currency, heading)
-    return doc
+    if doc.price_list_currency == doc.currency:
+        doc.plc_conversion_rate = doc.conversion_rate
+    else:
+        given = asked.get("plc_conversion_rate") if doc.price_list_currency != own else 1.0
+        doc.plc_conversion_rate = given or _known_rate(doc.price_list_currency, own, heading)
 
 
 def _known_rate(currency: str, company_currency: str, heading: Heading) -> float:

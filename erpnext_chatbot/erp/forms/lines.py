@@ -1,0 +1,156 @@
+"""Enters lines in an unsaved sales or purchase document, with what its form's scripts would do to them.
+
+Call these inside `without_side_effects`, and `totals.work_out` once after the last of them.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import frappe
+from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
+from erpnext.accounts.doctype.pricing_rule.utils import apply_pricing_rule_for_free_items
+from erpnext.stock.get_item_details import get_conversion_factor, get_item_details
+from frappe.utils import flt
+
+from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.forms import rates
+from erpnext_chatbot.erp.forms.entered import as_entered
+
+# What a form tells ERPNext about the document and about the line when it asks for an item's details.
+_OF_DOCUMENT = (
+    *("doctype", "name", "company", "customer", "quotation_to", "supplier", "order_type", "project"),
+    *("currency", "conversion_rate", "price_list_currency", "plc_conversion_rate", "tax_category"),
+    *("customer_group", "territory", "supplier_group", "campaign", "utm_campaign", "sales_partner"),
+    *("coupon_code", "ignore_pricing_rule", "is_internal_customer", "is_internal_supplier", "is_return"),
+    *("update_stock", "set_warehouse", "is_subcontracted", "is_old_subcontracting_flow", "is_pos"),
+    "pos_profile",
+)
+_OF_LINE = (
+    *("item_code", "qty", "uom", "conversion_factor", "warehouse", "cost_center", "project", "batch_no"),
+    *("serial_no", "item_tax_template", "base_net_rate", "weight_per_unit", "weight_uom", "manufacturer"),
+    *("is_free_item", "against_blanket_order", "blanket_order"),
+)
+# A line that has one of these keeps its source's price when its quantity changes.
+_SOURCE_LINKS = (
+    *("quotation_item", "so_detail", "dn_detail", "si_detail", "sales_invoice_item"),
+    *("supplier_quotation_item", "purchase_order_item", "po_detail", "pr_detail"),
+    *("purchase_receipt_item", "purchase_invoice_item"),
+)
+
+
+def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
+    """Append a priced line for each set of values, with any free items after it. Return those asked for."""
+    blank = _blank_line(doc)
+    inherited = ("cost_center", "project", *get_accounting_dimensions())
+    is_taxed_by_rate = frappe.db.exists("Item Tax", {"maximum_net_rate": (">", 0)})
+    added = []
+    for entry in entries:
+        first = doc.items[0] if doc.items else None
+        line = doc.append("items", dict(blank))
+        if first:
+            line.update({name: first.get(name) for name in inherited if first.get(name)})
+        values = as_entered(line.meta, entry)
+        line.update({"qty": 1.0} | values)
+        details = _details(doc, line, keeps_warehouse="warehouse" in values)
+        line.update({name: value for name, value in details.items() if line.meta.has_field(name)} | values)
+        _price(doc, line, details, values)
+        if is_taxed_by_rate and line.item_code:
+            line.base_net_rate = line.rate * doc.conversion_rate
+            taxed = _details(doc, line)
+            line.update({name: taxed.get(name) for name in ("item_tax_template", "item_tax_rate")})
+        added.append(line)
+    return added
+
+
+def change(doc: Any, line: Any, entry: Mapping[str, Any]) -> None:
+    """Enter values in a line that the document has, such as one that was mapped from another document."""
+    values = as_entered(line.meta, entry)
+    changed = {name for name, value in values.items() if value != line.get(name)}
+    line.update(values)
+    if "uom" in changed and "conversion_factor" not in values:
+        line.conversion_factor = get_conversion_factor(line.item_code, line.uom)["conversion_factor"]
+    is_mapped = any(map(line.get, _SOURCE_LINKS))
+    if line.item_code and not line.get("is_free_item"):
+        if changed & {"uom", "conversion_factor"} or ("qty" in changed and not is_mapped):
+            details = _details(doc, line)
+            # A rate that was entered by hand outlasts a new quantity if nothing else gives one.
+            if details.get("price_list_rate") or "uom" in changed:
+                _drop_free_items(doc, line)
+                line.update({name: details.get(name) for name in (*rates.FIELDS, "pricing_rules")})
+                _price(doc, line, details, values)
+                return
+    rates.enter(doc, line, values)
+    _measure(doc, line)
+
+
+def _blank_line(doc: Any) -> dict[str, Any]:
+    doctype = doc.meta.get_field("items").options
+    blank = frappe.new_doc(doctype, parent_doc=doc, parentfield="items", as_dict=True)
+    if frappe.get_meta(doctype).has_field("use_serial_batch_fields"):
+        blank["use_serial_batch_fields"] = frappe.utils.cint(
+            frappe.defaults.get_user_default("use_serial_batch_fields")
+        )
+    return {name: value for name, value in blank.items() if value is not None}
+
+
+def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True) -> Any:
+    if not line.item_code:
+        return frappe._dict()
+    asked = frappe._dict({name: doc.get(name) for name in _OF_DOCUMENT})
+    asked.update({name: value for name in _OF_LINE if (value := line.get(name))})
+    asked.price_list = doc.get("selling_price_list") or doc.get("buying_price_list")
+    asked.child_doctype, asked.parenttype = line.doctype, doc.doctype
+    if doc.get("quotation_to") == "Customer":
+        asked.customer = doc.party_name
+    details = get_item_details(asked, doc, overwrite_warehouse=not keeps_warehouse)
+    # ERPNext has fallen back on the item's last purchase, which may be another supplier's.
+    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and party.current():
+        details.update(dict.fromkeys(("price_list_rate", "rate", "discount_percentage", "discount_amount"), 0))
+    return details
+
+
+def _price(doc: Any, line: Any, details: Any, values: Mapping[str, Any]) -> None:
+    rates.from_price_list(doc, line)
+    rates.enter(doc, line, values)
+    _measure(doc, line)
+    if details.get("free_item_data"):
+        _add_free_items(doc, details.pop("free_item_data"))
+    # Saving applies a line's rules once more, over any rate or discount that was entered.
+    if details.get("pricing_rules") and not details.get("validate_applied_rule"):
+        doc.apply_pricing_rule_on_items(line, details)
+
+
+def _measure(doc: Any, line: Any) -> None:
+    line.conversion_factor = flt(line.conversion_factor) or 1.0
+    line.stock_qty = flt(flt(line.qty) * line.conversion_factor, line.precision("stock_qty"))
+    line.total_weight = line.stock_qty * flt(line.get("weight_per_unit"))
+    line.stock_uom_rate = flt(line.rate) / line.conversion_factor
+    if doc.doctype == "Purchase Receipt" or (doc.doctype == "Purchase Invoice" and doc.update_stock):
+        line.received_qty = flt(line.qty) + flt(line.rejected_qty)
+    if line.meta.has_field("gross_profit") and line.valuation_rate:
+        gain = flt(line.rate) * doc.conversion_rate - line.valuation_rate
+        line.gross_profit = flt(gain * line.stock_qty, line.precision("amount"))
+
+
+def _add_free_items(doc: Any, offers: list[dict[str, Any]]) -> None:
+    count, first = len(doc.items), doc.items[0]
+    apply_pricing_rule_for_free_items(doc, offers)
+    for line in doc.items[count:]:
+        accounts = {name: first.get(name) for name in ("expense_account", "income_account")}
+        _fill(line, _blank_line(doc) | accounts)
+        _fill(line, _details(doc, line))
+
+
+def _fill(line: Any, values: Mapping[str, Any]) -> None:
+    line.update(
+        {name: value for name, value in values.items() if line.meta.has_field(name) and line.get(name) is None}
+    )
+
+
+def _drop_free_items(doc: Any, line: Any) -> None:
+    rules = line.get("pricing_rules") or ""
+    for other in list(doc.items):
+        if other.get("is_free_item") and other.pricing_rules and f'"{other.pricing_rules}"' in rules:
+            doc.remove(other)
+    for idx, other in enumerate(doc.items, 1):
+        other.idx = idx
