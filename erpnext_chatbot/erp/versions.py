@@ -31,6 +31,8 @@ FROZEN_DATE = (
     ("Company", "accounts_frozen_till_date") if MAJOR >= 16 else ("Accounts Settings", "acc_frozen_upto")
 )
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
+# Whether a sales form copies the document's project to its lines, as a purchase form does.
+SALES_LINES_TAKE_PROJECT = MAJOR >= 16
 # What a `has_permission` hook returns to leave the decision to other hooks and to roles.
 NO_OBJECTION = True if MAJOR >= 16 else None
 
@@ -58,6 +60,25 @@ def why_unsupported(frappe_version: str, erpnext_version: str, database: str) ->
 def navigates_by_module() -> bool:
     """Return whether the desk has a Sidebar for each module, as it does from Frappe 16.50 on."""
     return bool(frappe.db.exists("DocType", {"name": "Sidebar", "module": "Desk"}))
+
+
+def withhold_tax(invoice: Any, party_type: str, party: str, *, is_wanted: bool = True) -> None:
+    """Add the party's withholding tax to an unsaved invoice. Version 15 has it only for purchases."""
+    if not invoice.meta.has_field("apply_tds"):
+        return
+    record = frappe.get_cached_doc(party_type, party)
+    basis = record.tax_withholding_category or record.get("tax_withholding_group")
+    invoice.apply_tds = int(bool(basis) and is_wanted)
+    # The form ticks or clears its box from this when it opens.
+    invoice.set_onload("apply_tds" if MAJOR >= 16 else "supplier_tds", basis if is_wanted else None)
+    if not (invoice.apply_tds and invoice.items):
+        return
+    if MAJOR < 16:
+        invoice.set_tax_withholding()
+        return
+    from erpnext.accounts.doctype.tax_withholding_entry import tax_withholding_entry as entry
+
+    (entry.SalesTaxWithholding if party_type == "Customer" else entry.PurchaseTaxWithholding)(invoice).on_validate()
 
 
 def sites_named(context: Any) -> list[str]:

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import frappe
-from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
+from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions, get_dimensions
 from erpnext.accounts.doctype.pricing_rule.utils import apply_pricing_rule_for_free_items
 from erpnext.stock.get_item_details import get_conversion_factor, get_item_details
 from frappe.utils import flt
 
+from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.forms import rates
 from erpnext_chatbot.erp.forms.entered import as_entered
@@ -86,11 +87,11 @@ def change(doc: Any, line: Any, entry: Mapping[str, Any]) -> None:
 def _blank_line(doc: Any) -> dict[str, Any]:
     doctype = doc.meta.get_field("items").options
     blank = frappe.new_doc(doctype, parent_doc=doc, parentfield="items", as_dict=True)
-    if frappe.get_meta(doctype).has_field("use_serial_batch_fields"):
-        blank["use_serial_batch_fields"] = frappe.utils.cint(
-            frappe.defaults.get_user_default("use_serial_batch_fields")
-        )
-    return {name: value for name, value in blank.items() if value is not None}
+    blank["use_serial_batch_fields"] = frappe.defaults.get_user_default("use_serial_batch_fields")
+    blank.update(get_dimensions()[1].get(doc.company, {}))
+    if versions.SALES_LINES_TAKE_PROJECT or doc.meta.has_field("buying_price_list"):
+        blank["project"] = doc.get("project")
+    return as_entered(frappe.get_meta(doctype), blank)
 
 
 def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True) -> Any:

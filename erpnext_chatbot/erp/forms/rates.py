@@ -22,9 +22,7 @@ def from_price_list(doc: Any, line: Any) -> None:
     full = listed + (listed * margin / 100 if line.get("margin_type") == "Percentage" else margin)
     discount = flt(line.discount_amount) or full * flt(line.discount_percentage) / 100
     line.rate = flt(full - discount, line.precision("rate"))
-    line.discount_amount, line.discount_percentage = discount, 100 * discount / full if full else 0
-    if not margin:
-        _from_rate(line)
+    _from_rate(line)
 
 
 def enter(doc: Any, line: Any, values: Mapping[str, Any]) -> None:
