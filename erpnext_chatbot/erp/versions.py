@@ -30,6 +30,9 @@ BUDGET_HAS_ONE_ACCOUNT = MAJOR >= 16
 FROZEN_DATE = (
     ("Company", "accounts_frozen_till_date") if MAJOR >= 16 else ("Accounts Settings", "acc_frozen_upto")
 )
+LEAD_SOURCE = "utm_source" if MAJOR >= 16 else "source"
+# Whether choosing a supplier's group fills in the group's payment terms and accounts.
+SUPPLIER_FORM_COPIES_ITS_GROUP = MAJOR >= 16
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
 # What a `has_permission` hook returns to leave the decision to other hooks and to roles.
 NO_OBJECTION = True if MAJOR >= 16 else None

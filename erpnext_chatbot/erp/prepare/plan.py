@@ -21,3 +21,5 @@ class Plan:
     # The documents that it is made from, all of one DocType.
     source_doctype: str | None = None
     sources: list[str] = field(default_factory=list)
+    # What was asked for and the form has no field for, by its label.
+    left_out: dict[str, str] = field(default_factory=dict)
