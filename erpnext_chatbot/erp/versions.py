@@ -30,6 +30,10 @@ BUDGET_HAS_ONE_ACCOUNT = MAJOR >= 16
 FROZEN_DATE = (
     ("Company", "accounts_frozen_till_date") if MAJOR >= 16 else ("Accounts Settings", "acc_frozen_upto")
 )
+# Whether the Payment Entry form fills in the Bank Account of the account that is chosen.
+PAYMENT_FINDS_BANK_ACCOUNT = MAJOR >= 16
+# The field in which a user writes a Journal Entry's remark.
+JOURNAL_REMARK = "remark" if MAJOR >= 16 else "user_remark"
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
 # What a `has_permission` hook returns to leave the decision to other hooks and to roles.
 NO_OBJECTION = True if MAJOR >= 16 else None

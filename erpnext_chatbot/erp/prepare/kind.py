@@ -18,6 +18,8 @@ class Prepared:
     notes: list[str] = field(default_factory=list)
     # Other DocTypes that the warnings and notes were read from.
     doctypes: list[str] = field(default_factory=list)
+    # Fields of the plan whose values belong in another field of the document, with that field.
+    moved: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
