@@ -33,6 +33,10 @@ FROZEN_DATE = (
 LEAD_SOURCE = "utm_source" if MAJOR >= 16 else "source"
 # Whether choosing a supplier's group fills in the group's payment terms and accounts.
 SUPPLIER_FORM_COPIES_ITS_GROUP = MAJOR >= 16
+# Whether the Payment Entry form fills in the Bank Account of the account that is chosen.
+PAYMENT_FINDS_BANK_ACCOUNT = MAJOR >= 16
+# The field in which a user writes a Journal Entry's remark.
+JOURNAL_REMARK = "remark" if MAJOR >= 16 else "user_remark"
 ASSET_COST = "net_purchase_amount" if MAJOR >= 16 else "gross_purchase_amount"
 # Whether a sales form copies the document's project to its lines, as a purchase form does.
 SALES_LINES_TAKE_PROJECT = MAJOR >= 16

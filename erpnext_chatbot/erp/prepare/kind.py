@@ -20,6 +20,8 @@ class Prepared:
     doctypes: list[str] = field(default_factory=list)
     # The translated labels of the required fields that are left for the user to fill in.
     missing: list[str] = field(default_factory=list)
+    # Fields of the plan whose values belong in another field of the document, with that field.
+    moved: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
