@@ -21,3 +21,5 @@ class Plan:
     # The documents that it is made from, all of one DocType.
     source_doctype: str | None = None
     sources: list[str] = field(default_factory=list)
+    # True if the sources' lines that `lines` does not mention stay, as after a change to the whole.
+    keeps_other_lines: bool = False
