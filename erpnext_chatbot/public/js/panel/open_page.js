@@ -1,5 +1,7 @@
 // Well under the server's limit on a question's context, which would refuse the question.
 const MAX_FILTER_CHARACTERS = 4000;
+// The tables that hold a draft's lines, each with the field that says what a line is of.
+const LINE_KEYS = { items: "item_code", accounts: "account", references: "reference_name" };
 
 /** What the desk shows, as a `claim` for the server and words for the user, or `null`. */
 export function open_page() {
@@ -15,12 +17,32 @@ function form(doctype, name) {
   const doc = frappe.get_doc(doctype, name);
   if (!doc) return null;
   const page = { icon: "line-filetype", label: __(doctype), claim: { view: "form", doctype } };
+  if (!doc.docstatus) page.claim.draft = draft(doc);
   if (doc.__islocal) return { ...page, label: __("New {0}", [__(doctype)]) };
   const meta = frappe.get_meta(doctype);
   if (meta.issingle) return page;
   // A transaction's title is its party, which does not tell it from the next one.
   const detail = (!meta.is_submittable && doc[meta.title_field]) || doc.name;
   return { ...page, detail: String(detail), claim: { ...page.claim, name: String(doc.name) } };
+}
+
+/** What a form holds now, which the server may not have seen. */
+function draft(doc) {
+  const lines = Object.entries(LINE_KEYS)
+    .map(([table, key]) => [
+      table,
+      (doc[table] ?? []).filter((row) => row[key] && !row.is_free_item).map((row) => [row[key], row.qty]),
+    ])
+    .filter(([table, rows]) => doc[table] && JSON.stringify(rows).length <= MAX_FILTER_CHARACTERS / 2);
+  const parties = [
+    [doc.quotation_to, doc.party_name],
+    [doc.party_type, doc.party],
+    [doc.doctype, ["Customer", "Supplier"].includes(doc.doctype) && doc.name],
+    ["Supplier", doc.supplier],
+    ["Customer", doc.customer],
+  ];
+  const [party_type, party] = parties.find((pair) => pair.every(Boolean)) ?? [];
+  return { name: String(doc.name), company: doc.company, party_type, party, lines: Object.fromEntries(lines) };
 }
 
 function list(doctype) {
