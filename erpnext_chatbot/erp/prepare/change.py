@@ -37,10 +37,15 @@ class Change:
     doctype: str
     values: Values
     lines: list[Edit]
+    # The saved draft that it is for. Only the browser can tell one new document from another.
+    name: str | None = None
+
+    def is_for(self, draft: Draft) -> bool:
+        return self.doctype == draft.doctype and self.name in (None, draft.name)
 
     @classmethod
     def stored(cls, kept: dict[str, Any]) -> "Change":
-        return cls(kept["doctype"], kept["values"], [Edit(**each) for each in kept["lines"]])
+        return cls(**kept | {"lines": [Edit(**each) for each in kept["lines"]]})
 
 
 def of_draft(draft: Draft, plan: Plan) -> Change:
@@ -58,7 +63,7 @@ def of_draft(draft: Draft, plan: Plan) -> Change:
         elif values or not counts[item]:
             edits.append(Edit("add" if is_absent else "change" if counts[item] else "set", item, values))
     new_party = _party_values(plan) if plan.party != draft.party else {}
-    change = Change(plan.doctype, new_party | plan.values, edits)
+    change = Change(plan.doctype, new_party | plan.values, edits, None if draft.is_new else draft.name)
     if not (change.values or change.lines):
         raise ToolError("Nothing would change. Give values, or items with their new qty (0 removes one).")
     return change
@@ -127,7 +132,7 @@ def as_table(draft: Draft, change: Change) -> Table:
     name = _("New {0}").format(_(draft.doctype)) if draft.is_new else draft.name
     source = Source("change", _("Change to {0}").format(name), doctypes=[draft.doctype], hints=[_HINT])
     source.basis, source.has_unlike_rows = "records", True
-    source.prepared = {"change": asdict(change), "name": draft.name, "is_new": draft.is_new}
+    source.prepared = {"plan": {"change": asdict(change)}, "doctype": draft.doctype, "name": draft.name, "is_new": draft.is_new}
     columns = [Column("change", _("Change")), Column("of", _("Field or line")), Column("to", _("New value"))]
     return Table(columns, rows, source)
 

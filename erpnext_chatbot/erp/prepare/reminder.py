@@ -74,7 +74,7 @@ def as_table(reminder: Reminder) -> Table:
         f"{_('Kind regards,')}\n{reminder.company}",
     ]
     table.source.prepared = {
-        "reminder": asdict(reminder),
+        "plan": {"reminder": asdict(reminder)},
         "recipient": recipient,
         "subject": _("Payment reminder from {0}").format(reminder.company),
         "before": list(filter(None, before)),
@@ -96,7 +96,7 @@ def email(reminder: Reminder) -> dict[str, Any]:
     ]
     totals = [[_("Total"), "", "", "", _money(each["open_amount"], each["currency"])] for each in table.totals]
     headings = [column.label for column in table.columns[:-1]]
-    return dict(table.source.prepared or {}) | {"headings": headings, "rows": rows, "totals": totals}
+    return dict(table.source.without_plan().prepared or {}) | {"customer": reminder.customer, "headings": headings, "rows": rows, "totals": totals}
 
 
 def _money(amount: Any, currency: Any) -> str:

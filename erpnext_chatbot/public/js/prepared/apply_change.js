@@ -13,16 +13,16 @@ export function note_opened(name, address) {
 }
 
 /** The controls of a card that lists a change to a draft. */
-export function apply_to_form({ change, name, is_new }, address) {
+export function apply_to_form({ doctype, name, is_new }, address) {
   const status = el("div", { class: "chatbot-applied", role: "status" });
   const apply = async () => {
     const frm = open_form();
     const current = saved_as(name);
-    if (frm?.doctype === change.doctype && frm.doc.name === current) return enter(frm, address, status);
-    const is_gone = is_new && current === name && !frappe.get_doc(change.doctype, name);
+    if (frm?.doctype === doctype && frm.doc.name === current) return enter(frm, address, status);
+    const is_gone = is_new && current === name && !frappe.get_doc(doctype, name);
     const open = () => {
       status.replaceChildren();
-      frappe.set_route("Form", change.doctype, current);
+      frappe.set_route("Form", doctype, current);
     };
     status.replaceChildren(
       is_gone

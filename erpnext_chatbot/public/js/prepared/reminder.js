@@ -22,7 +22,7 @@ export function open_email(address, show_error) {
       const email = await call("drafts.open_email", address);
       await frappe.model.with_doctype("Customer");
       new frappe.views.CommunicationComposer({
-        doc: { doctype: "Customer", name: email.reminder.customer },
+        doc: { doctype: "Customer", name: email.customer },
         // The composer reads both of these as HTML.
         title: frappe.utils.escape_html(email.subject),
         subject: frappe.utils.escape_html(email.subject),
