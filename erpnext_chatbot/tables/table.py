@@ -32,7 +32,7 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared"]
+    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared", "change", "reminder"]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)

@@ -64,9 +64,10 @@ def is_told(claim: Any) -> bool:
     return bool(_rechecked({"page": claim}).get("page"))
 
 
-def page_of(session_id: str, seq: int, masks: Masks) -> Any:
+def page_of(session: Session | None, seq: int, masks: Masks | None) -> Any:
     """Return the page that was claimed with a question, unchecked."""
-    return real_page(masks, messages.context_of(session_id, seq).get("page")) if seq else None
+    page = messages.context_of(session.name, seq).get("page") if session and seq else None
+    return real_page(of(session) if masks is None else masks, page) if page else None
 
 
 def _rechecked(claims: dict[str, Any]) -> dict[str, dict[str, Any] | None]:

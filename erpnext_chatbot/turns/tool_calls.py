@@ -9,12 +9,14 @@ import frappe
 
 from erpnext_chatbot import faults
 from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.prepare import drafts
 from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
 from erpnext_chatbot.masks import NONE, Masks, of, tool_runs, towards_provider
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import audit, rows, sessions
 from erpnext_chatbot.tables.preview import previews
 from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.turns import page_notes
 
 BROKEN = "The tool failed because of a fault on the site, which was logged. Tell the user; do not guess."
 
@@ -57,7 +59,7 @@ def run(
     started, parsed = time.monotonic(), parse(arguments)
     call = _Call(name, arguments, parsed, session_id)
     session = sessions.read(session_id)
-    with party.locked_to(session.lock if session else None):
+    with party.locked_to(session.lock if session else None), drafts.beside(page_notes.page_of(session, seq, masks)):
         output = _attempt(call, session, masks)
     audit.record(
         "Refusal" if output.outcome == "Refused" else "Tool Call",
