@@ -34,7 +34,7 @@ def link(session_id: str, handle: str) -> str:
 
 def how_to_open(session_id: str, results: list[dict[str, Any]]) -> list[str]:
     """Return a line for the terminal about each card among the results, unless a later one replaces it."""
-    found = {each["id"]: each["source"] for each in results if each["source"].get("prepared")}
+    found = {each["id"]: each["source"] for each in results if each["source"]["kind"] == "prepared"}
     replaced = {source["prepared"]["replaces"] for source in found.values()}
     return [
         f"Nothing has been saved. To review and save the {source['name']}, log in as this user and open"
@@ -80,7 +80,7 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
 
 def _card(session: Session, handle: str) -> dict[str, Any]:
     try:
-        return saved_results.stored_card(session.name, handle)
+        return saved_results.stored_document(session.name, handle)
     except saved_results.NotACard:
         raise InvalidInput(_("This result is not a prepared document, so it has no form.")) from None
     except ToolError:

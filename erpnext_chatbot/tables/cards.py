@@ -16,7 +16,7 @@ def packed(part: Table) -> dict[str, Any]:
 def parts(source: Source) -> dict[str, Table]:
     """Return the parts by name, with cells as JSON holds them. A result that is no card has none."""
     card = source.prepared
-    return {name: _unpacked(card[name]) for name in PARTS} if card else {}
+    return {name: _unpacked(card[name]) for name in PARTS} if card and source.kind == "prepared" else {}
 
 
 def total(card: dict[str, Any]) -> tuple[str, str | None] | None:

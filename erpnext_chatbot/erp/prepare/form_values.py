@@ -11,7 +11,7 @@ from frappe.desk.form import load
 from frappe.model import numeric_fieldtypes, table_fields
 from frappe.utils import flt
 
-from erpnext_chatbot.erp.forms.unsaved import without_side_effects
+from erpnext_chatbot.erp.prepare.seal import sealed
 from erpnext_chatbot.exceptions import ToolError
 
 
@@ -60,7 +60,7 @@ def _require_same_when_saved(doc: Any, shown: Any, taken: list[tuple[str, int, A
         shown.get(table)[at].set(df.fieldname, 0)
     is_totalled = hasattr(shown, "calculate_taxes_and_totals") and shown.meta.has_field("grand_total")
     if is_totalled:
-        with without_side_effects():
+        with sealed():
             shown.set_missing_values(for_validate=True)
             shown.calculate_taxes_and_totals()
     # A total that stays shows that no figure which it rests on was lost.

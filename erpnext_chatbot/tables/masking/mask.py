@@ -139,7 +139,9 @@ class Mask:
         hidden = {name: self._data(value, known, False, False) for name, value in worded.items()}
         if card := source.prepared:
             parts = {name: cards.packed(self.table(part, also)) for name, part in cards.parts(source).items()}
-            hidden["prepared"] = card | parts | {"warnings": self._data(card["warnings"], known, False, False)}
+            shown = source.without_plan().prepared or {}
+            texts = {name: shown[name] for name in shown.keys() - {*parts, "party", "doctype"}}
+            hidden["prepared"] = card | parts | self._data(texts, known, False, False)
         # A link that held an alias would open nothing.
         desk = source.desk if self._data(source.desk, known, False, False) == source.desk else None
         return replace(source, name=self._hidden(source.name, known, False), desk=desk, **hidden)

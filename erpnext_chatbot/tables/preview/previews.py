@@ -39,7 +39,7 @@ def for_page(table: Table, handle: str) -> dict[str, Any]:
 
 def for_model(table: Table, handle: str) -> dict[str, Any]:
     """Return the model's view of a table, in at most MODEL_TOKENS."""
-    if table.source.prepared:
+    if table.source.kind == "prepared":
         return card_lines.for_model(table, handle, MODEL_TOKENS)
     if check_lines.is_books_check(table) and (
         lines := check_lines.for_model(table, _about(table, handle, cut=True), MODEL_TOKENS)
