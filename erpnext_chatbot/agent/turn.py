@@ -60,6 +60,7 @@ class Asker:
     erpnext_version: int | None = None
     # By DocType, the records that User Permissions keep the user to. None are named where they are many.
     held_to: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    can_prepare: bool = True
 
 
 @dataclass(frozen=True)

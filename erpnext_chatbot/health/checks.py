@@ -18,6 +18,7 @@ from erpnext_chatbot.erp.access import secrets
 from erpnext_chatbot.erp.checks import registry as checks
 from erpnext_chatbot.erp.database import read_only
 from erpnext_chatbot.erp.measures import registry as measures
+from erpnext_chatbot.erp.prepare import registry as documents
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.health.finding import Finding, in_site_config, on_the_server, reinstall
 from erpnext_chatbot.store import rows
@@ -69,6 +70,10 @@ def _settings() -> Iterator[Finding]:
         detail = _("these name nothing on this site: {0}").format(", ".join(idle))
         fix = in_site_config(_("Correct them in chatbot_denied_doctypes or chatbot_denied_fields."))
         yield Finding("deny lists", detail, fix, warning=True)
+    if unknown := documents.allowing_nothing():
+        detail = _("these cannot be prepared: {0}").format(", ".join(unknown))
+        fix = in_site_config(_("Correct them in chatbot_prepare_doctypes."))
+        yield Finding("settings", detail, fix, warning=True)
 
 
 def _redis() -> Iterator[Finding]:
@@ -142,6 +147,7 @@ def _scheduler() -> Iterator[Finding]:
 def _tools() -> Iterator[Finding]:
     found = added.load(registry.TOOLS)
     faulty = {added.HOOK: found.problems, measures.HOOK: measures.load()[1], checks.HOOK: checks.load()[1]}
+    faulty[documents.HOOK] = documents.load().problems
     for hook, problems in faulty.items():
         for path, problem in problems.items():
             fix = _(

@@ -6,6 +6,7 @@ from typing import Any
 
 from frappe import _
 
+from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.masks import cut_texts
 from erpnext_chatbot.masks.chat import Masks
@@ -15,7 +16,7 @@ from erpnext_chatbot.tables.masking.mask import Mask
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 from erpnext_chatbot.tools import registry
-from erpnext_chatbot.tools.tool import Results, ToolOutput
+from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput
 
 # Each cell of a batch is searched for every identifier in that batch.
 _BATCH = 200
@@ -40,6 +41,9 @@ class _ForProvider:
         if table.source.has_unmasked_parts:
             raise ToolError(f"{handle} was computed with identifiers in view. Make its call again to use it.")
         return table
+
+    def plan_of(self, handle: str) -> Plan | None:
+        return self.results.plan_of(handle) if isinstance(self.results, Cards) else None
 
 
 @dataclass(frozen=True)

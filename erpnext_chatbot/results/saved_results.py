@@ -42,6 +42,12 @@ class ChatResults:
     def open(self, handle: str) -> SavedTable:
         return open_result(self.session_id, handle)
 
+    def plan_of(self, handle: str) -> Plan | None:
+        try:
+            return stored_plan(self.session_id, handle)
+        except NotACard:
+            return None
+
 
 def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, Any]) -> str:
     """Commit the table under the chat's next handle. If `tool` is registered, it can be run again."""

@@ -44,6 +44,14 @@ def mcp() -> bool:
     return read("chatbot_mcp")
 
 
+def prepare() -> bool:
+    return read("chatbot_prepare")
+
+
+def prepare_doctypes() -> list[str]:
+    return read("chatbot_prepare_doctypes")
+
+
 def secrets() -> list[str]:
     """Return what must never be logged, longest first. It works on settings too broken for `providers`."""
     written = f"{frappe.conf.get('chatbot_providers')}"

@@ -95,6 +95,8 @@ _ROWS = (
         _("List of further fields to replace by aliases, written as in chatbot_denied_fields"),
     ),
     Setting("chatbot_mcp", "flag", False, _("Whether the tools are served over MCP")),
+    Setting("chatbot_prepare", "flag", True, _("Whether chats can prepare unsaved documents")),
+    Setting("chatbot_prepare_doctypes", "names", None, _("List of the only DocTypes that can be prepared")),
     Setting(
         "chatbot_session_expiry_hours",
         "number",

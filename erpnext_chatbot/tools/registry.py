@@ -21,7 +21,8 @@ TOOLS: dict[str, Tool] = {
 
 def offered() -> dict[str, Tool]:
     is_locked = party.current() is not None
-    return TOOLS | {name: tool for name, tool in _added().items() if tool.in_locked_chats or not is_locked}
+    own = {name: tool for name, tool in TOOLS.items() if tool.is_offered()}
+    return own | {name: tool for name, tool in _added().items() if tool.in_locked_chats or not is_locked}
 
 
 def named(name: str) -> Tool | None:
@@ -39,18 +40,21 @@ def run(name: str, arguments: dict[str, Any], results: Results | None = None) ->
         if name in _added():
             raise NoAccess(f"{name} cannot be used in a chat that is locked to one customer or supplier.")
         raise ToolError(f"There is no tool {name[:50]!r}. The tools are {', '.join(offered())}.")
+    if not tool.is_offered():
+        raise NoAccess(f"{name} is turned off on this site.")
     parsed = tool.parse(arguments)
     if tool.uses_results:
         if results is None:
             raise ToolError(f"{name} works on the results of a chat, and there is none.")
         return tool.run(parsed, results)
+    gathered = [tool.gather(parsed, results)] if tool.gather else []
     with read_only():
         try:
-            output = tool.run(parsed)
+            output = tool.run(parsed, *gathered)
         except ToolError as error:
             error.args = (dead_ends.mended_refusal(str(error)),)
             raise
-        if isinstance(output, Table) and output.source.kind != "document":
+        if isinstance(output, Table) and output.source.kind not in ("document", "prepared"):
             asker.note_other_companies(output.source)
             output.source.hints = dead_ends.mended_hints(output.source.hints)
         return output

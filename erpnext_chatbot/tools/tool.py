@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from pydantic import Field, ValidationError
 
+from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.request import Request
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
@@ -18,7 +19,7 @@ _SCHEMA_KEYS = ("type", "description", "enum", "required")
 
 
 class Arguments(Request):
-    purpose: str | None = Field(default=None, description="A few words for the user on this step")
+    purpose: str | None = Field(default=None, description="A few words for the user")
 
 
 class Results(Protocol):
@@ -28,6 +29,14 @@ class Results(Protocol):
 
     def open(self, handle: str) -> SavedTable:
         """Return a saved result, or raise a ToolError that names the handles that exist."""
+
+
+@runtime_checkable
+class Cards(Protocol):
+    """Results among which there may be prepared documents."""
+
+    def plan_of(self, handle: str) -> Plan | None:
+        """Return a prepared document's plan, or None for any other result."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,11 @@ class Tool:
     # The form of its `filters` argument, in which pins find dates and the company.
     filter_form: Literal["query", "report"] | None = None
     can_be_pinned: bool = True
+    # For a tool that reads both business data and results. Opening a result may write, so this takes what a
+    # call needs from the chat's Results before the read-only connection opens. `run` gets that too.
+    gather: Callable[[Any, Results | None], Any] | None = None
+    # False while the site has the tool turned off.
+    is_offered: Callable[[], bool] = lambda: True
 
     def spec(self) -> dict[str, Any]:
         description = self.description() if callable(self.description) else self.description

@@ -112,4 +112,5 @@ def _asker(user: str) -> Asker:
         roles=tuple(asker.roles()),
         erpnext_version=versions.MAJOR,
         held_to=asker.held_to(),
+        can_prepare="prepare" in registry.offered(),
     )

@@ -45,12 +45,15 @@ def heading_of(request: PriceRequest) -> Heading:
     if first != last:
         raise ToolError("A price is for one day. Give date as YYYY-MM-DD.")
     heading = Heading(side, doctype, str(company), first, name, is_for_prices_only=True)
-    if named or not name or past_lines.latest(heading, None):
-        return heading
-    # A party that deals only with another of the user's companies would be quoted there.
+    return heading if named or not name else replace(heading, company=company_dealing_with(heading))
+
+
+def company_dealing_with(heading: Heading) -> str:
+    """Return the heading's company, unless its party deals only with another of the user's."""
+    if past_lines.latest(heading, None):
+        return heading.company
     elsewhere = past_lines.latest(heading, None, in_any_company=True)
-    is_theirs = elsewhere and elsewhere.company in asker.companies()
-    return replace(heading, company=elsewhere.company) if elsewhere and is_theirs else heading
+    return elsewhere.company if elsewhere and elsewhere.company in asker.companies() else heading.company
 
 
 def line_of(request: PriceRequest, side: Side) -> Line:
@@ -60,7 +63,7 @@ def line_of(request: PriceRequest, side: Side) -> Line:
     qty = values.number(request.qty) if request.qty else Decimal(1)
     if not _LEAST <= qty < _MOST:
         raise ToolError("qty must be above 0, with at most 12 digits before the point.")
-    return Line(item.name, qty, _unit(item.name, request.uom) if request.uom else None)
+    return Line(item.name, qty, unit_of(item.name, request.uom) if request.uom else None)
 
 
 def _party(request: PriceRequest) -> tuple[Side, str | None]:
@@ -104,13 +107,14 @@ def _form(side: Side) -> str:
     )
 
 
-def _unit(item_code: str, text: str) -> str:
+def unit_of(item_code: str, text: str) -> str:
     """Return the unit that the text names. ERPNext would price one that it cannot convert as the stock unit."""
     item = frappe.get_cached_doc("Item", item_code)
     template = frappe.get_cached_doc("Item", item.variant_of).uoms if item.variant_of else []
     units = list(dict.fromkeys([item.stock_uom, *(row.uom for row in (*item.uoms, *template))]))
-    if own := next((str(unit) for unit in units if is_same_name(text, unit)), None):
-        return own
+    for ending in ("", "s", "es"):
+        if own := next((str(unit) for unit in units if is_same_name(text, unit + ending)), None):
+            return own
     other = frappe.db.get_value("UOM", {"name": text})
     if other and get_uom_conv_factor(other, item.stock_uom):
         return str(other)

@@ -3,8 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from erpnext_chatbot.exceptions import ToolError
+
+MAX_LINES = 500
+
 # By fieldname. A Link is an exact ID, a date is YYYY-MM-DD, a Check is 0 or 1, and other numbers are text.
 Values = dict[str, Any]
+
+
+def require_few(lines: int) -> None:
+    if lines > MAX_LINES:
+        raise ToolError(
+            f"A prepared document has at most {MAX_LINES} lines, and this has {lines}. Split it into several."
+        )
 
 
 @dataclass
@@ -21,3 +32,5 @@ class Plan:
     # The documents that it is made from, all of one DocType.
     source_doctype: str | None = None
     sources: list[str] = field(default_factory=list)
+    # True if the sources' lines that `lines` does not mention stay, as after a change to the whole.
+    keeps_other_lines: bool = False

@@ -100,7 +100,7 @@ class TestGetDocument(BooksCase):
 
 
 class TestStandingPrompt(BooksCase):
-    def test_prompt_and_schemas_stay_under_4000_tokens(self):
+    def test_prompt_and_schemas_stay_under_3880_tokens(self):
         specs = registry.specs()
         self.assertLessEqual(len(specs), 12)
-        self.assertLess(tokens(specs) + tokens(prompt.RULES), 4000)
+        self.assertLess(tokens(specs) + tokens(prompt.RULES), 3880)

@@ -1,20 +1,72 @@
+import re
+
 from frappe import _
 
-from erpnext_chatbot.erp.prepare import card
+from erpnext_chatbot.erp.prepare import card, registry
 from erpnext_chatbot.erp.prepare.building import prepared
-from erpnext_chatbot.erp.prepare.request import PrepareRequest, plan_of
-from erpnext_chatbot.tools.tool import Arguments, Tool
+from erpnext_chatbot.erp.prepare.from_results import Result
+from erpnext_chatbot.erp.prepare.plan import require_few
+from erpnext_chatbot.erp.prepare.request import Origin, PrepareRequest, resolve
+from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.saved import SavedTable
+from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.tools.tool import Arguments, Cards, Results, Tool
+
+_HANDLE = re.compile(r"r\d{1,9}(_\w+)?", re.ASCII)
 
 
 class PrepareArguments(Arguments, PrepareRequest):
     pass
 
 
+def _description() -> str:
+    from_nothing = ", ".join(doctype for doctype, kind in registry.allowed().items() if kind.build)
+    return (
+        f"A new unsaved document, shown as a card: {from_nothing}; or, from source, the next step, a payment or a"
+        " return (the source's own doctype). Give names as the user does, with no find first, and only what"
+        " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
+        " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
+        " changes, qty as the new total, 0 to remove."
+    )
+
+
+def _origins(arguments: PrepareArguments, results: Results | None) -> list[Origin]:
+    require_few(len(arguments.source))
+    return [_origin(text, results) for text in dict.fromkeys(arguments.source) if text]
+
+
+def _origin(text: str, results: Results | None) -> Origin:
+    """Return what one entry of `source` stands for."""
+    if not _HANDLE.fullmatch(text):
+        return text
+    if results is None:
+        raise ToolError(f"{text} would be a result of a chat, and there is none.")
+    if isinstance(results, Cards) and (plan := results.plan_of(text)):
+        return plan
+    table = results.open(text)
+    return Result(text, table, _cut(table, results))
+
+
+def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
+    if table.matched:
+        return table.row_count, table.matched
+    return next(filter(None, (_cut(results.open(each), results) for each in table.source.inputs)), None)
+
+
+def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
+    resolved = resolve(arguments, origins)
+    made = prepared(resolved.plan)
+    made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
+    return card.as_table(made)
+
+
 TOOL = Tool(
     "prepare",
-    "Prepare an unsaved document for the user to open and save.",
+    _description,
     PrepareArguments,
-    lambda arguments: card.as_table(prepared(plan_of(arguments))),
+    _run,
+    gather=_origins,
+    is_offered=lambda: bool(registry.allowed()),
     position=57,
     step=lambda texts: _("Preparing a document"),
     can_be_pinned=False,
