@@ -23,3 +23,5 @@ class Plan:
     sources: list[str] = field(default_factory=list)
     # True if the sources' lines that `lines` does not mention stay, as after a change to the whole.
     keeps_other_lines: bool = False
+    # What was asked for and the form has no field for, by its label.
+    left_out: dict[str, str] = field(default_factory=dict)
