@@ -116,14 +116,14 @@ def _headed(heading: Heading) -> Any:
         enter(doc, side.party_values(doc.doctype, heading.party) | {"quotation_to": party_type})
         parties.from_party(doc, party_type, heading.party, day, asked)
     parties.show_own_addresses(doc)
-    _convert(doc, heading, asked)
+    convert(doc, heading, asked)
     doc.set_taxes()
     for tax in doc.taxes:
         tax.cost_center = tax.cost_center or doc.get("cost_center")
     return doc
 
 
-def _convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
+def convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
     """Set the exchange rates of the document and of its price list."""
     own = doc.company_currency
     given = asked.get("conversion_rate") if doc.currency != own else 1.0

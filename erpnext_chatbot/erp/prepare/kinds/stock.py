@@ -115,6 +115,21 @@ def _stock_entry(plan: Plan) -> Prepared:
     return made
 
 
+def add_to_mapped(doc: Any, entries: list[Values]) -> None:
+    """Add lines to a request or an entry that was made from another document, and value the entry again."""
+    if doc.doctype == "Material Request":
+        for values in entries:
+            shared = {"schedule_date": doc.schedule_date, "warehouse": doc.set_warehouse}
+            _fill_requested_line(doc, _added(doc, shared | values))
+        return
+    shared = {name: doc.get(above) or next((line.get(name) for line in doc.items), None) for name, above in _ABOVE.items()}
+    for values in entries:
+        _fill_moved_line(doc, _added(doc, shared | values), values)
+    doc.set_transfer_qty()
+    doc.set_actual_qty()
+    doc.calculate_rate_and_amount(raise_error_if_no_rate=False)
+
+
 def _type_of_transfer(plan: Plan) -> str:
     """Return the type for a plan that names none. With one warehouse it could be any, so that is a question."""
     named = {*plan.values, *(name for line in plan.lines for name in line)}
