@@ -8,12 +8,13 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.api.admission import request
+from erpnext_chatbot.chats import party_chats
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.prepare import change, drafts, reminder
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.refusals import ResultNotAllowed, ResultNotFound
-from erpnext_chatbot.results import saved_results
+from erpnext_chatbot.refusals import CannotBeOpened, ResultNotAllowed
+from erpnext_chatbot.results import prepared_forms, saved_results
 from erpnext_chatbot.store import audit, rows, sessions
 
 
@@ -29,7 +30,7 @@ def change_form(
         if since:
             plans = [saved_results.stored_plan(session_id, handle) for handle in (since, result_id)]
         else:
-            asked = change.Change.stored(_stored(session_id, result_id, "change"))
+            asked = change.Change.stored(saved_results.stored_offer(session_id, result_id, "change"))
         with read_only():
             draft = drafts.on_page(page)
             asked = change.between(*plans) if since else asked
@@ -42,26 +43,21 @@ def change_form(
 def open_email(session_id: str, result_id: str) -> dict[str, Any]:
     """Work a payment reminder out afresh for the chat's owner, and return its texts."""
     with _clicked("open_email", session_id, result_id):
-        asked = reminder.Reminder(**_stored(session_id, result_id, "reminder"))
+        asked = reminder.Reminder(**saved_results.stored_offer(session_id, result_id, "reminder"))
         with read_only():
             return reminder.email(asked)
-
-
-def _stored(session_id: str, result_id: str, kind: str) -> dict[str, Any]:
-    found: dict[str, Any] | None = saved_results.stored_card(session_id, result_id)["plan"].get(kind)
-    if not found:
-        raise ToolError(_("This result has nothing to open."))
-    return found
 
 
 @contextmanager
 def _clicked(action: str, session_id: str, result_id: str) -> Iterator[None]:
     with request("reads", action, session_id):
         session = sessions.owned(session_id)
+        party_chats.require_party(session)
         try:
             with locked_to(session.lock):
                 yield
         except ToolError as error:
-            raise (ResultNotAllowed if isinstance(error, NoAccess) else ResultNotFound)(str(error)) from None
-        arguments = rows.dump({"result": result_id})
-        audit.record("Tool Call", "Success", session=session.name, purpose=action, arguments=arguments)
+            refusal = ResultNotAllowed if isinstance(error, NoAccess) else CannotBeOpened
+            raise refusal(prepared_forms.for_user(str(error), session)) from None
+        arguments = rows.dump({"result_id": result_id})
+        audit.record("Form Opened", "Success", session=session.name, purpose=action, arguments=arguments)

@@ -78,6 +78,11 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
     return content | {"changes": changes, "warnings": mask.for_user(made.warnings)}
 
 
+def for_user(error: str, session: Session) -> str:
+    """Return a tool's error as HTML for the user, without its advice to the model."""
+    return str(escape_html(masks.of(session).for_user(_ADVICE_TO_MODEL.sub("", error))))
+
+
 def _card(session: Session, handle: str) -> dict[str, Any]:
     try:
         return saved_results.stored_card(session.name, handle)

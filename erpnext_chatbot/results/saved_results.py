@@ -83,6 +83,14 @@ def stored_card(session_id: str, handle: str) -> dict[str, Any]:
     return dict(card, plan=masks.revealed(masks.of(session), card["plan"]))
 
 
+def stored_offer(session_id: str, handle: str, kind: str) -> dict[str, Any]:
+    """Return the plan of a change or of a reminder to its chat's owner, or raise NotACard."""
+    source = json.loads(_owned(session_id, handle)[1].source)
+    if source["kind"] != kind:
+        raise NotACard(_("This result has nothing to open."))
+    return dict(source["offer"]["plan"])
+
+
 def _owned(session_id: str, handle: str) -> tuple[sessions.Session, Any, str]:
     """Return the current user's chat, the row of its result, and the child table that the handle names."""
     parts = _HANDLE.fullmatch(handle.strip().lower())
@@ -139,7 +147,7 @@ def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -
     mask = masks.of(session)
     before = json.loads(record.source)
     # The same request could give another document than the one that the user was shown.
-    table = _fresh(record, mask) if record.tool in registry.offered() and not before.get("prepared") else None
+    table = _fresh(record, mask) if record.tool in registry.offered() and not (before.get("prepared") or before.get("offer")) else None
     table = table and mask.to_save(record.tool, table)
     # A site that was restored with another key gives out other aliases.
     mask.require_known(json.loads(record.arguments))

@@ -64,12 +64,16 @@ class Source:
     # For an unsaved document: what its card shows besides the lines, and the `plan` and `lines_hash`
     # that opening it needs. Those two are never masked, so neither the page nor the model gets them.
     prepared: dict[str, Any] | None = None
+    # For a change to a draft or a payment reminder: what its card shows besides the rows, and such a `plan`.
+    offer: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
-        left_out = ("hints", "has_unmasked_parts", None if self.prepared else "prepared")
+        left_out = ("hints", "has_unmasked_parts", *(key for key in ("prepared", "offer") if not getattr(self, key)))
         return {key: value for key, value in asdict(self.without_plan()).items() if key not in left_out}
 
     def without_plan(self) -> "Source":
+        if self.offer:
+            return replace(self, offer={key: value for key, value in self.offer.items() if key != "plan"})
         if not self.prepared:
             return self
         shown = {key: value for key, value in self.prepared.items() if key not in ("plan", "lines_hash")}

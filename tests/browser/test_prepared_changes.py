@@ -16,7 +16,7 @@ def ask(form, **arguments):
     words = f"It is ready{'!' * len(form.model.requests)}"
     form.model.script(Call("prepare", arguments), Say(words))
     form.chat.ask("Please")
-    answer = form.page.locator(".chatbot-panel .chatbot-result").last
+    answer = form.page.locator(".chatbot-panel .chatbot-prepared").last
     expect(form.page.locator(".chatbot-panel")).to_contain_text(words)
     assert "error" not in str(form.model.requests[-1].messages[-1])
     return answer

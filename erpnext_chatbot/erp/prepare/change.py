@@ -71,11 +71,11 @@ def of_draft(draft: Draft, plan: Plan) -> Change:
 
 def between(old: Plan, new: Plan) -> Change:
     """Return what turns a form that was filled from one plan into what another asks for."""
-    anew = ToolError(_("This differs too much from the open form. Use Open in form."))
+    anew = ToolError(_("This differs too much from the open form. Press Open in form instead."))
     if any(getattr(old, name) != getattr(new, name) for name in ("doctype", "company", "sources")):
         raise anew
     if any(count > 1 for plan in (old, new) for count in _counts(plan).values()):
-        raise ToolError(_("There are several lines of one item. Use Open in form."))
+        raise ToolError(_("There are several lines of one item. Press Open in form instead."))
     before, after = _held(old), _held(new)
     # A typed line would lack its link to the source, and what is no longer asked for has no value to enter.
     if (new.sources and after.keys() - before.keys()) or old.values.keys() - new.values.keys():
@@ -132,7 +132,7 @@ def as_table(draft: Draft, change: Change) -> Table:
     name = _("New {0}").format(_(draft.doctype)) if draft.is_new else draft.name
     source = Source("change", _("Change to {0}").format(name), doctypes=[draft.doctype], hints=[_HINT])
     source.basis, source.has_unlike_rows = "records", True
-    source.prepared = {"plan": {"change": asdict(change)}, "doctype": draft.doctype, "name": draft.name, "is_new": draft.is_new}
+    source.offer = {"plan": asdict(change), "doctype": draft.doctype, "name": draft.name, "is_new": draft.is_new}
     columns = [Column("change", _("Change")), Column("of", _("Field or line")), Column("to", _("New value"))]
     return Table(columns, rows, source)
 

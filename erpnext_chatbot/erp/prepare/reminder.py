@@ -49,7 +49,7 @@ def of_request(request: PrepareRequest) -> Reminder:
 
 
 def as_table(reminder: Reminder) -> Table:
-    """Return the open items, with the email around them in `source.prepared`. Needs `read_only`."""
+    """Return the open items, with the email around them in `source.offer`. Needs `read_only`."""
     customer, fields = documents.open_document("Customer", reminder.customer)
     if not customer.has_permission("email"):
         raise NoAccess(_("You have no permission to email the customer {0}.").format(customer.name))
@@ -73,17 +73,21 @@ def as_table(reminder: Reminder) -> Table:
         _("If you have paid in the meantime, thank you, and please disregard this message."),
         f"{_('Kind regards,')}\n{reminder.company}",
     ]
-    table.source.prepared = {
-        "plan": {"reminder": asdict(reminder)},
+    warnings = [] if is_overdue else [_("Nothing is overdue yet.")]
+    if not recipient:
+        warnings.append(_("No email address was found that you may read. Enter one yourself."))
+    # A lock narrows to the customer, which leaves out nothing of theirs.
+    if table.source.narrowed and not party.current():
+        warnings.append(_("You may not see all that this customer owes. Check the total before you send."))
+    table.source.offer = {
+        "warnings": warnings,
+        "plan": asdict(reminder),
         "recipient": recipient,
         "subject": _("Payment reminder from {0}").format(reminder.company),
         "before": list(filter(None, before)),
         "after": list(filter(None, after)),
     }
-    if not is_overdue:
-        table.source.notes.insert(0, _("Nothing is overdue yet."))
-    if not recipient:
-        table.source.notes.insert(0, _("No email address was found that you may read. Enter one yourself."))
+    table.source.notes[:0] = warnings
     return table
 
 
@@ -96,7 +100,7 @@ def email(reminder: Reminder) -> dict[str, Any]:
     ]
     totals = [[_("Total"), "", "", "", _money(each["open_amount"], each["currency"])] for each in table.totals]
     headings = [column.label for column in table.columns[:-1]]
-    return dict(table.source.without_plan().prepared or {}) | {"customer": reminder.customer, "headings": headings, "rows": rows, "totals": totals}
+    return dict(table.source.without_plan().offer or {}) | {"customer": reminder.customer, "headings": headings, "rows": rows, "totals": totals}
 
 
 def _money(amount: Any, currency: Any) -> str:

@@ -140,6 +140,8 @@ class Mask:
         if card := source.prepared:
             parts = {name: cards.packed(self.table(part, also)) for name, part in cards.parts(source).items()}
             hidden["prepared"] = card | parts | {"warnings": self._data(card["warnings"], known, False, False)}
+        if source.offer:
+            hidden["offer"] = source.offer | self._data(source.without_plan().offer, known, False, False)
         # A link that held an alias would open nothing.
         desk = source.desk if self._data(source.desk, known, False, False) == source.desk else None
         return replace(source, name=self._hidden(source.name, known, False), desk=desk, **hidden)

@@ -96,7 +96,7 @@ class TestChanges(DraftCase):
             "several lines": self.change(form(lines=[(ESPRESSO, 1), (ESPRESSO, 2)]), items=more),
             "no line of": self.change(form(), items=[{"item": JUG, "qty": 0}]),
             "Nothing would change": self.change(form(), party=CUSTOMER),
-            "no permission": self.change(form(self.order), items=more, user="warehouse"),
+            "no permission": self.change(form(), items=more, user="warehouse"),
             "locked": self.change(form(), items=more, lock=Party("Customer", "Summit Hotels")),
         }
         for words, outcome in cases.items():
@@ -109,7 +109,6 @@ class TestChanges(DraftCase):
         second = self.card(self.change(None, first["id"], items=[{"item": ESPRESSO, "qty": 80}]))
         items = [{"item": JUG, "qty": 2}, {"item": MACHINE, "qty": 0}]
         third = self.card(self.change(None, second["id"], items=items))
-        self.assertEqual(set(third["source"]["prepared"]["follows"]), {first["id"], second["id"]})
         entries = self.click(api.change_form, third, page=form(), since=first["id"])
         self.assertEqual(entries["values"], [])
         self.assertEqual(

@@ -43,7 +43,7 @@ class TestReminders(DraftCase):
     def test_the_email_is_worked_out_afresh_and_nothing_is_sent(self):
         sent = [frappe.db.count(doctype) for doctype in ("Communication", "Email Queue")]
         card = self.card(self.remind(values=[{"field": "opening", "value": "Happy <b>new</b>\nyear."}]))
-        self.assertEqual(card["source"]["prepared"]["recipient"], ADDRESS)
+        self.assertEqual(card["source"]["offer"]["recipient"], ADDRESS)
         self.store("Contact", frappe.db.get_value("Contact", {"email_id": ADDRESS}), email_id="new@etoile.example")
         email = self.click(api.open_email, card)
         self.assertEqual(email["recipient"], "new@etoile.example")
@@ -55,7 +55,7 @@ class TestReminders(DraftCase):
 
     def test_a_customer_with_no_address_gets_a_note(self):
         source = self.card(self.remind("Greenfield Grocers"))["source"]
-        self.assertIsNone(source["prepared"]["recipient"])
+        self.assertIsNone(source["offer"]["recipient"])
         self.assertIn("No email address", source["notes"][0])
 
     def test_what_cannot_be_sent_is_an_error_for_the_model(self):

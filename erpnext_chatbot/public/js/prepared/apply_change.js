@@ -5,6 +5,8 @@ import { enter_change } from "./enter_change.js";
 
 // The card whose plan each form holds, by the name that the form had when it was opened.
 const filled_from = new Map();
+// The card that each card replaces, by chat and handle.
+const replaces = new Map();
 let is_entering = false;
 
 export function note_opened(name, address) {
@@ -12,9 +14,8 @@ export function note_opened(name, address) {
   draw_offers();
 }
 
-/** The controls of a card that lists a change to a draft. */
-export function apply_to_form({ doctype, name, is_new }, address) {
-  const status = el("div", { class: "chatbot-applied", role: "status" });
+/** The button of a card that lists a change to a draft. It says what happened in `status`. */
+export function apply_to_form({ doctype, name, is_new }, address, status) {
   const apply = async () => {
     const frm = open_form();
     const current = saved_as(name);
@@ -30,31 +31,37 @@ export function apply_to_form({ doctype, name, is_new }, address) {
         : notice("warning", __("The form that this change is for is not open."), button(__("Open it"), open)),
     );
   };
-  status.append(notice("quiet", __("Nothing is changed until you apply it, or saved until you save.")));
-  return [button(__("Apply to form"), apply, "btn-primary"), status];
+  return button(__("Apply to form"), apply, "btn-primary");
 }
 
-/** The controls of a card that follows up on others. They show while a form from one of those is open. */
+/** The part of a follow-up's card that shows while a form from one of the cards before it is open. */
 export function apply_difference(earlier, address) {
-  const status = el("div", { class: "chatbot-applied", role: "status" });
-  const held = () => {
-    const name = open_form()?.doc.name;
-    return [...filled_from].find(
+  const key = (result_id) => `${address.session_id}/${result_id}`;
+  replaces.set(key(address.result_id), earlier);
+  const comes_from = (own, other) => own && (own === other || comes_from(replaces.get(key(own)), other));
+  const held = () =>
+    [...filled_from].find(
       ([first, { session_id, result_id }]) =>
-        saved_as(first) === name && session_id === address.session_id && earlier.includes(result_id),
+        saved_as(first) === open_form()?.doc.name &&
+        session_id === address.session_id &&
+        comes_from(earlier, result_id),
     );
-  };
+  const status = el("div", { role: "status" });
   const apply = async () => {
     const [first, since] = held() ?? [];
     if (since && (await enter(open_form(), { ...address, since: since.result_id }, status))) {
       note_opened(first, address);
     }
   };
-  const offer = button(__("Apply to form"), apply, "btn-primary chatbot-difference");
-  offer.title = __("Enters only what differs from the earlier card in the open form.");
+  const offer = el(
+    "div",
+    { class: "chatbot-prepared-foot chatbot-difference" },
+    el("span", {}, __("Enter only the difference.")),
+    button(__("Apply to form"), apply, "btn-primary"),
+  );
   offer.draw = () => (offer.hidden = !held());
   offer.draw();
-  return [offer, status];
+  return [status, offer];
 }
 
 function draw_offers() {

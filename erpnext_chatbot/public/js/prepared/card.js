@@ -2,6 +2,7 @@ import { button, el, notice } from "../dom.js";
 import { format_count, label_of, with_user_dates } from "../result/format.js";
 import { Pager } from "../result/pager.js";
 import { records_of } from "../result/table.js";
+import { apply_difference } from "./apply_change.js";
 import { lines_table, value_of } from "./lines.js";
 import { open_form } from "./open_form.js";
 
@@ -51,6 +52,7 @@ export class PreparedCard {
       [...prepared.warnings, ...(missing || [])].map((text) => notice("warning", with_user_dates(text))),
       notes.map((text) => el("p", { class: "chatbot-prepared-note", dir: "auto" }, with_user_dates(text))),
       this.error,
+      prepared.replaces && apply_difference(prepared.replaces, this.address),
       el("div", { class: "chatbot-prepared-foot" }, el("span", {}, __("Nothing has been saved.")), this.button),
     );
     this.note_replacements(`${session_id}/${result.id}`, prepared.replaces && `${session_id}/${prepared.replaces}`);

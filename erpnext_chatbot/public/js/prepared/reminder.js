@@ -16,7 +16,8 @@ export function letter({ recipient, subject, before, after }) {
 
 export function open_email(address, show_error) {
   const open = async () => {
-    node.disabled = true;
+    if (node.ariaDisabled === "true") return;
+    node.ariaDisabled = true;
     show_error(null);
     try {
       const email = await call("drafts.open_email", address);
@@ -32,11 +33,11 @@ export function open_email(address, show_error) {
     } catch (error) {
       show_error(error.message);
     } finally {
-      node.disabled = false;
+      node.ariaDisabled = false;
     }
   };
   const node = button(__("Open email"), open, "btn-primary");
-  return [node, el("span", { class: "text-muted small" }, __("Nothing has been sent."))];
+  return node;
 }
 
 function paragraph(text) {

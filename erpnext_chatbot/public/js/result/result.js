@@ -1,6 +1,7 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
 import { PreparedCard } from "../prepared/card.js";
+import { OfferCard } from "../prepared/offer_card.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -15,6 +16,7 @@ export const PAGE_ROWS = 100;
 const USES = ["pointerdown", "focusin", "wheel"];
 
 export function card_of(result, session_id) {
+  if (result.source.offer) return new OfferCard(result, session_id);
   return result.source.prepared ? new PreparedCard(result, session_id) : new Card(result, session_id);
 }
 
