@@ -113,3 +113,8 @@ def differences(by_hand, from_chat, path=""):
         elif one != other:
             found[f"{path}{field}"] = (one, other)
     return found
+
+
+def asked(**values):
+    """Return values as a request gives them."""
+    return [{"field": field, "value": value} for field, value in values.items()]
