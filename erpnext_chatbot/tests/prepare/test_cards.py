@@ -52,12 +52,12 @@ class TestCards(CardCase):
             saved_results.stored_plan(self.chat, "r1")
 
     def test_a_kind_without_lines_shows_its_fields(self):
-        values = [{"field": "description", "value": "Count the jugs"}]
-        for_model, result = self.prepare(doctype="ToDo", party=None, items=None, company=None, values=values)
+        values = [{"field": "first_name", "value": "Front Desk"}]
+        for_model, result = self.prepare(doctype="Lead", party=None, items=None, company=None, values=values)
         self.assertFalse(result["source"]["prepared"]["has_lines"])
-        self.assertEqual(for_model["fields"]["description"], "Count the jugs")
+        self.assertEqual(for_model["fields"]["first_name"], "Front Desk")
         self.assertEqual(chat.get_result_rows(self.chat, "r1")["rows"], result["rows"])
-        self.assertIn("Count the jugs", self.open()["doc"]["description"])
+        self.assertEqual(self.open()["doc"]["first_name"], "Front Desk")
 
     def test_a_long_document_is_whole_on_the_page_and_short_for_the_model(self):
         self.prepare()

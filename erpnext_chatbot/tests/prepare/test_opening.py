@@ -63,6 +63,30 @@ class TestOpening(CardCase):
         self.assertEqual(len(self.audit(event="Refusal", purpose="open_form")), 5)
         self.assertEqual(self.audit(event="Form Opened"), [])
 
+    def test_it_refuses_once_preparing_is_turned_off(self):
+        self.prepare()
+        self.configure(SETTING)
+        self.assertRaisesRegex(CannotBeOpened, "turned off", self.open)
+
+    def test_it_refuses_a_delivery_that_is_billed_by_now(self):
+        frappe.set_user("Administrator")
+        self.chat = sessions.create()
+        self.addCleanup(lambda: (sessions.erase([self.chat]), frappe.db.commit()))
+        self.addCleanup(frappe.db.delete, rows.AUDIT, {"session": self.chat})
+        unbilled = {"docstatus": 1, "status": "To Bill", "per_billed": 0, "is_return": 0}
+        delivery = frappe.db.get_value("Delivery Note", unbilled)
+        self.prepare(doctype="Sales Invoice", source=[delivery], party=None, items=None, company=None)
+        invoice = frappe.get_doc(frappe.parse_json(frappe.as_json(self.open()["doc"])))
+        self.assertEqual({row.delivery_note for row in invoice.items}, {delivery})
+        # What the mapper reads of a submitted invoice.
+        self.addCleanup(frappe.db.delete, "Sales Invoice Item", {"parent": "CARD-BILLED"})
+        for row in invoice.items:
+            row.update({"parent": "CARD-BILLED", "docstatus": 1}).db_insert()
+        self.change("Delivery Note", delivery, per_billed=100, status="Completed")
+        with self.assertRaisesRegex(CannotBeOpened, f"cannot be opened now.*{delivery}") as refusal:
+            self.open()
+        self.assertNotIn("the user", str(refusal.exception))
+
     def test_it_refuses_a_locked_chat_whose_party_is_gone(self):
         self.chat = sessions.create(Party("Customer", CUSTOMER))
         self.prepare()
