@@ -76,7 +76,10 @@ def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, A
 
 def stored_plan(session_id: str, handle: str) -> Plan:
     """Return the plan of a card to its chat's owner, with no alias in it. It outlives the result's file."""
-    return Plan(**stored_card(session_id, handle)["plan"])
+    plan = stored_card(session_id, handle)["plan"]
+    if "doctype" not in plan:
+        raise ToolError(_("Result {0} is not a prepared document.").format(handle.strip().lower()[:50]))
+    return Plan(**plan)
 
 
 def stored_card(session_id: str, handle: str) -> dict[str, Any]:

@@ -63,8 +63,9 @@ class Entry:
         self.fields = parent.child(parent.require(str(kind.lines))) if of_lines else parent
         self._levels = {0, *parent.meta.get_permlevel_access("write")}
         # A kind that has a word for a field fills it itself, even where the form does not let it be typed.
-        self._vouched = {*kind.words.values(), kind.line_key}
-        self._words = {frappe.scrub(word): fieldname for word, fieldname in kind.words.items()}
+        words = kind.words | (kind.line_words if of_lines else {})
+        self._vouched = {*words.values(), kind.line_key, kind.name_field}
+        self._words = {frappe.scrub(word): fieldname for word, fieldname in words.items()}
         self._states = set() if of_lines else _state_fields(parent.meta)
 
     def has(self, name: str) -> bool:

@@ -69,6 +69,9 @@ def changed(values: Values, changes: Values) -> Values:
 def change_lines(plan: Plan, key: str, changes: list[Values]) -> None:
     """Change the line that each names, or add it. A quantity of 0 removes it."""
     is_whole = bool(plan.sources) and (plan.keeps_other_lines or all(map(is_removal, plan.lines)))
+    if is_whole and key != "item_code":
+        # Such lines name the sources themselves, as a payment's do.
+        plan.lines, is_whole = [{key: name} for name in plan.sources], False
     earlier, added = list(plan.lines), []
     for change in changes:
         same = [line for line in earlier if line.get(key) == change[key]]

@@ -39,6 +39,7 @@ class Taken:
     source_doctypes: set[str] = field(default_factory=set)
     sources: list[str] = field(default_factory=list)
     lines: list[dict[str, Any]] = field(default_factory=list)
+    values: dict[str, str] = field(default_factory=dict)
     companies: set[str] = field(default_factory=set)
     parties: set[tuple[str, str]] = field(default_factory=set)
     currencies: set[str] = field(default_factory=set)
@@ -55,7 +56,7 @@ def take(results: Sequence[Result], kind: Kind, asked: dict[str, str]) -> Taken:
         if any(column.name == asked.get(name) for result in results for column in result.table.columns)
     }
     for result in results:
-        _Reader(result, kind, taken).read(chosen, set(asked))
+        _Reader(result, kind, taken).read(chosen, {kind.words.get(name, name) for name in map(frappe.scrub, asked)})
     return taken
 
 
@@ -66,7 +67,7 @@ class _Reader:
         require_few(result.table.row_count)
         names = [column.name for column in self._columns]
         rows = [dict(zip(names, row, strict=True)) for row in result.table.rows()]
-        self._rows = [row for row in rows if row.get("row_type") not in ("group", "total")]
+        self._rows = [row for row in rows if row.get("row_type") not in ("group", "total", "blank")]
 
     def read(self, chosen: dict[str, str], given: set[str]) -> None:
         if not self._rows:
@@ -119,11 +120,21 @@ class _Reader:
             self._taken.lines.append({name: value for name, value in line.items() if value is not None})
             if rate and (currency := rate.unit or row.get(rate.unit_column or "")):
                 self._taken.currencies.add(currency)
+        if self._kind.doctype == "Material Request" and "material_request_type" not in given:
+            self._take_request_type(rows)
         companies = {row[each.name] for each in self._linking("Company") for row in rows}
         self._taken.companies |= (companies or {self._source.company}) - {None}
         for doctype in self._kind.party_types:
             names = {row[each.name] for each in self._linking(doctype) for row in rows}
             self._taken.parties |= {(doctype, name or "") for name in names}
+
+    def _take_request_type(self, rows: list[dict[str, Any]]) -> None:
+        """Follow reorder levels, which say whether an item is bought, made or moved."""
+        types = sorted({row.get("request_type") or "" for row in rows} - {""})
+        if len(types) > 1:
+            raise ToolError(f"The rows' request_type differs: {', '.join(types)}. Filter, and prepare one for each.")
+        for each in types:
+            self._taken.values["material_request_type"] = "Material Transfer" if each == "Transfer" else each
 
     def _quantity(self, named: str | None) -> Column:
         numbers = [column for column in self._columns if column.type in NUMBERS and column.type != "money"]

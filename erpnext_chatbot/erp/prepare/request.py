@@ -1,6 +1,7 @@
 """The arguments of a request to prepare a document, and the plan that they resolve to."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -60,19 +61,24 @@ class Resolved:
 def resolve(request: PrepareRequest, origins: Sequence[Origin]) -> Resolved:
     """Return the request's plan, or raise one error with all that is unclear in it."""
     require_few(max(len(request.items), len(origins)))
-    kind = _kind(request.doctype)
+    kind = kind_named(request.doctype)
+    if not frappe.has_permission(kind.doctype, "create"):
+        raise NoAccess(f"The user has no permission to create a {kind.doctype}.")
     return _Reading(request, kind, origins).resolved()
 
 
-def _kind(text: str) -> Kind:
-    try:
-        doctype = catalog.doctype_named(text)
-    except ToolError:
-        doctype = text
-    kind = registry.kind_of(doctype)
-    if not frappe.has_permission(doctype, "create"):
-        raise NoAccess(f"The user has no permission to create a {doctype}.")
-    return kind
+def changes_of(request: PrepareRequest, company: str | None) -> Plan:
+    """Return only what the request changes in a draft of this company. A quantity of 0 removes a line."""
+    require_few(len(request.items))
+    kind = kind_named(request.doctype)
+    return _Reading(request, kind, [], Plan(kind.doctype, company)).resolved().plan
+
+
+def kind_named(text: str) -> Kind:
+    # The kinds that can be prepared are better advice than the nearest DocTypes.
+    with suppress(ToolError):
+        text = catalog.doctype_named(text)
+    return registry.kind_of(text)
 
 
 def _by_field(given: Sequence[Value]) -> dict[str, str]:
@@ -84,7 +90,7 @@ def _by_field(given: Sequence[Value]) -> dict[str, str]:
 
 
 class _Reading:
-    def __init__(self, request: PrepareRequest, kind: Kind, origins: Sequence[Origin]) -> None:
+    def __init__(self, request: PrepareRequest, kind: Kind, origins: Sequence[Origin], of_draft: Plan | None = None) -> None:
         self._request, self._kind, self._problems = request, kind, Problems()
         self._head = Entry(kind)
         self._asked = _by_field(request.values)
@@ -94,8 +100,10 @@ class _Reading:
         self._earlier = cards[0] if cards else None
         results = [each for each in origins if isinstance(each, Result)]
         self._taken = from_results.take(results, kind, self._asked)
+        self._asked = self._taken.values | self._asked
         self._documents = [*(each for each in origins if isinstance(each, str)), *self._taken.sources]
-        self._plan = follow_up.as_kind(cards[0], kind, self._taken.notes) if cards else Plan(kind.doctype)
+        self._plan = follow_up.as_kind(cards[0], kind, self._taken.notes) if cards else of_draft or Plan(kind.doctype)
+        self._is_of_draft = bool(of_draft)
 
     def resolved(self) -> Resolved:
         plan, kind = self._plan, self._kind
@@ -170,12 +178,9 @@ class _Reading:
 
     def _party_as_value(self, text: str) -> None:
         """Take the party of a kind that has none, such as a new Customer, as its name."""
-        names = ("party", "name", f"{frappe.scrub(self._kind.doctype)}_name")
-        meant = [self._kind.words.get(name, name) for name in names]
-        if not (fieldname := next(filter(self._head.fields.meta.has_field, meant), None)):
+        if not (fieldname := self._kind.name_field):
             raise ToolError(f"A {self._kind.doctype} has no party. Give its fields as values.")
-        taken = [self._kind.words.get(name, name) for name in map(frappe.scrub, self._asked)]
-        if fieldname not in taken:
+        if fieldname not in (self._kind.words.get(name, name) for name in map(frappe.scrub, self._asked)):
             self._asked[fieldname] = text
 
     def _choose_company(self, of_sources: str | None) -> None:
@@ -202,6 +207,13 @@ class _Reading:
     def _type_values(self, links: Links) -> dict[str, str]:
         """Type the document's own values, and return those that only its lines have."""
         plan, head = self._plan, self._head
+        for label, words in self._kind.no_field_for.items():
+            # A site may have added such a field.
+            lacking = [word for word in words.split() if not head.has(word)]
+            if (texts := self._pop(*lacking)) and not self._is_of_draft:
+                plan.left_out[label] = ", ".join(texts.values())
+            elif texts:
+                raise ToolError(f"The form has no field for {label}.")
         line = Entry(self._kind, of_lines=True) if self._kind.lines else None
         for_lines = {name: text for name, text in self._asked.items() if line and line.has(name) and not head.has(name)}
         given = {name: text for name, text in self._asked.items() if name not in for_lines}
@@ -229,10 +241,11 @@ class _Reading:
             plan.lines = [follow_up.changed({}, line) for line in changes]
         if for_all:
             self._set_on_every_line(entry, for_all, links)
+        may_be_less = plan.sources or plan.values.get("is_return") or self._is_of_draft
         for line in plan.lines:
             if self._has_moved():
                 follow_up.check_links(entry, line, links, problems)
-            if "qty" in line and not plan.sources and not plan.values.get("is_return") and Decimal(line["qty"]) <= 0:
+            if "qty" in line and Decimal(line["qty"]) <= 0 and not may_be_less:
                 with problems.noted():
                     raise ToolError(f"The qty of {line.get(key)!r} must be above 0.")
 
@@ -244,15 +257,15 @@ class _Reading:
 
     def _typed_line(self, entry: Entry, line: dict[str, Any], links: Links) -> Values:
         # A quantity of 0 also removes a line that has no quantity, such as an account's.
-        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier or self._plan.sources)
+        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier or self._is_of_draft)
         given = {name: text for name, text in line.items() if not (is_removal and name == "qty")}
         return entry.typed(given, links, self._problems, {}) | ({"qty": "0"} if is_removal else {})
 
     def _set_on_every_line(self, entry: Entry, given: dict[str, str], links: Links) -> None:
         lines = [line for line in self._plan.lines if not follow_up.is_removal(line)]
-        is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency") for name in given)
+        is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given)
         is_unclear = is_a_figure and len(lines) > 1 and not self._taken.lines
-        if not lines or is_unclear or self._plan.keeps_other_lines:
+        if not lines or is_unclear or self._is_of_draft or self._plan.keeps_other_lines:
             raise ToolError(f"{', '.join(given)} belongs to a line. Give it with its item, in items.")
         for line in lines:
             typed = entry.typed(given, links, self._problems, line)

@@ -1,8 +1,7 @@
 """The requests to `prepare` that make no new document: a change to a draft, and a payment reminder."""
 
-from erpnext_chatbot.erp.names import catalog
 from erpnext_chatbot.erp.prepare import change, drafts, reminder
-from erpnext_chatbot.erp.prepare.request import PrepareRequest, plan_of
+from erpnext_chatbot.erp.prepare.request import PrepareRequest, changes_of, kind_named
 from erpnext_chatbot.tables.table import Table
 
 
@@ -12,7 +11,7 @@ def card_of(request: PrepareRequest) -> Table | None:
         return reminder.as_table(reminder.of_request(request))
     if len(request.source) != 1:
         return None
-    if not (draft := drafts.named(catalog.doctype_named(request.doctype), request.source[0])):
+    if not (draft := drafts.named(kind_named(request.doctype).doctype, request.source[0])):
         return None
-    plan = plan_of(request.model_copy(update={"source": [], "company": request.company or draft.company}))
+    plan = changes_of(request, draft.company)
     return change.as_table(draft, change.of_draft(draft, plan))

@@ -2,7 +2,7 @@ import re
 
 from frappe import _
 
-from erpnext_chatbot.erp.prepare import card, registry
+from erpnext_chatbot.erp.prepare import card, registry, routes
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.from_results import Result
 from erpnext_chatbot.erp.prepare.plan import require_few
@@ -26,7 +26,7 @@ def _description() -> str:
         " return (the source's own doctype). Give names as the user does, with no find first, and only what"
         " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
         " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
-        " changes, qty as the new total, 0 to remove."
+        " changes, qty as the new total, 0 to remove. doctype Payment Reminder drafts an email to party."
     )
 
 
@@ -54,6 +54,8 @@ def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
 
 
 def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
+    if other := routes.card_of(arguments):
+        return other
     resolved = resolve(arguments, origins)
     made = prepared(resolved.plan)
     made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
