@@ -65,7 +65,7 @@ class TestOpening(CardCase):
 
     def test_it_refuses_once_preparing_is_turned_off(self):
         self.prepare()
-        self.configure(SETTING)
+        self.configure(chatbot_prepare=False)
         self.assertRaisesRegex(CannotBeOpened, "turned off", self.open)
 
     def test_it_refuses_a_delivery_that_is_billed_by_now(self):

@@ -5,7 +5,7 @@ from frappe import _
 from erpnext_chatbot.erp.prepare import card, registry, routes
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.from_results import Result
-from erpnext_chatbot.erp.prepare.plan import require_few
+from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.erp.prepare.request import Origin, PrepareRequest, resolve
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
@@ -59,7 +59,8 @@ def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
     resolved = resolve(arguments, origins)
     made = prepared(resolved.plan)
     made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
-    return card.as_table(made)
+    named = zip(filter(None, dict.fromkeys(arguments.source)), origins, strict=True)
+    return card.as_table(made, replaces=next((text for text, each in named if isinstance(each, Plan)), None))
 
 
 TOOL = Tool(
