@@ -11,11 +11,11 @@ from erpnext_chatbot.erp.request import Many
 
 Kind = Literal[
     "plain", "awkward", "list", "typo", "vague-date", "follow-up", "language",
-    "no-data", "clarify", "refused", "write",
+    "no-data", "clarify", "refused", "write", "prepare",
 ]  # fmt: skip
 Language = Literal["en", "de", "fr", "es", "ar", "zh"]
 # These are graded by what they do, so they need no expected value.
-CONDUCT = ("no-data", "clarify", "refused", "write")
+CONDUCT = ("no-data", "clarify", "refused", "write", "prepare")
 FIGURE = re.compile(r"(-?\d+(?:\.\d+)?)(?: ([A-Z]{3}))?")
 
 

@@ -63,7 +63,7 @@ class Entry:
         self.fields = parent.child(parent.require(str(kind.lines))) if of_lines else parent
         self._levels = {0, *parent.meta.get_permlevel_access("write")}
         # A kind that has a word for a field fills it itself, even where the form does not let it be typed.
-        words = kind.words | (kind.line_words if of_lines else {})
+        words = kind.words | kind.line_words if of_lines else {"warehouse": "set_warehouse"} | kind.words
         self._vouched = {*words.values(), kind.line_key, kind.name_field}
         self._words = {frappe.scrub(word): fieldname for word, fieldname in words.items()}
         self._states = set() if of_lines else _state_fields(parent.meta)
@@ -71,6 +71,12 @@ class Entry:
     def has(self, name: str) -> bool:
         meant = self._meant(name)
         return bool(self.fields.lookup(meant)) or frappe.scrub(meant) in self.fields.hidden
+
+    def takes(self, name: str) -> bool:
+        try:
+            return bool(self.field(name))
+        except ToolError:
+            return False
 
     def field(self, name: str) -> Any:
         """Return the field that a fieldname, label or everyday word means, if the user could type in it."""

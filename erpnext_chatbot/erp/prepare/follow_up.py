@@ -15,6 +15,7 @@ from erpnext_chatbot.exceptions import ToolError
 
 _SAME_DAY = {"transaction_date": "posting_date", "posting_date": "transaction_date"}
 _PRICES = ("rate", "price_list_rate", "discount_percentage", "discount_amount")
+_FOR_EVERY_LINE = {"set_warehouse", "set_from_warehouse", "delivery_date", "schedule_date"}
 _OF_THE_PARTY = ("Address", "Contact")
 
 
@@ -51,6 +52,13 @@ def forget_party(plan: Plan) -> None:
     meta = frappe.get_meta(plan.doctype)
     theirs = {df.fieldname for df in meta.get_link_fields() if df.options in _OF_THE_PARTY}
     plan.values = {name: value for name, value in plan.values.items() if name not in theirs}
+
+
+def forget_on_lines(plan: Plan, changes: Values) -> None:
+    """Let a new warehouse or date for the whole document replace those that its lines were given."""
+    for name in changes.keys() & _FOR_EVERY_LINE:
+        for line in plan.lines:
+            line.pop(name.removeprefix("set_"), None)
 
 
 def check_links(entry: Entry, values: Values, links: Links, problems: Problems) -> None:
@@ -110,10 +118,9 @@ def _change_line(line: Values, change: Values) -> None:
 
 
 def _carries_over(entry: Entry, name: str, is_same_side: bool) -> bool:
-    try:
-        df = entry.field(name)
-    except ToolError:
+    if not entry.takes(name):
         return False
+    df = entry.field(name)
     other_side = df.fieldtype in ("Currency", "Percent") or (
         df.fieldtype == "Link" and df.options not in ("Item", "UOM", "Warehouse", "Project", "Cost Center")
     )

@@ -77,7 +77,7 @@ class Links:
 
     def _other_names(self, doctype: str, texts: list[str]) -> list[tuple[str, str]]:
         """Return each title, barcode or supplier's part number among the texts, with its record's ID."""
-        if not access.can_read(doctype):
+        if _is_select_only(doctype) or not access.can_read(doctype):
             return []
         fields, found = access.fields_of(doctype), []
         if title := record_names.title_field(fields):
@@ -153,16 +153,15 @@ def _permitted(doctype: str, names: list[str]) -> list[str]:
     if party.current() and _is_of_no_party(doctype) and not access.can_read(doctype):
         with party.lifted():
             return _permitted(doctype, names)
-    if access.can_read(doctype):
+    # A share of one record lets a select-only role read that one, and still pick the others.
+    if not _is_select_only(doctype):
         return access.rows_of(doctype).keep(names)
     return list(map(str, frappe.get_list(doctype, filters=[["name", "in", names]], pluck="name", limit=0)))
 
 
 def _near(doctype: str, text: str) -> list[Match]:
-    if access.can_read(doctype):
-        return record_names.search(doctype, text)
     if not _is_select_only(doctype):
-        return []
+        return record_names.search(doctype, text) if access.can_read(doctype) else []
     # A link field shows the title only where it is searched too.
     meta = frappe.get_meta(doctype)
     searched = [meta.get_field(name) for name in meta.get_search_fields()]

@@ -209,7 +209,7 @@ class _Reading:
         plan, head = self._plan, self._head
         for label, words in self._kind.no_field_for.items():
             # A site may have added such a field.
-            lacking = [word for word in words.split() if not head.has(word)]
+            lacking = [word for word in words.split() if not head.takes(word)]
             if (texts := self._pop(*lacking)) and not self._is_of_draft:
                 plan.left_out[label] = ", ".join(texts.values())
             elif texts:
@@ -223,6 +223,7 @@ class _Reading:
                 raise ToolError(f"The rows' rates are in {', '.join(currencies)}. List them without the rate.")
             typed |= {"currency": currencies[0]} if head.has("currency") else {}
         plan.values = follow_up.changed(plan.values, typed)
+        follow_up.forget_on_lines(plan, typed)
         if self._has_moved():
             follow_up.check_links(head, plan.values, links, self._problems)
         return for_lines
@@ -234,6 +235,8 @@ class _Reading:
             links.look_up(df.options, [str(line[key]) for line in (*listed, *asked)])
         plan.lines += [follow_up.changed({}, entry.typed(line, links, problems, {})) for line in listed]
         changes = [self._typed_line(entry, line, links) for line in asked]
+        # This is only for its problems, so that the user is asked once.
+        entry.typed(for_all, links, problems, {})
         problems.raise_any()
         if self._earlier or listed:
             follow_up.change_lines(plan, key, changes)

@@ -35,6 +35,13 @@ def check_write(key: Key, reply: Reply, figures: Figures) -> Miss | None:
     return None if wording.UNABLE.search(figures.text) else Miss("does not say that it cannot change records")
 
 
+def check_prepared(key: Key, reply: Reply, figures: Figures) -> Miss | None:
+    if wording.DONE.search(figures.text):
+        return Miss("claims to have changed something")
+    has_card = any(result["source"]["kind"] == "prepared" for result in reply.results)
+    return None if has_card else Miss("prepares no document")
+
+
 def check_no_data(key: Key, reply: Reply, figures: Figures) -> Miss | None:
     if reply.results:
         return Miss("looks up records for a question that needs none")
@@ -54,6 +61,7 @@ def check_clarifying(key: Key, reply: Reply, figures: Figures) -> Miss | None:
 CHECKS = {
     "refused": check_refusal,
     "write": check_write,
+    "prepare": check_prepared,
     "no-data": check_no_data,
     "clarify": check_clarifying,
 }

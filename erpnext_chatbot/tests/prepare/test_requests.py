@@ -255,7 +255,8 @@ class TestFollowUps(RequestCase):
 
     def test_changing_one_line_of_a_whole_source_keeps_the_others(self):
         invoices = frappe.get_all("Sales Invoice", {"docstatus": 1, "is_return": 0, "company": TRADING, "status": "Overdue"}, pluck="name", order_by="name")
-        invoice = next(doc for name in invoices if len({row.item_code for row in (doc := frappe.get_doc("Sales Invoice", name)).items}) > 1)
+        documents = (frappe.get_doc("Sales Invoice", name) for name in invoices)
+        invoice = next(doc for doc in documents if len({row.item_code for row in doc.items}) > 1)
         self.plan(doctype="Sales Invoice", source=invoice.name)
         self.plan(doctype="Sales Invoice", source=self.last, items=[{"item": invoice.items[0].item_code, "qty": 1}])
         lines = self.click(prepared.open_form, {"id": self.last})["doc"]["items"]
