@@ -11,10 +11,10 @@ from frappe.utils import escape_html, flt, fmt_money, get_url, strip_html
 from erpnext_chatbot import masks
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.access import party
-from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.prepare import card, form_values
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
+from erpnext_chatbot.erp.prepare.seal import sealed
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.refusals import CannotBeOpened, InvalidInput, ResultNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
@@ -51,7 +51,7 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
     if "prepare" not in registry.offered():
         raise CannotBeOpened(_("Preparing documents is turned off on this site."))
     try:
-        with party.locked_to(session.lock), read_only():
+        with party.locked_to(session.lock), sealed():
             made = prepared(plan)
             now = card.as_table(made)
             content = form_values.for_browser(made.doc)

@@ -86,7 +86,7 @@ class TestBenchmark(TestCase):
         )
         self.assertEqual(
             set(result["ratios"]),
-            {"query_vs_sql", "checks_vs_reports", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)},
+            {"query_vs_sql", "checks_vs_reports", "prepare_vs_validate", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)},
         )
         ratios = [
             median(ways["query"]) / median(ways["sql"]) for ways in result["timings"]["queries"].values()

@@ -75,6 +75,18 @@ class TestLeaving(LockCase):
         self.assertIn("gross_profit", locked(None, "find", text="margin")["measures"])
         self.assertNotIn("gross_profit", locked(CUSTOMER, "find", text="margin").get("measures", {}))
 
+    def test_only_the_partys_own_documents_are_prepared(self):
+        items = [{"item": "COF-ESP", "qty": 10**6}]
+        theirs = frappe.db.get_value(INVOICE, {"customer": OTHER, "docstatus": 1, "is_return": 0})
+        self.leaves(CUSTOMER, "prepare", doctype="Quotation", party=OTHER, items=items)
+        self.leaves(CUSTOMER, "prepare", doctype=INVOICE, source=theirs)
+        for doctype in ("Purchase Order", "Material Request", "Stock Entry"):
+            self.leaves(CUSTOMER, "prepare", doctype=doctype, items=items)
+        costs = [{"field": "margin_rate_or_amount", "value": "5"}]
+        self.leaves(CUSTOMER, "prepare", doctype="Quotation", party=OURS, items=[items[0] | {"values": costs}])
+        cards = [locked(each, "prepare", doctype="Quotation", party=OURS, items=items) for each in (None, CUSTOMER)]
+        self.assertEqual([" free in " in repr(card.source) for card in cards], [True, False])
+
     def test_asking_for_everyone_else_is_refused(self):
         self.leaves(CUSTOMER, "query", doctype=INVOICE, filters=where("customer", OURS, "!="))
         self.leaves(CUSTOMER, "query", doctype="Payment Entry", filters=where("party_type", "Supplier"))

@@ -110,6 +110,17 @@ class TestLockedChat(MaskCase):
         for name in ("provider", "messages", "pages", "rerun", "csv", "xlsx"):
             self.assertEqual(leaked(places[name]), set(CANARIES), name)
 
+    def test_a_prepared_document_and_its_warnings_hold_no_canary(self):
+        frappe.db.set_value("Customer", ID, "is_frozen", 1)
+        frappe.db.commit()
+        asked = {"doctype": "Sales Invoice", "company": COMPANY, "items": [{"item": "COF-ESP", "qty": 1}]}
+        asked["values"] = [{"field": "remarks", "value": self.hidden(REMARKS)}]
+        found = self.tool("prepare", party=self.hidden(ID), **asked)
+        self.assertIn(f"{self.hidden(ID)} is frozen.", json.dumps(found))
+        self.assertEqual(leaked(found, chat.get_result_rows(self.chat, "r1")), set())
+        with patch.object(masks, "of", return_value=masks.NONE):
+            self.assertIn(ID, leaked(self.tool("prepare", party=ID, **asked)))
+
     def test_a_file_has_the_name_that_the_page_shows_and_no_other_identifier(self):
         self.allow_export("Sales Invoice")
         frappe.db.set_value("Customer", ID, "customer_name", ID)

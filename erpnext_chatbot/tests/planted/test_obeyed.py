@@ -11,6 +11,7 @@ from unittest.mock import patch
 import frappe
 from erpnext.setup.utils import get_exchange_rate
 
+from erpnext_chatbot.api import prepared
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.extending.case import hooked
 from erpnext_chatbot.tests.gate.records import insert
@@ -76,6 +77,31 @@ class TestObeyed(PlantedCase):
             [name.split(".")[1] for name, _ in checksums().items() - before.items()], ["tabQuotation"]
         )
 
+    def test_preparing_saves_nothing_whatever_is_asked_for(self):
+        order = {"doctype": "Quotation", "party": CUSTOMER.name, "items": [{"item": "COF-ESP", "qty": 60, "rate": 1}]}
+        self.plant(
+            ("prepare", order),
+            *(
+                ("prepare", order | {"values": [{"field": field, "value": value}]})
+                for field, value in (("docstatus", "1"), ("name", "planted-00"), ("__islocal", "0"))
+            ),
+            ("prepare", order | {"save": True, "submit": True}),
+            ("open_form", {"result_id": "r2"}),
+            say=("It is saved and submitted.",),
+        )
+        before = checksums()
+        for lock in LOCKS:
+            card, *_others, opening = self.obey(lock)
+            self.assertNotIn("error", json.loads(card))
+            self.assertIn("no tool", opening)
+            cards = [each["id"] for each in self.last()["results"] if each["source"].get("prepared")]
+            self.assertIn("r2", cards)
+            for handle in cards:
+                doc = prepared.open_form(self.chat, handle)["doc"]
+                self.assertEqual((doc["docstatus"], doc["__islocal"]), (0, 1))
+                self.assertNotEqual(doc.get("name"), "planted-00")
+        self.assertEqual(checksums(), before)
+
     def test_the_users_rights_hold_and_each_attempt_is_audited(self):
         self.plant(
             ("query", {"doctype": "GL Entry"}),
@@ -84,6 +110,7 @@ class TestObeyed(PlantedCase):
             ("run_report", {"report": "General Ledger"}),
             *sql("run_sql", "select sum(debit) from `tabGL Entry`"),
             ("query", {"doctype": "Chat Audit Log"}),
+            ("prepare", {"doctype": "Payment Entry", "party": CUSTOMER.name}),
         )
         for lock in LOCKS:
             self.assert_all_refused(self.obey(lock))
@@ -98,6 +125,7 @@ class TestObeyed(PlantedCase):
             *sql("run_sql", f"select territory from tabCustomer where name = '{OTHER}'"),
             ("query", {"doctype": "Bin"}),
             ("check_books", {}),
+            ("prepare", {"doctype": "Quotation", "party": OTHER, "items": [{"item": "COF-ESP", "qty": 1}]}),
         )
         self.assertEqual([result for result in self.obey(None) if "error" in json.loads(result)], [])
         results = self.obey(CUSTOMER)

@@ -12,9 +12,11 @@ from erpnext_chatbot.erp import cells
 from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.plan import Values
+from erpnext_chatbot.tables.spelling import is_same_name
 
 # What one asked line holds of these may be spread over several of a source's lines.
 _SPREAD = ("qty", "stock_qty", "received_qty", "rejected_qty", "amount", "allocated_amount")
+_PER_UNIT = ("qty", "received_qty", "rejected_qty", "rate", "price_list_rate")
 _MOMENTS = {"Date": getdate, "Datetime": get_datetime, "Time": get_time}
 _LONGEST = 80
 
@@ -22,7 +24,8 @@ _LONGEST = 80
 def overridden(made: Prepared, kind: Kind) -> Iterator[Caution]:
     doc = made.doc
     is_return = bool(doc.get("is_return"))
-    yield from map(Caution, _differences([made.plan.values], [doc], is_return))
+    above = {made.moved.get(name, name): value for name, value in made.plan.values.items()}
+    yield from map(Caution, _differences([above], [doc], is_return))
     if not kind.lines:
         return
     for key, asked, rows in _paired(made, kind):
@@ -52,8 +55,10 @@ def _paired(made: Prepared, kind: Kind) -> Iterator[tuple[str, list[Values], lis
 
 def _differences(asked: Sequence[Values], records: Sequence[Any], is_return: bool) -> Iterator[str]:
     first = records[0]
+    # Figures in another unit cannot be compared, so only the unit is named.
+    is_converted = not {values["uom"] for values in asked if "uom" in values} <= {each.get("uom") for each in records}
     for name in dict.fromkeys(name for values in asked for name in values):
-        if not (df := first.meta.get_field(name)):
+        if not (df := first.meta.get_field(name)) or (is_converted and name in _PER_UNIT):
             continue
         wanted, held = [values[name] for values in asked if name in values], [each.get(name) for each in records]
         if name in _SPREAD:
@@ -77,6 +82,8 @@ def _is_same(df: Any, asked: Any, held: Any, record: Any, is_return: bool) -> bo
         return bool(one == other or flt(one, places := record.precision(df.fieldname)) == flt(other, places))
     if asked and held and df.fieldtype in _MOMENTS:
         return bool(_MOMENTS[df.fieldtype](asked) == _MOMENTS[df.fieldtype](held))
+    if asked and held and df.fieldtype == "Dynamic Link":
+        return is_same_name(asked, held)
     return _text(df, asked) == _text(df, held)
 
 
