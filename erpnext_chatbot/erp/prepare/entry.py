@@ -65,6 +65,7 @@ class Entry:
         # A kind that has a word for a field fills it itself, even where the form does not let it be typed.
         self._vouched = {*kind.words.values(), kind.line_key}
         self._words = {frappe.scrub(word): fieldname for word, fieldname in kind.words.items()}
+        self._words |= kind.line_words if of_lines else {}
         self._states = set() if of_lines else _state_fields(parent.meta)
 
     def has(self, name: str) -> bool:
@@ -82,7 +83,8 @@ class Entry:
         if df.fieldtype in table_fields:
             advice = "Give its rows as items." if df.fieldname == self.kind.lines else "Leave it for the form."
             raise ToolError(f"{what} is a table. {advice}")
-        if df.fieldtype not in (*NUMBERS, *_TEXTS, *_OTHERS):
+        is_carried = df.fieldtype == "Read Only" and df.fieldname in self._vouched
+        if df.fieldtype not in (*NUMBERS, *_TEXTS, *_OTHERS) and not is_carried:
             raise ToolError(f"{what} can only be filled in on the form.")
         if (df.read_only or df.hidden) and df.fieldname not in self._vouched:
             raise ToolError(f"{what} cannot be typed in, since ERPNext fills it. Leave it out.")

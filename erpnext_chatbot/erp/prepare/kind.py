@@ -42,8 +42,6 @@ class Kind:
     words: dict[str, str] = field(default_factory=dict)
     # Words that mean another field on a line than above the lines.
     line_words: dict[str, str] = field(default_factory=dict)
-    # For a kind with no party: the field that takes a request's `party`, as the new record's own name.
-    name_field: str | None = None
     # What people ask for and the form has no field for: by its label, the words for it with spaces between.
     no_field_for: dict[str, str] = field(default_factory=dict)
 

@@ -5,7 +5,7 @@ from typing import Any
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp.prepare.kind import Prepared
+from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 
 
@@ -18,8 +18,17 @@ def started(plan: Plan) -> Prepared:
             letter_head = frappe.get_cached_value("Company", plan.company, "default_letter_head")
             doc.letter_head = letter_head or doc.letter_head
     enter(doc, plan.values)
-    warning = _("The form has no field for {0}, so this is left out: {1}. Add it once you have saved.")
+    warning = _("{0} is left out, since no field of this form takes it: {1}. Add it in the desk.")
     return Prepared(plan, doc, [warning.format(_(label), text) for label, text in plan.left_out.items()])
+
+
+def set_aside(asked: dict[str, str], kind: Kind, plan: Plan) -> None:
+    """Move what the form has no field for from `asked` to the plan. A field that the site added takes it."""
+    shown = {df.fieldname for df in frappe.get_meta(kind.doctype).fields if not df.hidden}
+    for label, words in kind.no_field_for.items():
+        if names := [name for name in asked if frappe.scrub(name) in set(words.split()) - shown]:
+            plan.left_out[label] = ", ".join(filter(None, map(asked.pop, names)))
+    plan.left_out = {label: text for label, text in plan.left_out.items() if text}
 
 
 def enter(record: Any, values: Values) -> None:

@@ -13,7 +13,7 @@ from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.forms.price_request import company_dealing_with
 from erpnext_chatbot.erp.forms.unsaved import SIDES, Heading
 from erpnext_chatbot.erp.names import catalog
-from erpnext_chatbot.erp.prepare import follow_up, from_documents, from_results, registry
+from erpnext_chatbot.erp.prepare import follow_up, from_documents, from_results, new_form, registry
 from erpnext_chatbot.erp.prepare.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.from_results import Result
 from erpnext_chatbot.erp.prepare.kind import Kind
@@ -113,7 +113,8 @@ class _Reading:
             with self._problems.noted():
                 raise error
             self._problems.raise_any()
-        links = Links(plan.company, plan.party if plan.party_type == "Supplier" else None)
+        new_form.set_aside(self._asked, kind, plan)
+        links = Links(self._company_of_links(), plan.party if plan.party_type == "Supplier" else None)
         for_lines = self._type_values(links)
         if kind.lines:
             self._type_lines(Entry(kind, of_lines=True), for_lines, links)
@@ -174,9 +175,8 @@ class _Reading:
         meant = [self._kind.words.get(name, name) for name in names]
         if not (fieldname := next(filter(self._head.fields.meta.has_field, meant), None)):
             raise ToolError(f"A {self._kind.doctype} has no party. Give its fields as values.")
-        taken = [self._kind.words.get(name, name) for name in map(frappe.scrub, self._asked)]
-        if fieldname not in taken:
-            self._asked[fieldname] = text
+        if self._asked.setdefault(fieldname, text) != text:
+            raise ToolError(f"A {self._kind.doctype}'s party is its {fieldname}, which is given twice.")
 
     def _choose_company(self, of_sources: str | None) -> None:
         plan, listed = self._plan, sorted(self._taken.companies)
@@ -192,6 +192,11 @@ class _Reading:
         if not plan.company and df and df.reqd:
             access.require_read("Company")
             raise ToolError(f"Ask the user which company: {', '.join(asker.companies())}.")
+
+    def _company_of_links(self) -> str | None:
+        """Return no company for a kind that needs none, such as a ToDo, since it may link to any one's."""
+        df = self._head.fields.meta.get_field("company")
+        return self._plan.company if self._request.company or (df and df.reqd) else None
 
     def _usual_company(self) -> str | None:
         company, plan = asker.default_company(), self._plan

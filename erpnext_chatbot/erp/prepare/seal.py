@@ -18,6 +18,7 @@ from frappe.utils.redis_wrapper import RedisWrapper
 from rq import Queue
 
 from erpnext_chatbot.erp.database.read_only import read_only
+from erpnext_chatbot.erp.database.row_locks import without_row_locks
 from erpnext_chatbot.erp.forms.unsaved import without_side_effects
 from erpnext_chatbot.exceptions import ToolError
 
@@ -37,7 +38,8 @@ def sealed() -> Iterator[None]:
     with nullcontext() if frappe.flags.read_only else read_only(), _request_kept(), without_side_effects():
         token = _is_sealed.set(True)
         try:
-            yield
+            with without_row_locks():
+                yield
         except _Connects:
             raise ToolError(
                 "An app on this site contacts another service to fill in this document, and tools contact"

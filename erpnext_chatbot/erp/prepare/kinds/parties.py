@@ -1,7 +1,5 @@
 """New customers, suppliers and leads."""
 
-from dataclasses import replace
-
 from erpnext.selling.doctype.customer.customer import parse_full_name
 from frappe import _
 
@@ -13,7 +11,7 @@ from erpnext_chatbot.erp.prepare.plan import Plan
 
 _STREET = {"Address": "address street address_line1 address_line2", "Postal Code": "pincode zip postal_code"}
 _ADDRESS = _STREET | {"City": "city", "State": "state"}
-_PERSON = {"Contact": "contact contact_person contact_name"}
+_PERSON = {"Contact": "contact contact_person contact_name first_name last_name"}
 _CONTACT_WORDS = words_for(
     email_id="email email_address",
     mobile_no="phone phone_no phone_number mobile mobile_number",
@@ -40,33 +38,25 @@ def _supplier(plan: Plan) -> Prepared:
 
 
 def _lead(plan: Plan) -> Prepared:
-    made = new_form.started(_with_name_placed(plan))
-    made.doc.set_full_name()
-    made.doc.lead_name = made.doc.lead_name or made.doc.company_name
-    return made
-
-
-def _with_name_placed(plan: Plan) -> Plan:
-    """Move a lead's whole name, which its form works out, to the fields that a user types."""
-    values = dict(plan.values)
-    name = values.pop("lead_name", None)
-    if not name or name == values.get("company_name"):
-        return replace(plan, values=values)
-    if "first_name" not in values:
+    made = new_form.started(plan)
+    doc, name = made.doc, plan.values.get("lead_name")
+    # The form works out the whole name, so one that was asked for goes to the fields that a user types.
+    if name and name != doc.company_name:
         parts = dict(zip(("first_name", "middle_name", "last_name"), parse_full_name(name), strict=True))
-        return replace(plan, values={field: part for field, part in parts.items() if part} | values)
-    if values["first_name"] in name.split() and values.get("last_name", "") in name:
-        last_name = parse_full_name(name)[2]
-        return replace(plan, values=({"last_name": last_name} if last_name else {}) | values)
-    # The person has another name, so this one is their firm's. If that has one too, the card says so.
-    return plan if "company_name" in values else replace(plan, values=values | {"company_name": name})
+        if doc.first_name in (None, parts["first_name"]):
+            doc.update({field: doc.get(field) or part for field, part in parts.items()})
+        elif not doc.company_name:
+            doc.company_name = name
+    if name and name == doc.company_name:
+        made.moved["lead_name"] = "company_name"
+    doc.set_full_name()
+    return made
 
 
 KINDS = (
     Kind(
         "Customer",
         _party,
-        name_field="customer_name",
         shown=("customer_name", "customer_type", "customer_group", "territory"),
         words=_CONTACT_WORDS
         | words_for(
@@ -80,7 +70,6 @@ KINDS = (
     Kind(
         "Supplier",
         _supplier,
-        name_field="supplier_name",
         shown=("supplier_name", "supplier_type", "supplier_group", "country"),
         words=_CONTACT_WORDS
         | words_for(
@@ -94,7 +83,6 @@ KINDS = (
     Kind(
         "Lead",
         _lead,
-        name_field="lead_name",
         shown=("first_name", "last_name", "company_name", "status", "lead_owner"),
         words=words_for(
             lead_name="name full_name contact contact_name contact_person",

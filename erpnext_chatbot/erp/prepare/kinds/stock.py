@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 import frappe
+from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
 from erpnext.setup.doctype.terms_and_conditions.terms_and_conditions import get_terms_and_conditions
 from erpnext.stock.get_item_details import get_conversion_factor, get_item_details
-from erpnext.stock.utils import get_incoming_rate, is_group_warehouse, validate_warehouse_company
+from erpnext.stock.utils import get_incoming_rate
 from frappe import _
 from frappe.utils import cint, flt, nowdate
 
@@ -50,13 +51,13 @@ def _material_request(plan: Plan) -> Prepared:
     }
     for values in plan.lines:
         _fill_requested_line(doc, _added(doc, shared | values))
-    _require_usable(doc, "warehouse", "from_warehouse")
     if doc.items and doc.items[0].schedule_date:
         doc.validate_schedule_date()
     doc.reset_default_field_value("set_warehouse", "items", "warehouse")
     doc.reset_default_field_value("set_from_warehouse", "items", "from_warehouse")
     if doc.tc_name and not doc.terms:
         doc.terms = get_terms_and_conditions(doc.tc_name, doc.as_dict())
+    doc.set_onload("kept_on_lines", get_accounting_dimensions())
     return made
 
 
@@ -95,18 +96,21 @@ def _stock_entry(plan: Plan) -> Prepared:
     shared = {name: doc.get(above) for name, above in _ABOVE.items()}
     for values in plan.lines:
         line = _added(doc, shared | _with_serial_numbers(values))
-        if missing := [name for name in _NEEDED[purpose] if not line.get(name)]:
-            wanted = " and ".join(_ABOVE[name] for name in missing)
-            raise ToolError(f"A {purpose} of {line.item_code} needs {wanted}. Ask the user which.")
+        line.update(dict.fromkeys(_ABOVE.keys() - _NEEDED[purpose]))
         _fill_moved_line(doc, line, values)
         if purpose == _RECEIPT and "basic_rate" in values and line.conversion_factor != 1:
             warning = _("Row {0}: the rate is for one {1}, and not for one {2}.")
             made.warnings.append(warning.format(line.idx, line.stock_uom, line.uom))
-    doc.validate_warehouse()
-    _require_usable(doc, *_ABOVE)
+    doc.update({above: None for name, above in _ABOVE.items() if name not in _NEEDED[purpose]})
     doc.set_transfer_qty()
-    doc.set_actual_qty()
-    doc.calculate_rate_and_amount(raise_error_if_no_rate=False)
+    # Stock has a value only in a warehouse, so an entry that still lacks one has none.
+    if all(line.get(name) for line in doc.items for name in _NEEDED[purpose]):
+        doc.set_actual_qty()
+        doc.calculate_rate_and_amount(raise_error_if_no_rate=False)
+        if any(line.s_warehouse == line.t_warehouse for line in doc.items):
+            made.warnings.append(_("A line has the same source and target warehouse."))
+    # Opening the form gives every line the company's cost center.
+    doc.set_onload("kept_on_lines", ["cost_center", *get_accounting_dimensions()])
     doc.name = None
     for name, above in _ABOVE.items():
         doc.reset_default_field_value(above, "items", name)
@@ -166,7 +170,7 @@ def _fill_moved_line(doc: Any, line: Any, values: Values) -> None:
     line.transfer_qty = line.qty * line.conversion_factor
     is_default = cint(frappe.defaults.get_user_default("use_serial_batch_fields"))
     line.use_serial_batch_fields = int(bool(is_default or line.batch_no or line.serial_no))
-    if doc.purpose == _RECEIPT and "basic_rate" not in values:
+    if doc.purpose == _RECEIPT and line.t_warehouse and "basic_rate" not in values:
         rate_of = doc.get_args_for_incoming_rate(line)
         # The form asks what a batch would be worth going out, since one coming in has no rate yet.
         rate_of.update(allow_zero_valuation=1, qty=line.transfer_qty * (-1 if line.batch_no else 1))
@@ -188,12 +192,6 @@ def _moved(plan: Plan, above: tuple[str, str], on_lines: tuple[str, str]) -> Pla
         return values if new in values else {new if name == old else name: values[name] for name in values}
 
     return replace(plan, values=moved(plan.values, *above), lines=[moved(each, *on_lines) for each in plan.lines])
-
-
-def _require_usable(doc: Any, *fieldnames: str) -> None:
-    for warehouse in {line.get(name) for line in doc.items for name in fieldnames if line.get(name)}:
-        validate_warehouse_company(warehouse, doc.company)
-        is_group_warehouse(warehouse)
 
 
 KINDS = (

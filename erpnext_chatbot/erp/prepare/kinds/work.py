@@ -31,7 +31,6 @@ KINDS = (
     Kind(
         "Task",
         _task,
-        name_field="subject",
         shown=("subject", "project", "status", "priority", "exp_end_date"),
         words=words_for(
             subject="name title task",
