@@ -73,6 +73,30 @@ class Form:
             self.settle()
         return self
 
+    def create(self, doctype, label=None):
+        """Choose an entry under the open document's Create button, and accept any dialog as it is."""
+        group = self.page.locator('.inner-group-button[data-label="Create"]:visible')
+        group.locator("button").first.click()
+        group.locator(f'[data-label="{quote(label or doctype, safe="")}"]').click()
+        self.page.wait_for_function("() => cur_frm.is_new() || window.cur_dialog?.display")
+        if not self.page.evaluate("cur_frm.is_new()"):
+            self.page.locator(".modal.show .btn-modal-primary").click()
+        return self.opened(doctype)
+
+    def get_items_from(self, method, names):
+        """Do what Get Items From does once its dialog is answered."""
+        self.page.evaluate(
+            "async ([method, source_name]) => { await erpnext.utils.map_current_doc({ method, source_name }) }",
+            [method, names],
+        )
+        self.settle()
+        return self
+
+    def remove_line(self, at, table="items"):
+        self.page.evaluate("([table, at]) => { cur_frm.get_field(table).grid.grid_rows[at].remove() }", [table, at])
+        self.settle()
+        return self
+
     def prepare(self, **arguments):
         """Have the model prepare a document in a new chat, and open it in its form."""
         self.page.evaluate("() => frappe.set_route('chatbot')")

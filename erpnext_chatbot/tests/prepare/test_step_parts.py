@@ -89,7 +89,7 @@ class TestStepParts(StepCase):
 
     def test_requests_and_stock_entries_take_parts_and_new_lines(self):
         lines, day = [line(PUMP, 2), line(TUBE, 5)], {"schedule_date": self.now.day.isoformat()}
-        request = self.step("Material Request", self.sale("Sales Order"), lines=lines, values=day).doc.insert()
+        request = self.step("Material Request", self.sale("Sales Order"), lines=lines, values=day).doc
         entry = self.step("Stock Entry", self.request("Material Issue"), lines=lines).doc
         shown = entry.total_amount
         self.assertEqual([(row.item_code, row.stock_qty) for row in request.items], [(PUMPS, 2), (TUBES, 5)])

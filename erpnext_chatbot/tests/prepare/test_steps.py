@@ -5,10 +5,11 @@ from unittest.mock import patch
 import frappe
 
 from erpnext_chatbot.demo.books.records import insert
-from erpnext_chatbot.demo.workshop.company import WORKSHOP
+from erpnext_chatbot.demo.workshop.company import BUYING_PRICES, SELLING_PRICES, WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import draft, sold
 from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, PUMP, TOURS
 from erpnext_chatbot.erp.prepare.kinds.step_mappers import MAPPERS
+from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.prepare.step_case import StepCase, line, quantities
 
 OWN = {"name", "parent", "creation", "modified", "posting_time"}
@@ -34,14 +35,15 @@ def saved(doc):
 
 
 class TestSteps(StepCase):
-    def lead(self):
-        return insert("Lead", company_name="Ridgeline Hire", company=WORKSHOP.name)
+    def lead(self, company=WORKSHOP.name):
+        return insert("Lead", company_name="Ridgeline Hire", company=company)
 
     def test_every_step_writes_nothing_and_saves_as_its_mapper_does(self):
         sources = {name: self.sale(name) for name in ("Quotation", "Sales Order", "Delivery Note", "Sales Invoice")}
         for name in ("Supplier Quotation", "Purchase Order", "Purchase Receipt", "Purchase Invoice"):
             sources[name] = self.purchase(name)
-        sources["Lead"] = self.lead()
+        sources["Lead"] = self.lead(TRADING)
+        frappe.db.set_value("Supplier", PARTS.name, "default_price_list", BUYING_PRICES)
         sources["Opportunity"] = insert(
             "Opportunity",
             company=WORKSHOP.name,
@@ -72,7 +74,7 @@ class TestSteps(StepCase):
 
     def test_a_quotation_to_a_lead_waits_for_its_customer(self):
         lead = self.lead()
-        values = {"currency": WORKSHOP.currency, "selling_price_list": "Larkfield Selling"}
+        values = {"currency": WORKSHOP.currency, "selling_price_list": SELLING_PRICES}
         quotation = self.step("Quotation", lead, lines=[line(HELMET, 2)], values=values).doc.insert().submit()
         self.assertEqual(quotation.total, 2 * HELMET.price)
         for target in ("Sales Order", "Sales Invoice"):

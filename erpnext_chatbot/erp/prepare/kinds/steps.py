@@ -21,7 +21,7 @@ def _make(mapper: Mapper, plan: Plan) -> Prepared:
     company = sources[0].company or plan.company
     made = Prepared(replace(plan, company=company), frappe.new_doc(mapper.target).update({"company": company}))
     if step_entering.chooses_supplier(plan):
-        made.doc.supplier = plan.party
+        made.doc.update({"supplier": plan.party, "currency": made.doc.company_currency})
     for source in sources:
         _take(made, mapper, source)
     choice = choose_lines(made, {row.item_code for source in sources for row in source.get("items") or ()})
