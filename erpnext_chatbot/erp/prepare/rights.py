@@ -123,7 +123,7 @@ def _require_own_prices(made: Prepared, locked: Party) -> None:
     doc = made.doc
     priced = {line.get("item_code") for line in made.plan.lines if {"rate", "price_list_rate"} & line.keys()}
     for line in doc.get("items"):
-        if line.item_code in priced or not line.price_list_rate:
+        if line.item_code in priced or line.get("is_free_item") or not (line.rate or line.price_list_rate):
             continue
         asked = frappe._dict({name: line.get(name) for name in ("qty", "uom", "stock_uom", "conversion_factor")})
         day = doc.get("transaction_date") or doc.get("posting_date")

@@ -41,8 +41,8 @@ class TestReview(ReviewedCase):
         self.assertIn(reference, missing.labels(payment.update({"paid_to_account_type": "Bank"})))
         order = build(plan("Purchase Order", schedule_date=today())).doc
         self.assertEqual(missing.labels(order), [])
-        order.items[0].update({"warehouse": None, "material_request_item": "a-line"})
-        labels = list(map(order.items[0].meta.get_label, ("material_request", "warehouse")))
+        order.is_subcontracted, order.items[0].warehouse, order.items[0].fg_item_qty = 1, None, 1
+        labels = list(map(order.items[0].meta.get_label, ("fg_item", "warehouse")))
         self.assertEqual(missing.labels(order), labels)
 
     def test_an_override_says_what_was_asked_and_what_it_is(self):
