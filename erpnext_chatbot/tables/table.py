@@ -1,6 +1,6 @@
 """The Table, with its columns and source: the one type in which every layer passes a result on."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, Literal
@@ -32,7 +32,7 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared"]
+    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared", "change", "reminder"]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)
@@ -61,13 +61,23 @@ class Source:
     leading: list[str] = field(default_factory=list)
     # The figures that a chart shows unless others are asked for. A date among them is its axis.
     charted: list[str] = field(default_factory=list)
-    # For an unsaved document: the `plan` that it is built from when it is opened. The model never gets it.
+    # For an unsaved document: what its card shows besides the lines, and the `plan` and `lines_hash`
+    # that opening it needs. Those two are never masked, so neither the page nor the model gets them.
     prepared: dict[str, Any] | None = None
+    # For a change to a draft or a payment reminder: what its card shows besides the rows, and such a `plan`.
+    offer: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
-        return {
-            key: value for key, value in asdict(self).items() if key not in ("hints", "has_unmasked_parts")
-        }
+        left_out = ("hints", "has_unmasked_parts", *(key for key in ("prepared", "offer") if not getattr(self, key)))
+        return {key: value for key, value in asdict(self.without_plan()).items() if key not in left_out}
+
+    def without_plan(self) -> "Source":
+        if self.offer:
+            return replace(self, offer={key: value for key, value in self.offer.items() if key != "plan"})
+        if not self.prepared:
+            return self
+        shown = {key: value for key, value in self.prepared.items() if key not in ("plan", "lines_hash")}
+        return replace(self, prepared=shown)
 
 
 @dataclass
