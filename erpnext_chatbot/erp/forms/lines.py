@@ -13,9 +13,10 @@ from erpnext.stock.get_item_details import get_conversion_factor, get_item_detai
 from frappe.utils import flt
 
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.access import drawn_on, party
 from erpnext_chatbot.erp.forms import rates
 from erpnext_chatbot.erp.forms.entered import as_entered
+from erpnext_chatbot.exceptions import NoAccess
 
 # What a form tells ERPNext about the document and about the line when it asks for an item's details.
 _OF_DOCUMENT = (
@@ -55,6 +56,11 @@ def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
         details = _details(doc, line, keeps_warehouse="warehouse" in values)
         line.update({name: value for name, value in details.items() if line.meta.has_field(name)} | values)
         _price(doc, line, details, values)
+        if "uom" in values and line.get("last_purchase_rate"):
+            # The form fetches this once, for the unit that the line starts with.
+            item = frappe.get_cached_doc("Item", line.item_code)
+            usual = get_conversion_factor(item.name, item.purchase_uom or item.stock_uom)["conversion_factor"]
+            line.last_purchase_rate *= usual / line.conversion_factor
         if is_taxed_by_rate and line.item_code:
             line.base_net_rate = line.rate * doc.conversion_rate
             taxed = _details(doc, line)
@@ -105,9 +111,20 @@ def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True) -> Any:
         asked.customer = doc.party_name
     details = get_item_details(asked, doc, overwrite_warehouse=not keeps_warehouse)
     # ERPNext has fallen back on the item's last purchase, which may be another supplier's.
-    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and party.current():
+    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and _hides_last_purchase(doc):
         details.update(dict.fromkeys(("price_list_rate", "rate", "discount_percentage", "discount_amount"), 0))
     return details
+
+
+def _hides_last_purchase(doc: Any) -> bool:
+    # A caller that wants only prices has to tell this one from a listed price, and hides it itself.
+    if doc.flags.is_for_prices_only:
+        return False
+    try:
+        drawn_on.require_open("Item", "last_purchase_rate")
+    except NoAccess:
+        return True
+    return bool(party.current())
 
 
 def _price(doc: Any, line: Any, details: Any, values: Mapping[str, Any]) -> None:
@@ -139,7 +156,11 @@ def _add_free_items(doc: Any, offers: list[dict[str, Any]]) -> None:
     for line in doc.items[count:]:
         accounts = {name: first.get(name) for name in ("expense_account", "income_account")}
         _fill(line, _blank_line(doc) | accounts)
-        _fill(line, _details(doc, line))
+        # Saving finds the line's figures at 0 and leaves them so, apart from its size and weight.
+        details = _details(doc, line)
+        _fill(line, {name: value for name, value in details.items() if not isinstance(value, float)})
+        line.update({name: details.get(name) for name in ("conversion_factor", "weight_per_unit")})
+        line.total_weight = details.get("total_weight")
 
 
 def _fill(line: Any, values: Mapping[str, Any]) -> None:

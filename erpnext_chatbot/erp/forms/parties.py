@@ -27,6 +27,8 @@ _BUYING_ADDRESSES = {
 def from_company(doc: Any) -> None:
     company = frappe.get_cached_doc("Company", doc.company)
     doc.currency = company.default_currency
+    # A new form starts every currency field at the default one, and an order's party never changes this.
+    enter(doc, {"party_account_currency": frappe.defaults.get_user_default("currency")})
     doc.letter_head = company.default_letter_head or doc.letter_head
     enter(doc, get_dimensions()[1].get(doc.company, {}))
     own_address = get_default_company_address(doc.company)

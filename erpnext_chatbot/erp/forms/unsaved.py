@@ -103,7 +103,7 @@ def build(heading: Heading, entries: Sequence[Mapping[str, Any]]) -> Any:
 
 def _headed(heading: Heading) -> Any:
     side, doc, day = heading.side, frappe.new_doc(heading.doctype), str(heading.day)
-    doc.flags.ignore_permissions = heading.is_for_prices_only
+    doc.flags.ignore_permissions = doc.flags.is_for_prices_only = heading.is_for_prices_only
     doc.update({"company": heading.company, date_field(doc.doctype): day})
     if doc.meta.has_field("set_posting_time"):
         # Without this, saving moves the document to the present moment.

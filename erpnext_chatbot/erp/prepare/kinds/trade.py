@@ -16,6 +16,7 @@ from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import ToolError
 
 _MOST_NAMED = 5
+_DISCOUNT = ("discount", "discount_percent", "discount_percentage")
 
 
 def _build(plan: Plan) -> Prepared:
@@ -35,6 +36,7 @@ def _build(plan: Plan) -> Prepared:
         doc.terms = get_terms_and_conditions(doc.tc_name, doc.as_dict())
     # Without this, the form would fetch the party's defaults again as it opens, over those asked for.
     doc.set_onload("load_after_mapping", True)
+    doc.set_onload("chatbot_has_no_source", True)
     return Prepared(plan, doc, [*_unpriced(plan, doc), *_overdue(plan, doc, side), *_bundled(doc, side)])
 
 
@@ -93,9 +95,8 @@ def _kind(doctype: str, side: Side, shown: tuple[str, ...], words: dict[str, str
         "quantity": "qty",
         "unit": "uom",
         "price": "rate",
-        "discount": "discount_percentage",
-        "discount_percent": "discount_percentage",
-        "additional_discount": "additional_discount_percentage",
+        "warehouse": "set_warehouse",
+        **_all_mean("additional_discount_percentage", *_DISCOUNT, "additional_discount"),
     }
     return Kind(
         doctype,
@@ -106,6 +107,7 @@ def _kind(doctype: str, side: Side, shown: tuple[str, ...], words: dict[str, str
         shown_on_lines=("item_code", "item_name", "qty", "uom", "rate", "amount"),
         totals=("total", "discount_amount", "total_taxes_and_charges", "grand_total"),
         words=common | words,
+        line_words={"warehouse": "warehouse"} | _all_mean("discount_percentage", *_DISCOUNT),
     )
 
 

@@ -14,6 +14,16 @@ export async function open_form(address, { replace_route = false } = {}) {
   const routed = frappe.set_route("Form", doc.doctype, doc.name);
   frappe.route_flags.replace_route = false;
   await routed;
+  if (doc.__onload?.chatbot_has_no_source) act_as_typed(doc);
+}
+
+/** ERPNext fetches no party's defaults, prices or exchange rates for a document that it takes as mapped. That
+ * protects the prepared values while the form loads, and must end before the user changes anything. */
+function act_as_typed(doc) {
+  const release = () => frappe.after_ajax(() => delete doc.__onload?.load_after_mapping);
+  for (const event of ["pointerdown", "keydown"]) {
+    document.addEventListener(event, release, { once: true, capture: true });
+  }
 }
 
 /** Keeps the lines above the document until it is saved. Each refresh would clear the form's own headline. */
