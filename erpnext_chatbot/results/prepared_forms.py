@@ -11,10 +11,10 @@ from frappe.utils import escape_html, flt, fmt_money, get_url, strip_html
 from erpnext_chatbot import masks
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.access import party
-from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.prepare import card, form_values
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
+from erpnext_chatbot.erp.prepare.seal import sealed
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.refusals import CannotBeOpened, InvalidInput, ResultNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
@@ -34,7 +34,7 @@ def link(session_id: str, handle: str) -> str:
 
 def how_to_open(session_id: str, results: list[dict[str, Any]]) -> list[str]:
     """Return a line for the terminal about each card among the results, unless a later one replaces it."""
-    found = {each["id"]: each["source"] for each in results if each["source"].get("prepared")}
+    found = {each["id"]: each["source"] for each in results if each["source"]["kind"] == "prepared"}
     replaced = {source["prepared"]["replaces"] for source in found.values()}
     return [
         f"Nothing has been saved. To review and save the {source['name']}, log in as this user and open"
@@ -51,7 +51,7 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
     if "prepare" not in registry.offered():
         raise CannotBeOpened(_("Preparing documents is turned off on this site."))
     try:
-        with party.locked_to(session.lock), read_only():
+        with party.locked_to(session.lock), sealed():
             made = prepared(plan)
             now = card.as_table(made)
             content = form_values.for_browser(made.doc)
@@ -85,7 +85,7 @@ def for_user(error: str, session: Session) -> str:
 
 def _card(session: Session, handle: str) -> dict[str, Any]:
     try:
-        return saved_results.stored_card(session.name, handle)
+        return saved_results.stored_document(session.name, handle)
     except saved_results.NotACard:
         raise InvalidInput(_("This result is not a prepared document, so it has no form.")) from None
     except ToolError:
