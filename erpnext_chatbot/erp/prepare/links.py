@@ -46,6 +46,7 @@ class Links:
         found = [(doctype, each) for doctype, each in found if is_same_name(text, each[0])] or found
         near = {} if found else {doctype: self._offered(doctype, _near(doctype, text)) for doctype in asked}
         found += [(doctype, each) for doctype in near for each in near[doctype] if self._spells(text, each)]
+        found = found or [("User", each) for each in near.get("User", ()) if _has_first_name(each, text)]
         if any(doctype == "Customer" for doctype, _match in found):
             # A customer keeps the name that it had as a lead.
             found = [(doctype, each) for doctype, each in found if doctype not in ("Lead", "Prospect")]
@@ -138,6 +139,11 @@ def _is_of_no_party(doctype: str) -> bool:
     return doctype not in lock.NEUTRAL and doctype not in ("Lead", "Prospect") and not lock.is_of_parties(doctype)
 
 
+def _is_readable(doctype: str) -> bool:
+    """One who reads only shared records, such as their own User, can still pick all that they may select."""
+    return access.can_read(doctype) and not _is_select_only(doctype)
+
+
 def _is_select_only(doctype: str) -> bool:
     meta = frappe.get_meta(doctype)
     return bool(
@@ -153,13 +159,13 @@ def _permitted(doctype: str, names: list[str]) -> list[str]:
     if party.current() and _is_of_no_party(doctype) and not access.can_read(doctype):
         with party.lifted():
             return _permitted(doctype, names)
-    if access.can_read(doctype):
+    if _is_readable(doctype):
         return access.rows_of(doctype).keep(names)
     return list(map(str, frappe.get_list(doctype, filters=[["name", "in", names]], pluck="name", limit=0)))
 
 
 def _near(doctype: str, text: str) -> list[Match]:
-    if access.can_read(doctype):
+    if _is_readable(doctype):
         return record_names.search(doctype, text)
     if not _is_select_only(doctype):
         return []
@@ -172,6 +178,10 @@ def _near(doctype: str, text: str) -> list[Match]:
     matches = [(str(row[0]), row[-1] if row[-1] != row[0] else None) for row in rows]
     lines = "\n".join(" ".join(f"{name} {title or ''}".split()) for name, title in matches)
     return [matches[at] for at in rank(text, lines)]
+
+
+def _has_first_name(user: Match, text: str) -> bool:
+    return is_same_name(text, (user[1] or "").partition(" ")[0])
 
 
 def _holding(table: str, fieldname: str, texts: list[str], key: str, test: str = "true") -> list[Any]:

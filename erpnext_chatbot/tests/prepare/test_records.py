@@ -49,3 +49,11 @@ class TestRecords(AskingCase):
             (doc.description, doc.allocated_to, str(doc.date), doc.reference_type, doc.reference_name),
             ("Call them", "warehouse@example.com", "2031-03-07", "Customer", "Summit Hotels"),
         )
+
+    def test_a_first_name_is_enough_for_a_user_unless_two_have_it(self):
+        for user in ("sales", "Administrator"):
+            doc = self.ask("ToDo", user=user, task="Call them", assigned_to="Warehouse").doc
+            self.assertEqual(doc.allocated_to, "warehouse@example.com")
+        self.change("User", "buyer@example.com", full_name="Warehouse Buyer")
+        refusal = self.refusal("ToDo", user="sales", task="Call them", assigned_to="Warehouse")
+        self.assertIn("more than one User", refusal)
