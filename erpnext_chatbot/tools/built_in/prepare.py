@@ -2,10 +2,10 @@ import re
 
 from frappe import _
 
-from erpnext_chatbot.erp.prepare import card, registry, routes
+from erpnext_chatbot.erp.prepare import card, registry, routes, routes
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.from_results import Result
-from erpnext_chatbot.erp.prepare.plan import require_few
+from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.erp.prepare.request import Origin, PrepareRequest, resolve
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
@@ -56,10 +56,12 @@ def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
 def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
     if other := routes.card_of(arguments):
         return other
+    if other := routes.card_of(arguments, origins):
+        return other
     resolved = resolve(arguments, origins)
     made = prepared(resolved.plan)
     made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
-    return card.as_table(made)
+    return card.as_table(made, arguments.source[0] if origins and isinstance(origins[0], Plan) else None)
 
 
 TOOL = Tool(
