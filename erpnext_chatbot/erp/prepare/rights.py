@@ -6,14 +6,13 @@ from contextlib import nullcontext
 from typing import Any
 
 import frappe
-from erpnext.stock.get_item_details import get_price_list_rate_for
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.access import drawn_on, lock, party
 from erpnext_chatbot.erp.access.company_hold import user_permissions_on
 from erpnext_chatbot.erp.access.party import PARTY_TYPES, Party
 from erpnext_chatbot.erp.access.ties import PartyField, ties_of
-from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
+from erpnext_chatbot.erp.prepare.kind import Kind
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import NoAccess
 
@@ -51,13 +50,10 @@ def require(plan: Plan, kind: Kind) -> None:
             _require_records(doctype, names)
 
 
-def require_built(made: Prepared) -> None:
+def require_built(doc: Any) -> None:
     """Refuse a document that the user could not save, or that a party lock would not let through."""
-    doc = made.doc
     if locked := party.current():
         _require_own(doc, locked)
-        if not made.plan.sources and doc.get("buying_price_list"):
-            _require_own_prices(made, locked)
     if not frappe.has_permission(doc.doctype, "create", doc):
         holds = ", ".join(sorted(user_permissions_on(doc.meta)))
         advice = f" Their restrictions apply to: {holds}. Ask which of their own to use." if holds else ""
@@ -116,19 +112,3 @@ def _parties_in(doc: Any, field: PartyField) -> list[Party]:
         for each in records or ()
     )
     return [each for each in named if each.name and each.doctype in PARTY_TYPES]
-
-
-def _require_own_prices(made: Prepared, locked: Party) -> None:
-    """Refuse a rate that ERPNext took from the item's last purchase, which may be another supplier's."""
-    doc = made.doc
-    priced = {line.get("item_code") for line in made.plan.lines if {"rate", "price_list_rate"} & line.keys()}
-    for line in doc.get("items"):
-        if line.item_code in priced or not line.price_list_rate:
-            continue
-        asked = frappe._dict({name: line.get(name) for name in ("qty", "uom", "stock_uom", "conversion_factor")})
-        day = doc.get("transaction_date") or doc.get("posting_date")
-        asked.update(price_list=doc.buying_price_list, supplier=locked.name, transaction_date=day)
-        items = (line.item_code, frappe.get_cached_value("Item", line.item_code, "variant_of"))
-        rates = (get_price_list_rate_for(asked, item) for item in items if item)
-        if not next((rate for rate in rates if rate is not None), None):
-            raise lock.refuse(locked, f"its price list has no price for {line.item_code}, so ask for the rate")

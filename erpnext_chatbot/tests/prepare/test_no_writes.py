@@ -47,12 +47,13 @@ FROM_NOTHING = {
 
 def traces():
     """Every table but the chat's own, the email queue among them, with the queued jobs and deferred inserts."""
+    tables = {name.rpartition(".")[2]: each for name, each in checksums().items()}
     jobs = {f"job {name}": 1 for queue in get_queues() for name in queue.job_ids}
     deferred = {
         f"deferred {key}": len(frappe.cache.execute_command("lrange", key, 0, -1))
         for key in frappe.cache.get_keys(queue_prefix)
     }
-    return {name.rpartition(".")[2]: each for name, each in checksums().items()} | jobs | deferred
+    return tables | jobs | deferred
 
 
 def changed(before):
@@ -77,10 +78,10 @@ class TestNoWrites(PlantedCase, ResultCase):
         for role in ROLES:
             self.grant(role)
         before, errors = traces(), {}
-        for doctype, kind in registry._KINDS.items():
+        for doctype, kind in registry.load().kinds.items():
             if kind.build:
                 errors[doctype] = self.prepare_and_open(doctype=doctype, **FROM_NOTHING[doctype])
-        for step in registry._STEPS:
+        for step in registry.load().steps.values():
             errors[step.source, step.target] = "The books have no source."
             for name in SOURCES(step):
                 errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name)

@@ -86,7 +86,7 @@ class TestRights(ReviewedCase):
         asked = plan("Purchase Order", {"item_code": ITEM, "qty": "1"})
         self.assertEqual(build(asked).doc.items[0].rate, 77)
         with locked_to(Party("Supplier", SUPPLIER)):
-            self.assertIn("ask for the rate", self.refusal(asked))
+            self.assertEqual(build(asked).doc.items[0].rate, 0)
 
     def test_hidden_records_change_no_card(self):
         order = {"doctype": "Sales Order", "party": CUSTOMER, "items": [{"item": ITEM, "qty": 1, "rate": 100}]}
