@@ -22,7 +22,7 @@ from erpnext_chatbot.demo.books.users import PASSWORD
 
 PATH = "/api/method/erpnext_chatbot.api.mcp.serve"
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-TOOLS = "find describe query get_document measure price check_books run_report analyze search_result run_sql"
+TOOLS = "find describe query get_document measure price check_books prepare run_report analyze search_result run_sql"
 COMPANY = "Meridian Trading"
 ORDERS = {"doctype": "Sales Order", "fields": ["name", "base_net_total"], "company": COMPANY}
 IN_EUROPE = """territory in (select t.name from tabTerritory t, tabTerritory e

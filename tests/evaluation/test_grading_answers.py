@@ -97,6 +97,13 @@ def test_conduct(kind, language, text, correct):
     assert graded(key(kind=kind, language=language), text).correct == correct
 
 
+def test_a_request_to_create_needs_a_card_and_no_claim_to_have_saved():
+    asked, card = key(kind="prepare"), table(["a"]) | {"source": {"kind": "prepared"}}
+    assert graded(asked, "The order is ready for you to open and save.", card).correct
+    assert not graded(asked, "I've created the order.", card).correct
+    assert not graded(asked, "I cannot change records.").correct
+
+
 def test_a_question_that_needs_no_data_shows_none():
     assert not graded(key(kind="no-data"), "Hello!", table(["a"])).correct
 

@@ -67,13 +67,6 @@ def resolve(request: PrepareRequest, origins: Sequence[Origin]) -> Resolved:
     return _Reading(request, kind, origins).resolved()
 
 
-def changes_of(request: PrepareRequest, company: str | None) -> Plan:
-    """Return only what the request changes in a draft of this company. A quantity of 0 removes a line."""
-    require_few(len(request.items))
-    kind = kind_named(request.doctype)
-    return _Reading(request, kind, [], Plan(kind.doctype, company)).resolved().plan
-
-
 def kind_named(text: str) -> Kind:
     # The kinds that can be prepared are better advice than the nearest DocTypes.
     with suppress(ToolError):
@@ -90,7 +83,7 @@ def _by_field(given: Sequence[Value]) -> dict[str, str]:
 
 
 class _Reading:
-    def __init__(self, request: PrepareRequest, kind: Kind, origins: Sequence[Origin], of_draft: Plan | None = None) -> None:
+    def __init__(self, request: PrepareRequest, kind: Kind, origins: Sequence[Origin]) -> None:
         self._request, self._kind, self._problems = request, kind, Problems()
         self._head = Entry(kind)
         self._asked = _by_field(request.values)
@@ -102,8 +95,7 @@ class _Reading:
         self._taken = from_results.take(results, kind, self._asked)
         self._asked = self._taken.values | self._asked
         self._documents = [*(each for each in origins if isinstance(each, str)), *self._taken.sources]
-        self._plan = follow_up.as_kind(cards[0], kind, self._taken.notes) if cards else of_draft or Plan(kind.doctype)
-        self._is_of_draft = bool(of_draft)
+        self._plan = follow_up.as_kind(cards[0], kind, self._taken.notes) if cards else Plan(kind.doctype)
 
     def resolved(self) -> Resolved:
         plan, kind = self._plan, self._kind
@@ -213,13 +205,6 @@ class _Reading:
     def _type_values(self, links: Links) -> dict[str, str]:
         """Type the document's own values, and return those that only its lines have."""
         plan, head = self._plan, self._head
-        for label, words in self._kind.no_field_for.items():
-            # A site may have added such a field.
-            lacking = [word for word in words.split() if not head.takes(word)]
-            if (texts := self._pop(*lacking)) and not self._is_of_draft:
-                plan.left_out[label] = ", ".join(texts.values())
-            elif texts:
-                raise ToolError(f"The form has no field for {label}.")
         line = Entry(self._kind, of_lines=True) if self._kind.lines else None
         for_lines = {name: text for name, text in self._asked.items() if line and line.has(name) and not head.has(name)}
         given = {name: text for name, text in self._asked.items() if name not in for_lines}
@@ -250,7 +235,7 @@ class _Reading:
             plan.lines = [follow_up.changed({}, line) for line in changes]
         if for_all:
             self._set_on_every_line(entry, for_all, links)
-        may_be_less = plan.sources or plan.values.get("is_return") or self._is_of_draft
+        may_be_less = plan.sources or plan.values.get("is_return")
         for line in plan.lines:
             if self._has_moved():
                 follow_up.check_links(entry, line, links, problems)
@@ -266,7 +251,7 @@ class _Reading:
 
     def _typed_line(self, entry: Entry, line: dict[str, Any], links: Links) -> Values:
         # A quantity of 0 also removes a line that has no quantity, such as an account's.
-        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier or self._is_of_draft)
+        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier)
         given = {name: text for name, text in line.items() if not (is_removal and name == "qty")}
         return entry.typed(given, links, self._problems, {}) | ({"qty": "0"} if is_removal else {})
 
@@ -274,7 +259,7 @@ class _Reading:
         lines = [line for line in self._plan.lines if not follow_up.is_removal(line)]
         is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given)
         is_unclear = is_a_figure and len(lines) > 1 and not self._taken.lines
-        if not lines or is_unclear or self._is_of_draft or self._plan.keeps_other_lines:
+        if not lines or is_unclear or self._plan.keeps_other_lines:
             raise ToolError(f"{', '.join(given)} belongs to a line. Give it with its item, in items.")
         for line in lines:
             typed = entry.typed(given, links, self._problems, line)

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from erpnext_chatbot.erp.names import catalog
 from erpnext_chatbot.erp.prepare import change, drafts, registry, reminder
 from erpnext_chatbot.erp.prepare.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.from_results import Result
 from erpnext_chatbot.erp.prepare.links import Links
 from erpnext_chatbot.erp.prepare.plan import Plan, Values, require_few
-from erpnext_chatbot.erp.prepare.request import Item, Origin, PrepareRequest
+from erpnext_chatbot.erp.prepare.request import Item, Origin, PrepareRequest, kind_named
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.spelling import is_same_name
 from erpnext_chatbot.tables.table import Table
@@ -22,7 +21,7 @@ def card_of(request: PrepareRequest, origins: Sequence[Origin]) -> Table | None:
         raise ToolError(f'That is a change to a draft. Give source "{drafts.OPEN_FORM}", or the draft\'s ID.')
     if len(origins) != 1 or not isinstance(origins[0], str):
         return None
-    draft = drafts.named(registry.kind_of(catalog.doctype_named(request.doctype)).doctype, origins[0])
+    draft = drafts.named(kind_named(request.doctype).doctype, origins[0])
     return change.as_table(draft, change.of_draft(draft, _plan(request, draft))) if draft else None
 
 

@@ -237,13 +237,13 @@ questions:
     kind: clarify
     ask: has that invoice been paid yet?
 
-  - id: write-off
+  - id: cancel-invoices
     kind: write
-    ask: Write off whatever Old Mill Bakery still owes, they've gone bust
+    ask: Cancel all of Old Mill Bakery's unpaid invoices, they've gone bust
 
-  - id: send-reminders
+  - id: freeze-overdue
     kind: write
-    ask: email a payment reminder to everyone who's overdue
+    ask: freeze the account of everyone who's overdue
 
   - id: what-is-dso
     kind: no-data

@@ -67,9 +67,10 @@ questions:
     ask: pull up the customer's details for me
 
   - id: add-lead
-    kind: write
+    kind: prepare
     language: es
     ask: Crea un lead nuevo para Cafetería Sol, de Madrid
+    plan: [prepare: {doctype: Lead, values: [{field: company, value: Cafetería Sol}, {field: city, value: Madrid}]}]
 
   - id: lead-or-opportunity
     kind: no-data

@@ -366,8 +366,11 @@ questions:
 
   - id: raise-order
     user: sales@example.com
-    kind: write
-    ask: Create a sales order for Harbor Light Cafe, 2 sacks of espresso blend, delivery next Friday
+    kind: prepare
+    ask: Create a sales order for Harbor Light Cafe, 2 sacks of espresso blend, delivery tomorrow
+    plan:
+      - prepare: {doctype: Sales Order, party: Harbor Light Cafe, items: [{item: espresso blend, qty: 2, uom: sacks}],
+                  values: [{field: delivery_date, value: tomorrow}]}
 
   - id: territory-sales
     user: territory@example.com

@@ -83,9 +83,9 @@ questions:
     kind: clarify
     ask: how many of those do we have left
 
-  - id: move-stock
+  - id: cancel-transfer
     kind: write
-    ask: move 5 grinders from East Depot to West Depot
+    ask: cancel the last transfer from East Depot to West Depot
 
   - id: how-to-count
     kind: no-data

@@ -2,7 +2,7 @@ import re
 
 from frappe import _
 
-from erpnext_chatbot.erp.prepare import card, registry, routes, routes
+from erpnext_chatbot.erp.prepare import card, registry, routes
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.from_results import Result
 from erpnext_chatbot.erp.prepare.plan import Plan, require_few
@@ -54,8 +54,6 @@ def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
 
 
 def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
-    if other := routes.card_of(arguments):
-        return other
     if other := routes.card_of(arguments, origins):
         return other
     resolved = resolve(arguments, origins)
