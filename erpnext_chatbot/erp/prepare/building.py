@@ -16,6 +16,6 @@ def prepared(plan: Plan) -> Prepared:
     with sealed():
         rights.require(plan, kind)
         made = build(plan)
-        rights.require_built(made)
+        rights.require_built(made.doc)
         review(made, kind)
     return made

@@ -63,7 +63,7 @@ class Entry:
         self.fields = parent.child(parent.require(str(kind.lines))) if of_lines else parent
         self._levels = {0, *parent.meta.get_permlevel_access("write")}
         # A kind that has a word for a field fills it itself, even where the form does not let it be typed.
-        words = kind.words | (kind.line_words if of_lines else {})
+        words = kind.words | kind.line_words if of_lines else {"warehouse": "set_warehouse"} | kind.words
         self._vouched = {*words.values(), kind.line_key, kind.name_field}
         self._words = {frappe.scrub(word): fieldname for word, fieldname in words.items()}
         self._states = set() if of_lines else _state_fields(parent.meta)
@@ -71,6 +71,12 @@ class Entry:
     def has(self, name: str) -> bool:
         meant = self._meant(name)
         return bool(self.fields.lookup(meant)) or frappe.scrub(meant) in self.fields.hidden
+
+    def takes(self, name: str) -> bool:
+        try:
+            return bool(self.field(name))
+        except ToolError:
+            return False
 
     def field(self, name: str) -> Any:
         """Return the field that a fieldname, label or everyday word means, if the user could type in it."""
@@ -83,7 +89,8 @@ class Entry:
         if df.fieldtype in table_fields:
             advice = "Give its rows as items." if df.fieldname == self.kind.lines else "Leave it for the form."
             raise ToolError(f"{what} is a table. {advice}")
-        if df.fieldtype not in (*NUMBERS, *_TEXTS, *_OTHERS):
+        is_carried = df.fieldtype == "Read Only" and df.fieldname in self._vouched
+        if df.fieldtype not in (*NUMBERS, *_TEXTS, *_OTHERS) and not is_carried:
             raise ToolError(f"{what} can only be filled in on the form.")
         if (df.read_only or df.hidden) and df.fieldname not in self._vouched:
             raise ToolError(f"{what} cannot be typed in, since ERPNext fills it. Leave it out.")

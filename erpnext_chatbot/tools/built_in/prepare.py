@@ -54,7 +54,7 @@ def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
 
 
 def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
-    if other := routes.card_of(arguments):
+    if other := routes.card_of(arguments, origins):
         return other
     resolved = resolve(arguments, origins)
     made = prepared(resolved.plan)

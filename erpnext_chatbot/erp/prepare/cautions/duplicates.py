@@ -96,7 +96,8 @@ def _is_like(one: str, other: str) -> bool:
     """Return whether two names differ by a slip, or one is the other's two or more words and some besides."""
     one, other = name_words(one), name_words(other)
     fewer, more = sorted((set(one.split()), set(other.split())), key=len)
-    return (len(fewer) > 1 and fewer <= more) or fuzz.token_sort_ratio(one, other) >= _ALIKE_PERCENT
+    likeness = max(fuzz.ratio(one, other), fuzz.token_sort_ratio(one, other))
+    return (len(fewer) > 1 and fewer <= more) or likeness >= _ALIKE_PERCENT
 
 
 def same_email_or_tax_id(made: Prepared) -> Iterator[Caution]:

@@ -1,5 +1,6 @@
 import { call } from "../api.js";
 import { el } from "../dom.js";
+import { keep_on_lines } from "./kept_on_lines.js";
 import { note_opened } from "./apply_change.js";
 
 /** Opens a card's document unsaved, as ERPNext's own Create buttons do. It throws if that is refused. */
@@ -8,12 +9,23 @@ export async function open_form(address, { replace_route = false } = {}) {
   await frappe.model.with_doctype(doc.doctype);
   frappe._link_titles = Object.assign(frappe._link_titles ?? {}, link_titles);
   frappe.model.sync(doc);
+  keep_on_lines(doc);
   note_opened(doc.name, address);
   if (changes.length + warnings.length > 0) tell_in_form(doc, [...changes, ...warnings]);
   frappe.route_flags.replace_route = replace_route;
   const routed = frappe.set_route("Form", doc.doctype, doc.name);
   frappe.route_flags.replace_route = false;
   await routed;
+  if (doc.__onload?.chatbot_has_no_source) act_as_typed(doc);
+}
+
+/** ERPNext fetches no party's defaults, prices or exchange rates for a document that it takes as mapped. That
+ * protects the prepared values while the form loads, and must end before the user changes anything. */
+function act_as_typed(doc) {
+  const release = () => frappe.after_ajax(() => delete doc.__onload?.load_after_mapping);
+  for (const event of ["pointerdown", "keydown"]) {
+    document.addEventListener(event, release, { once: true, capture: true });
+  }
 }
 
 /** Keeps the lines above the document until it is saved. Each refresh would clear the form's own headline. */
