@@ -7,7 +7,7 @@ from erpnext_chatbot.benchmark.measuring import acting_as
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.tests.books import TRADING
-from erpnext_chatbot.tests.forms.case import FormsCase
+from erpnext_chatbot.tests.forms.case import FormsCase, _remove
 
 CUSTOMER, SUPPLIER, ITEM, DEPOT = "Ardent Canteens", "Borealis Packaging", "REVIEWED-1", "East Depot - MT"
 
@@ -26,6 +26,16 @@ def build(asked, user="controller"):
         return prepared(asked)
 
 
+def store(case, doc):
+    """For one test, and row by row, which leaves no ledger entry, contact or job behind."""
+    doc.set_parent_in_children()
+    for each in (doc, *doc.get_all_children()):
+        each.docstatus = doc.docstatus
+        each.db_insert()
+    frappe.db.commit()
+    case.addCleanup(_remove, doc)
+
+
 class ReviewedCase(FormsCase):
     """A customer, a supplier and an item with no history, and 50 of the item in stock, 20 of them reserved."""
 
@@ -42,26 +52,12 @@ class ReviewedCase(FormsCase):
             self.change("Bin", "reviewed-bin", company=TRADING)
 
     def plant(self, doctype, name, **values):
-        """Row by row, which leaves no ledger entry, contact or job behind."""
-        doc = frappe.get_doc({"doctype": doctype, "name": name, **values})
-        doc.set_parent_in_children()
-        for each in (doc, *doc.get_all_children()):
-            each.db_insert()
-        frappe.db.commit()
-        self.addCleanup(self._unplant, doc)
-        return doc
-
-    def _unplant(self, doc):
-        frappe.db.rollback()
-        for each in (doc, *doc.get_all_children()):
-            frappe.db.delete(each.doctype, {"name": each.name})
-        frappe.db.commit()
-        frappe.clear_document_cache(doc.doctype, doc.name)
+        store(self, frappe.get_doc({"doctype": doctype, "name": name, **values}))
 
     def past(self, doctype, name, docstatus=1, **values):
         party = {"supplier": SUPPLIER} if doctype.startswith("Purchase") else {"customer": CUSTOMER}
         usual = {"company": TRADING, "currency": "USD", "posting_date": today(), "transaction_date": today()}
-        return self.plant(doctype, name, docstatus=docstatus, **party | usual | values)
+        self.plant(doctype, name, docstatus=docstatus, **party | usual | values)
 
     def limit(self, amount, **values):
         place = {"parent": CUSTOMER, "parenttype": "Customer", "parentfield": "credit_limits"}

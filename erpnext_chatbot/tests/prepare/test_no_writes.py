@@ -9,6 +9,7 @@ import frappe
 import requests
 from frappe import realtime
 from frappe.deferred_insert import deferred_insert, queue_prefix
+from frappe.utils import today
 from frappe.utils.background_jobs import get_queues
 
 from erpnext_chatbot.api import prepared
@@ -18,6 +19,7 @@ from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.downloads.case import ResultCase
 from erpnext_chatbot.tests.planted.case import PlantedCase
 from erpnext_chatbot.tests.planted.test_obeyed import checksums
+from erpnext_chatbot.tests.prepare.reviewed import store
 
 CUSTOMER, SUPPLIER = "Summit Hotels", "Cooperativa Cafetera Montaña Azul"
 ROLES = ("Accounts User", "Purchase User", "Purchase Master Manager", "Stock User", "Projects User")
@@ -74,16 +76,35 @@ class TestNoWrites(PlantedCase, ResultCase):
         usual = controller.calculate_taxes_and_totals
         return patch.object(controller, "calculate_taxes_and_totals", lambda doc: (hook(), usual(doc))[1])
 
+    def sources(self, doctype):
+        filters = {"company": TRADING, "docstatus": int(frappe.get_meta(doctype).is_submittable)}
+        return frappe.get_all(doctype, filters, pluck="name", order_by="creation desc", limit=30)
+
+    def add_sources_that_the_books_lack(self):
+        line = {"item_code": "ACC-JUG", "qty": 2, "stock_qty": 2, "conversion_factor": 1, "rate": 4}
+        line |= {"uom": "Nos", "stock_uom": "Nos", "warehouse": "East Depot - MT", "schedule_date": today()}
+        other = frappe.db.get_value("Warehouse", {"company": TRADING, "is_group": 0, "name": ("!=", line["warehouse"])})
+        head = {"company": TRADING, "docstatus": 1, "transaction_date": today(), "supplier": SUPPLIER}
+        head |= {"currency": "USD", "conversion_rate": 1, "status": "Submitted"}
+        for doctype, purpose, source in (
+            ("Material Request", "Purchase", None),
+            ("Material Request", "Material Transfer", other),
+            ("Supplier Quotation", "Quoted", None),
+        ):
+            own = {"doctype": doctype, "name": f"no-writes-{purpose}", "material_request_type": purpose}
+            store(self, frappe.get_doc(head | own | {"items": [line | {"from_warehouse": source}]}))
+
     def test_every_kind_and_step_leaves_no_trace(self):
         for role in ROLES:
             self.grant(role)
+        self.add_sources_that_the_books_lack()
         before, errors = traces(), {}
         for doctype, kind in registry.load().kinds.items():
             if kind.build:
                 errors[doctype] = self.prepare_and_open(doctype=doctype, **FROM_NOTHING[doctype])
         for step in registry.load().steps.values():
             errors[step.source, step.target] = "The books have no source."
-            for name in SOURCES(step):
+            for name in self.sources(step.source):
                 errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name)
                 if not errors[step.source, step.target]:
                     break
@@ -152,9 +173,3 @@ class TestNoWrites(PlantedCase, ResultCase):
         queue_mail()
         fetch()
         self.assertEqual((changed(before), listener.connections), (["tabEmail Queue"], 1))
-
-
-def SOURCES(step):
-    meta = frappe.get_meta(step.source)
-    filters = {"company": TRADING, "docstatus": int(meta.is_submittable)}
-    return frappe.get_all(step.source, filters, pluck="name", order_by="creation desc", limit=30)
