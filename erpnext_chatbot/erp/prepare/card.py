@@ -27,6 +27,7 @@ _PARTY_FIELDS = {
     "party": "party_name",
     "party_name": "customer_name",
 }
+_OWN_CURRENCY = "__currency"
 _UNIT_FIELDS = {"qty": "uom", "stock_qty": "stock_uom", "transfer_qty": "stock_uom"}
 # A document that was never stored holds its values as they were set, often as text.
 _PARSERS: dict[str, Callable[[Any], Cell]] = {
@@ -43,7 +44,7 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     """Return the card. `replaces` is the handle of an earlier card that this one is a change to."""
     plan, doc = made.plan, made.doc
     kind, fields = registry.kind_of(plan.doctype), access.fields_of(plan.doctype)
-    head = {name: doc.get(name) for name in fields.readable}
+    head = {name: doc.get(name) for name in fields.readable} | {_OWN_CURRENCY: made.currency}
     doctypes = list(dict.fromkeys(filter(None, [kind.doctype, plan.source_doctype, *made.doctypes])))
     source = Source("prepared", kind.doctype, head.get("company"), doctypes=doctypes, basis="records")
     party = _party_fields(fields, head)
@@ -79,7 +80,7 @@ def _party_fields(fields: access.Fields, head: dict[str, Any]) -> list[str]:
 
 def _heading(made: Prepared, kind: Kind, fields: access.Fields, head: dict[str, Any], party: list[str]) -> Cells:
     plan = made.plan
-    asked = [name for name in plan.values if name not in kind.totals]
+    asked = [made.moved.get(name, name) for name in plan.values if name not in kind.totals]
     # A party's name that repeats its ID would only take room.
     repeats = {_PARTY_FIELDS[party[0]]} if len(party) == 1 else set()
     shown = [name for name in kind.shown if name not in repeats]
@@ -165,6 +166,8 @@ def _column(df: Any, records: list[Any], readable: dict[str, Any], head: dict[st
         return replace(column, link=doctypes.pop()) if len(doctypes) == 1 else column
     if df.fieldtype == "Percent":
         return replace(column, unit="%")
+    if df.fieldtype == "Currency" and not df.options and head[_OWN_CURRENCY]:
+        return replace(column, unit=head[_OWN_CURRENCY])
     if df.fieldtype == "Currency" and ":" in (df.options or ":"):
         company = head.get("company")
         return replace(column, unit=company and frappe.get_cached_value("Company", company, "default_currency"))

@@ -22,6 +22,8 @@ class Prepared:
     missing: list[str] = field(default_factory=list)
     # Fields of the plan whose values belong in another field of the document, with that field.
     moved: dict[str, str] = field(default_factory=dict)
+    # The currency of the amounts whose fields name none, if it is not the company's.
+    currency: str | None = None
 
 
 @dataclass(frozen=True)

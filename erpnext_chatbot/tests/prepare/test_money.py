@@ -12,6 +12,7 @@ from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tests.books import TRADING, BooksCase, call, cents, records
 
 BANK, SAVINGS, CASH = "Operating Account - MT", "Savings Account - MT", "Cash - MT"
@@ -113,6 +114,16 @@ class TestPaymentFromNothing(MoneyCase):
         self.assertIn("not allocated", repr(table.source))
         self.assertNotIn("_balance", repr(table))
 
+    def test_the_card_gives_each_amount_in_its_own_currency(self):
+        values = [{"field": "amount", "value": "1000"}, {"field": "exchange_rate", "value": "0.15"}]
+        card = call("prepare", doctype="Payment Entry", party=parties.CLOUD_PEAK.name, values=values).source
+        totals = cards.parts(card)["totals"]
+        shown = {each.name: (cents(float(cell)), each.unit) for each, cell in zip(totals.columns, totals.rows[0], strict=True)}
+        in_yuan = dict.fromkeys(("unallocated_amount", "received_amount"), (1000, "CNY"))
+        self.assertEqual(shown, in_yuan | {"paid_amount": (150, "USD")})
+        self.assertEqual(card.prepared["warnings"], [])
+        self.assertEqual(card.prepared["missing"], ["Cheque/Reference No", "Cheque/Reference Date"])
+
     def test_a_mode_of_payment_brings_its_account(self):
         doc = self.made(payment(parties.SWIFT, paid_amount="40", mode_of_payment="Cash")).doc
         self.assertEqual((doc.payment_type, doc.paid_from, doc.paid_to), ("Pay", CASH, "Creditors - MT"))
@@ -122,7 +133,6 @@ class TestPaymentFromNothing(MoneyCase):
         self.assertEqual(cents(received.received_amount), cents(1000 * todays_rate("EUR")))
         made = self.made(payment(parties.CLOUD_PEAK, paid_amount="1000", source_exchange_rate="0.15"))
         self.assertEqual((made.doc.received_amount, made.doc.paid_amount), (1000, 150))
-        self.assertNotIn("1,000", " ".join(made.warnings))
 
     def test_an_amount_in_the_banks_currency_is_converted(self):
         values = {"paid_amount": "1200", "paid_from_account_currency": "USD", "source_exchange_rate": "1.2"}
@@ -144,7 +154,6 @@ class TestPaymentFromNothing(MoneyCase):
             (payment(grocer, paid_amount="5", paid_to=RENT), "bank or cash"),
             (payment(grocer, paid_amount="5", paid_to="Cash - ME"), TRADING),
             (payment(grocer, paid_amount="5", paid_from_account_currency="GBP"), "kept in GBP"),
-            (payment(grocer, paid_amount="5", paid_to_account_balance="0"), "balance"),
             (payment(cafe, received_amount="5"), "in EUR or in USD"),
             (payment(cafe, paid_amount="5", posting_date="2001-01-01"), "no exchange rate"),
             (Plan("Payment Entry", TRADING, values={"paid_amount": "5", "paid_to": BANK}), "paid_from"),
@@ -274,7 +283,7 @@ class TestJournal(MoneyCase):
 
     def test_a_line_against_an_invoice_has_its_rate_and_settles_it(self):
         invoice = self.invoice(parties.ETOILE, 100, conversion_rate=1.25)
-        plan = journal(line("Write Off - MT", 50), line("Debtors EUR - MT", credit=40, reference_name=invoice.name))
+        plan = journal(line("Write Off - MT", 50), line("Debtors EUR - MT", credit=40, reference_type=invoice.doctype, reference_name=invoice.name))
         plan.party_type, plan.party = "Customer", parties.ETOILE.name
         self.assertEqual(self.left_after(self.made(plan).doc, invoice), [60])
 
@@ -293,7 +302,7 @@ class TestJournal(MoneyCase):
             (journal(line(RENT, 5, 5)), "either a debit or a credit"),
             (journal(line(RENT, -5)), "either a debit or a credit"),
             (journal(line("Indirect Expenses - MT", 5)), "group"),
-            (journal(line(RENT, 5, party=parties.SWIFT.name)), "takes no party"),
+            (journal(line(RENT, 5, party=parties.SWIFT.name)), "cannot take"),
             (journal(line("Debtors EUR - MT", 5), posting_date="2001-01-01"), "no exchange rate"),
         ):
             with self.subTest(words):

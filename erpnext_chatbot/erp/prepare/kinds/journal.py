@@ -6,17 +6,18 @@ import frappe
 from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
 from erpnext.accounts.doctype.journal_entry.journal_entry import get_account_details_and_party_type
 from frappe import _
-from frappe.utils import flt
 
-from erpnext_chatbot.erp import asker, documents, versions
-from erpnext_chatbot.erp.names import record_names
+from erpnext_chatbot.erp import asker, versions
+from erpnext_chatbot.erp.prepare import new_form
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.kinds import ledger
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import ToolError
 
 _AMOUNTS = ("debit_in_account_currency", "credit_in_account_currency")
-_INVOICES = {"Customer": "Sales Invoice", "Supplier": "Purchase Invoice"}
+_REMARK_WORDS = "remark remarks user_remark note narration"
+# ERPNext also lets these stand on a receivable or an equity account.
+_ON_OTHER_ACCOUNTS = ("Employee", "Shareholder")
 
 
 def _build(plan: Plan) -> Prepared:
@@ -24,10 +25,8 @@ def _build(plan: Plan) -> Prepared:
         raise ToolError("Give items: each an account, with debit or credit in its values.")
     if plan.values.get("from_template"):
         raise ToolError("A template is chosen in the form. Give its accounts as items instead.")
-    doc = frappe.new_doc("Journal Entry")
-    doc.update({"company": plan.company, "posting_date": str(asker.today())})
-    doc.letter_head = frappe.get_cached_value("Company", doc.company, "default_letter_head") or doc.letter_head
-    doc.update(plan.values)
+    doc = new_form.started(plan).doc
+    doc.posting_date = doc.posting_date or asker.today()
     if plan.values.get("remark") and doc.meta.has_field("custom_remark"):
         doc.custom_remark = 1
     for line in plan.lines:
@@ -49,17 +48,17 @@ def _enter_line(doc: Any, plan: Plan, line: Values) -> None:
     row.update({name: doc.accounts[0].get(name) for name in ("cost_center", *get_accounting_dimensions())})
     # Any rate but 1 keeps ERPNext from looking one up, which it would do on the web.
     details = get_account_details_and_party_type(line["account"], doc.posting_date, doc.company, exchange_rate=2)
-    row.update(details | line | {name: flt(line.get(name)) for name in _AMOUNTS})
-    row.account_currency = details["account_currency"]
+    row.update(details | dict.fromkeys(_AMOUNTS, 0.0))
+    new_form.enter(row, line)
+    row.account, row.account_currency = line["account"], details["account_currency"]
     if min(amounts := [row.get(name) for name in _AMOUNTS]) < 0 or all(amounts):
         raise ToolError(f"Give {row.account} either a debit or a credit, above zero. Ask the user which.")
     _enter_party(row, plan)
-    against = _referred_to(row)
     if row.account_currency == doc.company_currency:
         row.exchange_rate = 1.0
-    elif row.reference_type in _INVOICES.values() and against:
+    elif row.reference_type in ("Sales Invoice", "Purchase Invoice") and row.reference_name:
         # Saving puts the invoice's rate in the place of any other.
-        row.exchange_rate = against.conversion_rate
+        row.exchange_rate = frappe.db.get_value(row.reference_type, row.reference_name, "conversion_rate")
     elif "exchange_rate" in line:
         row.exchange_rate = ledger.above_zero(line["exchange_rate"], "The exchange rate")
     else:
@@ -67,23 +66,14 @@ def _enter_line(doc: Any, plan: Plan, line: Values) -> None:
 
 
 def _enter_party(row: Any, plan: Plan) -> None:
-    if row.party and not row.party_type:
-        raise ToolError(f"{row.account} takes no party. Put it on a receivable or payable account's line.")
-    if row.party:
-        row.party = record_names.resolve(row.party_type, row.party)
-    elif plan.party and row.account_type == frappe.db.get_value("Party Type", plan.party_type, "account_type"):
+    if not row.party and plan.party and _is_account_for(row, plan.party_type):
         row.party_type, row.party = plan.party_type, plan.party
+    if row.party and not _is_account_for(row, row.party_type) and row.party_type not in _ON_OTHER_ACCOUNTS:
+        raise ToolError(f"{row.account} cannot take {row.party}. Put a party on its own account's line.")
 
 
-def _referred_to(row: Any) -> Any | None:
-    if not row.reference_name:
-        return None
-    row.reference_type = row.reference_type or _INVOICES.get(row.party_type)
-    if not row.reference_type:
-        raise ToolError(f"Give reference_type with the reference_name on {row.account}.")
-    against = documents.open_document(row.reference_type, row.reference_name)[0]
-    row.reference_name = against.name
-    return against
+def _is_account_for(row: Any, party_type: str | None) -> bool:
+    return bool(party_type and row.account_type == frappe.get_cached_value("Party Type", party_type, "account_type"))
 
 
 def _warnings(doc: Any) -> list[str]:
@@ -113,18 +103,19 @@ KINDS = (
         shown=("voucher_type", "posting_date", "cheque_no", "cheque_date", versions.JOURNAL_REMARK),
         shown_on_lines=("account", "party", "cost_center", *_AMOUNTS),
         totals=("total_credit", "total_debit"),
-        words={
-            "debit": "debit_in_account_currency",
-            "credit": "credit_in_account_currency",
-            "date": "posting_date",
-            "type": "voucher_type",
-            "reference": "cheque_no",
-            "reference_no": "cheque_no",
-            "reference_date": "cheque_date",
-            "invoice": "reference_name",
-            "customer": "party",
-            "supplier": "party",
-            **dict.fromkeys(("remark", "remarks", "note", "narration"), versions.JOURNAL_REMARK),
-        },
+        words=new_form.words_for(
+            posting_date="date",
+            voucher_type="type",
+            cheque_no="reference reference_no",
+            cheque_date="reference_date",
+            **{versions.JOURNAL_REMARK: _REMARK_WORDS},
+        ),
+        line_words=new_form.words_for(
+            debit_in_account_currency="debit",
+            credit_in_account_currency="credit",
+            party="customer supplier employee",
+            reference_name="invoice",
+            user_remark=_REMARK_WORDS,
+        ),
     ),
 )

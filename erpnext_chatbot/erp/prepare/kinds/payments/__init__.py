@@ -2,6 +2,7 @@
 
 from erpnext_chatbot.erp.prepare.kind import Kind, Step
 from erpnext_chatbot.erp.prepare.kinds.payments import against_sources, from_nothing
+from erpnext_chatbot.erp.prepare.new_form import words_for
 
 KINDS = (
     Kind(
@@ -17,28 +18,20 @@ KINDS = (
         ),
         shown_on_lines=("reference_name", "payment_term", "outstanding_amount", "allocated_amount"),
         totals=("unallocated_amount", "received_amount", "paid_amount"),
-        words={
-            "amount": "paid_amount",
-            "currency": "paid_from_account_currency",
-            "exchange_rate": "source_exchange_rate",
-            "allocated": "allocated_amount",
-            "type": "payment_type",
-            "date": "posting_date",
-            "payment_date": "posting_date",
-            "mode": "mode_of_payment",
-            "payment_method": "mode_of_payment",
-            "account": "paid_to",
-            "from": "paid_from",
-            "from_account": "paid_from",
-            "to": "paid_to",
-            "to_account": "paid_to",
-            "reference": "reference_no",
-            "reference_number": "reference_no",
-            "cheque_no": "reference_no",
-            "cheque_date": "reference_date",
-            "remark": "remarks",
-            "note": "remarks",
-        },
+        words=words_for(
+            paid_amount="amount",
+            paid_from_account_currency="currency",
+            source_exchange_rate="exchange_rate",
+            payment_type="type",
+            posting_date="date payment_date",
+            mode_of_payment="mode payment_method",
+            paid_from="from from_account",
+            paid_to="to to_account account",
+            reference_no="reference reference_number cheque_no",
+            reference_date="cheque_date",
+            remarks="remark note",
+        ),
+        line_words=words_for(allocated_amount="amount allocated"),
     ),
 )
 STEPS = tuple(Step(source, "Payment Entry", against_sources.make) for source in against_sources.PARTY_TYPES)

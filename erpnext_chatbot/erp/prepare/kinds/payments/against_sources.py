@@ -5,6 +5,7 @@ from typing import Any
 import frappe
 from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
 from erpnext.accounts.doctype.payment_entry.payment_entry import get_payment_entry
+from frappe.utils import nowdate
 
 from erpnext_chatbot.erp import documents
 from erpnext_chatbot.erp.forms.unsaved import NoExchangeRate
@@ -114,6 +115,6 @@ def _head(entry: Entry, debts: list[Debt]) -> None:
         entry.enter_account(entry.bank, bank)
     if len(debts) > 1:
         doc.update({FROM.rate: None, TO.rate: None})
-    elif str(doc.posting_date) != frappe.utils.nowdate():
+    elif str(doc.posting_date) != nowdate():
         doc.set(FROM.rate, None)
     entry.enter_rates()

@@ -10,15 +10,16 @@ from frappe import _
 from frappe.utils import flt
 
 from erpnext_chatbot.erp import access, versions
+from erpnext_chatbot.erp.prepare import new_form
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.kinds import ledger
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import ToolError
 
 TRANSFER = "Internal Transfer"
-_BALANCES = ("party_balance", "paid_from_account_balance", "paid_to_account_balance")
+# An exchange difference above this share of a payment is more likely a slip.
+_LIKELY_DIFFERENCE = 0.1
 _LEFT_TO_THE_FORM = (
-    *_BALANCES,
     *("sales_taxes_and_charges_template", "purchase_taxes_and_charges_template"),
     *("apply_tax_withholding_amount", "apply_tds", "tax_withholding_category"),
 )
@@ -174,16 +175,15 @@ class Entry:
 
     def finish(self) -> Prepared:
         doc = self.doc
-        doc.update(self.asked)
+        new_form.enter(doc, self.asked)
         if self.asked.get("remarks"):
             # Saving would otherwise write ERPNext's own remarks over them.
             doc.custom_remarks = 1
         doc.setup_party_account_field()
         doc.set_bank_account_data()
         doc.set_amounts()
-        readable = access.fields_of(doc.doctype).readable
-        doc.update({name: None for name in _BALANCES if name not in readable})
-        self._explain(set(readable))
+        self.made.currency = self.currency
+        self._explain(set(access.fields_of(doc.doctype).readable))
         return self.made
 
     def _explain(self, readable: set[str]) -> None:
@@ -196,7 +196,11 @@ class Entry:
         loss = sum(row.amount for row in doc.deductions if row.is_exchange_gain_loss)
         if loss and "deductions" in readable:
             words = _("It books an exchange loss of {0}.") if loss > 0 else _("It books an exchange gain of {0}.")
-            notes.append(words.format(ledger.money(abs(loss), doc.company_currency)))
+            is_large = abs(loss) > _LIKELY_DIFFERENCE * doc.base_paid_amount
+            text = words.format(ledger.money(abs(loss), doc.company_currency))
+            (self.made.warnings if is_large else notes).append(text)
+        if _becomes_an_advance(doc):
+            notes.append(_("Saving moves it to the company's separate account for advances."))
         if doc.difference_amount and "difference_amount" in readable:
             self.made.warnings.append(
                 _("The amounts differ by {0}. It cannot be submitted until they agree.").format(
@@ -207,6 +211,14 @@ class Entry:
 
 def account_of(bank_account: str | None) -> str | None:
     return frappe.get_cached_value("Bank Account", bank_account, "account") if bank_account else None
+
+
+def _becomes_an_advance(doc: Any) -> bool:
+    return bool(
+        doc.party_type in ("Customer", "Supplier")
+        and all(row.reference_doctype.endswith("Order") for row in doc.references)
+        and frappe.get_cached_value("Company", doc.company, "book_advance_payments_in_separate_party_account")
+    )
 
 
 def _holds_money(account: str | None) -> bool:

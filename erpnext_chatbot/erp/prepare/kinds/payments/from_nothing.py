@@ -6,6 +6,7 @@ import frappe
 from erpnext.accounts.doctype.payment_entry.payment_entry import get_bank_cash_account, get_party_details
 from frappe import _
 
+from erpnext_chatbot.erp.prepare import new_form
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.kinds.payments.entry import FROM, TO, TRANSFER, Entry, account_of
 from erpnext_chatbot.erp.prepare.kinds.payments.open_invoices import note_open_invoices
@@ -16,9 +17,7 @@ from erpnext_chatbot.exceptions import ToolError
 def build(plan: Plan) -> Prepared:
     if plan.lines:
         raise ToolError("Give the invoices or orders that are paid as source, not only as items.")
-    doc = frappe.new_doc("Payment Entry")
-    doc.update({"company": plan.company, "payment_type": _direction(plan)})
-    doc.letter_head = frappe.get_cached_value("Company", doc.company, "default_letter_head") or doc.letter_head
+    doc = new_form.started(Plan(plan.doctype, plan.company, values={"payment_type": _direction(plan)})).doc
     entry = Entry(plan, doc)
     if doc.payment_type == TRANSFER:
         _enter_transfer(entry)
