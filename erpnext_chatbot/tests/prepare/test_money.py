@@ -1,6 +1,7 @@
 """Payments and journals. Each is built on the tools' connection unless a test has changed the books."""
 
 from contextlib import nullcontext
+from unittest.mock import patch
 
 import frappe
 from frappe.utils import add_days, getdate, nowdate
@@ -8,7 +9,9 @@ from frappe.utils import add_days, getdate, nowdate
 from erpnext_chatbot.demo.books import parties
 from erpnext_chatbot.demo.books.currencies import exchange_rate
 from erpnext_chatbot.erp import versions
+from erpnext_chatbot.erp.access.party import Party, locked_to
 from erpnext_chatbot.erp.database.read_only import read_only
+from erpnext_chatbot.erp.prepare import seal
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
@@ -61,7 +64,7 @@ class MoneyCase(BooksCase):
     def made(self, plan, user="controller"):
         frappe.set_user(f"{user}@example.com")
         try:
-            with self.connection():
+            with patch.object(seal, "read_only", self.connection):
                 return prepared(plan)
         finally:
             frappe.set_user("Administrator")
@@ -110,9 +113,14 @@ class TestPaymentFromNothing(MoneyCase):
 
     def test_everyday_words_make_a_card_with_no_balance(self):
         values = [{"field": "amount", "value": "1200"}, {"field": "mode", "value": "Cash"}]
-        table = call("prepare", doctype="Payment Entry", party=parties.GREENFIELD.name, values=values)
-        self.assertIn("not allocated", repr(table.source))
-        self.assertNotIn("_balance", repr(table))
+        request = {"doctype": "Payment Entry", "party": parties.GREENFIELD.name, "values": values}
+        for chat in (nullcontext(), locked_to(Party("Customer", parties.GREENFIELD.name))):
+            with chat:
+                table = call("prepare", **request)
+                self.assertIn("not allocated", repr(table.source))
+                self.assertNotIn("_balance", repr(table))
+                balance = {"field": "paid_to_account_balance", "value": "0"}
+                self.refused("prepare", **request | {"values": [*values, balance]})
 
     def test_the_card_gives_each_amount_in_its_own_currency(self):
         values = [{"field": "amount", "value": "1000"}, {"field": "exchange_rate", "value": "0.15"}]
@@ -188,8 +196,12 @@ class TestPaymentAgainstSources(MoneyCase):
     def test_an_invoice_is_paid_on_the_read_only_connection(self):
         wanted = {"company": TRADING, "docstatus": 1, "outstanding_amount": (">", 0), "currency": "USD"}
         invoice = frappe.get_last_doc("Sales Invoice", wanted)
-        rows = records(call("prepare", doctype="Payment Entry", source=[invoice.name]))
-        self.assertEqual(sum(row["allocated_amount"] for row in rows), cents(invoice.outstanding_amount))
+        request = {"doctype": "Payment Entry", "source": [invoice.name]}
+        part = [{"item": invoice.name, "values": [{"field": "amount", "value": "0.5"}]}]
+        with locked_to(Party("Customer", invoice.customer)):
+            for items, paid in (([], invoice.outstanding_amount), (part, 0.5)):
+                rows = records(call("prepare", **request, items=items))
+                self.assertEqual(sum(row["allocated_amount"] for row in rows), cents(paid))
 
     def test_a_part_goes_to_the_earliest_instalments(self):
         invoice = self.invoice(parties.BREWTECH, 1000, payment_terms_template="Three Instalments")
