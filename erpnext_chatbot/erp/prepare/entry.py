@@ -43,7 +43,10 @@ class Problems:
         try:
             yield
         except ToolError as error:
-            self._found.setdefault(str(error), error)
+            self.add(error)
+
+    def add(self, error: ToolError) -> None:
+        self._found.setdefault(str(error), error)
 
     def raise_any(self) -> None:
         if not self._found:
@@ -64,7 +67,7 @@ class Entry:
         self._levels = {0, *parent.meta.get_permlevel_access("write")}
         # A kind that has a word for a field fills it itself, even where the form does not let it be typed.
         words = kind.words | kind.line_words if of_lines else {"warehouse": "set_warehouse"} | kind.words
-        self._vouched = {*words.values(), kind.line_key, kind.name_field}
+        self._vouched = {*words.values(), kind.line_key}
         self._words = {frappe.scrub(word): fieldname for word, fieldname in words.items()}
         self._states = set() if of_lines else _state_fields(parent.meta)
 
@@ -98,7 +101,7 @@ class Entry:
 
     def typed(self, given: Mapping[str, Any], links: Links, problems: Problems, beside: Values) -> Values:
         """Return the values by fieldname, with None for an empty one. `beside` holds those typed earlier."""
-        named = {}
+        named: dict[str, tuple[Any, Any]] = {}
         for name, value in given.items():
             with problems.noted():
                 df = self.field(name)

@@ -16,6 +16,8 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.spelling import is_same_name
 
 HOOK = "chatbot_documents"
+# An email and no DocType, which a site allows or not as it does a kind.
+REMINDER = "Payment Reminder"
 
 
 @dataclass
@@ -50,27 +52,25 @@ def load() -> Known:
 
 def allowed() -> dict[str, Kind]:
     """Return the kinds that the site lets users prepare."""
-    if not settings.prepare():
-        return {}
+    return {doctype: kind for doctype, kind in load().kinds.items() if is_allowed(doctype)}
+
+
+def is_allowed(doctype: str) -> bool:
     named = settings.prepare_doctypes()
-    return {
-        doctype: kind
-        for doctype, kind in load().kinds.items()
-        if not named or any(is_same_name(each, doctype) for each in named)
-    }
+    return settings.prepare() and (not named or any(is_same_name(each, doctype) for each in named))
 
 
 def allowing_nothing() -> list[str]:
     """Return the entries of chatbot_prepare_doctypes that name no kind."""
-    known = load().kinds
+    known = [*load().kinds, REMINDER]
     return [each for each in settings.prepare_doctypes() if not any(is_same_name(each, k) for k in known)]
 
 
 def kind_of(doctype: str) -> Kind:
-    if not (kinds := allowed()):
+    if not settings.prepare():
         raise NoAccess("Preparing documents is turned off on this site.")
-    if doctype not in kinds:
-        raise ToolError(f"A {doctype} cannot be prepared. These can: {', '.join(kinds)}.")
+    if doctype not in (kinds := allowed()):
+        raise ToolError(f"A {doctype} cannot be prepared. These can: {', '.join(kinds) or 'none'}.")
     return kinds[doctype]
 
 

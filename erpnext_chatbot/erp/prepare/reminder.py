@@ -14,12 +14,13 @@ from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.measure_request import MeasureRequest
 from erpnext_chatbot.erp.measures.run_measure import run_measure
 from erpnext_chatbot.erp.names import record_names
+from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.request import PrepareRequest
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Column, Source, Table
 
-NAME = "Payment Reminder"
+NAME = registry.REMINDER
 _LONGEST_OPENING = 400
 _USAGE = f'A {NAME} takes party, company and at most values [{{field: "opening", value: one sentence}}].'
 
@@ -50,6 +51,8 @@ def of_request(request: PrepareRequest) -> Reminder:
 
 def as_table(reminder: Reminder) -> Table:
     """Return the open items, with the email around them in `source.offer`. Needs `read_only`."""
+    if not registry.is_allowed(NAME):
+        raise NoAccess(_("Payment reminders are turned off on this site."))
     customer, fields = documents.open_document("Customer", reminder.customer)
     if not customer.has_permission("email"):
         raise NoAccess(_("You have no permission to email the customer {0}.").format(customer.name))

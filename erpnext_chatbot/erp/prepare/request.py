@@ -110,8 +110,7 @@ class _Reading:
             self._choose_company(company)
         except ToolError as error:
             # Without the company, no other name can be judged.
-            with self._problems.noted():
-                raise error
+            self._problems.add(error)
             self._problems.raise_any()
         new_form.set_aside(self._asked, kind, plan)
         links = Links(self._company_of_links(), plan.party if plan.party_type == "Supplier" else None)
@@ -171,7 +170,7 @@ class _Reading:
 
     def _party_as_value(self, text: str) -> None:
         """Take the party of a kind that has none, such as a new Customer, as its name."""
-        if not (fieldname := self._kind.name_field):
+        if not (fieldname := self._kind.words.get("name")):
             raise ToolError(f"A {self._kind.doctype} has no party. Give its fields as values.")
         if self._asked.setdefault(fieldname, text) != text:
             raise ToolError(f"A {self._kind.doctype}'s party is its {fieldname}, which is given twice.")
@@ -240,8 +239,7 @@ class _Reading:
             if self._has_moved():
                 follow_up.check_links(entry, line, links, problems)
             if "qty" in line and Decimal(line["qty"]) <= 0 and not may_be_less:
-                with problems.noted():
-                    raise ToolError(f"The qty of {line.get(key)!r} must be above 0.")
+                problems.add(ToolError(f"The qty of {line.get(key)!r} must be above 0."))
 
     def _line_of(self, item: Item) -> dict[str, Any]:
         own = {self._kind.line_key: item.item, "qty": item.qty, "uom": item.uom, "rate": item.rate}

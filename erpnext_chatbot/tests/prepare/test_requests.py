@@ -282,6 +282,7 @@ class TestSettings(RequestCase):
     def test_the_doctypes_can_be_limited(self):
         self.configure(chatbot_prepare_doctypes=["todo", "Quote"])
         self.assertIn("These can: ToDo.", self.error(**QUOTE))
+        self.assertIn("turned off", self.error(doctype="Payment Reminder", party=HOTELS))
         self.assertNotIn("Quotation", registry.TOOLS["prepare"].spec()["description"])
         self.assertIn("these cannot be prepared: Quote", [each.detail for each in checks._settings()])
 

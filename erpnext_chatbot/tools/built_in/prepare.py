@@ -26,7 +26,8 @@ def _description() -> str:
         " return (the source's own doctype). Give names as the user does, with no find first, and only what"
         " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
         " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
-        " changes, qty as the new total, 0 to remove. doctype Payment Reminder drafts an email to party."
+        " changes, qty as the new total, 0 to remove."
+        + (f" doctype {registry.REMINDER} drafts an email to party." if registry.is_allowed(registry.REMINDER) else "")
     )
 
 
@@ -69,7 +70,7 @@ TOOL = Tool(
     PrepareArguments,
     _run,
     gather=_origins,
-    is_offered=lambda: bool(registry.allowed()),
+    is_offered=lambda: bool(registry.allowed()) or registry.is_allowed(registry.REMINDER),
     position=57,
     step=lambda texts: _("Preparing a document"),
     can_be_pinned=False,
