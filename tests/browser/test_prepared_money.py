@@ -77,9 +77,10 @@ def test_a_payment_of_two_invoices_equals_one_made_by_hand(form_of):
 
 def test_a_journal_equals_one_made_by_hand(form_of):
     form = form_of()
+    # The form offers the balancing credit on the second line, which a person clears.
     lines = {
         "Write Off - MT": {"debit_in_account_currency": 100},
-        "Office Rent - MT": {"debit_in_account_currency": 25},
+        "Office Rent - MT": {"credit_in_account_currency": 0, "debit_in_account_currency": 25},
         "Debtors EUR - MT": {"party": CAFE, "exchange_rate": 1.25, "credit_in_account_currency": 100},
     }
     form.new("Journal Entry").enter(multi_currency=1)
