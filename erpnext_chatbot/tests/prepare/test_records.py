@@ -1,5 +1,7 @@
 """New customers, suppliers, leads, tasks and to-dos, as people ask for them."""
 
+import frappe
+
 from erpnext_chatbot.tests.books import EUROPE
 from erpnext_chatbot.tests.prepare.asking_case import AskingCase
 
@@ -49,6 +51,10 @@ class TestRecords(AskingCase):
             (doc.description, doc.allocated_to, str(doc.date), doc.reference_type, doc.reference_name),
             ("Call them", "warehouse@example.com", "2031-03-07", "Customer", "Summit Hotels"),
         )
+        with self.subTest("The user can save it"):
+            frappe.set_user("sales@example.com")
+            self.addCleanup(frappe.set_user, "Administrator")
+            self.assertEqual(doc.insert().assigned_by, "sales@example.com")
 
     def test_a_first_name_is_enough_for_a_user_unless_two_have_it(self):
         for user in ("sales", "Administrator"):

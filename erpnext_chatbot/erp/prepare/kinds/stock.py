@@ -94,6 +94,8 @@ def _stock_entry(plan: Plan) -> Prepared:
     # ERPNext's valuation leaves out this entry's own ledger rows by name, and with no name every entry's.
     doc.name = "new-stock-entry"
     shared = {name: doc.get(above) for name, above in _ABOVE.items()}
+    # Version 16 has a cost center above the lines too.
+    shared |= {name: plan.values[name] for name in ("cost_center", *get_accounting_dimensions()) if name in plan.values}
     for values in plan.lines:
         line = _added(doc, shared | _with_serial_numbers(values))
         line.update(dict.fromkeys(_ABOVE.keys() - _NEEDED[purpose]))

@@ -1,5 +1,6 @@
 """Tasks of projects, and to-dos for a user."""
 
+import frappe
 from frappe import _
 
 from erpnext_chatbot.erp.prepare import new_form
@@ -22,6 +23,9 @@ def _todo(plan: Plan) -> Prepared:
         doc.reference_type, doc.reference_name = plan.party_type, plan.party
     elif plan.party and plan.party != doc.reference_name:
         raise ToolError("A ToDo refers to one record. Give party or reference_name, and not both.")
+    # Frappe lets most users save only a ToDo that is by them or for them.
+    if not (doc.assigned_by or frappe.has_permission(doc.doctype, "create", doc)):
+        new_form.enter(doc, {"assigned_by": frappe.session.user})
     if not doc.allocated_to:
         made.notes.append(_("It is allocated to nobody."))
     return made
@@ -46,7 +50,7 @@ KINDS = (
         "ToDo",
         _todo,
         ("Customer", "Supplier", "Lead"),
-        shown=("description", "allocated_to", "date", "priority", "reference_type", "reference_name"),
+        shown=("description", "allocated_to", "assigned_by", "date", "priority", "reference_type", "reference_name"),
         words=words_for(
             description="subject title task text note",
             allocated_to="assigned_to assign_to assignee user owner for",
