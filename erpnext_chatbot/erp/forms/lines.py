@@ -16,6 +16,7 @@ from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.access import drawn_on, party
 from erpnext_chatbot.erp.forms import rates
 from erpnext_chatbot.erp.forms.entered import as_entered
+from erpnext_chatbot.erp.forms.rules import Rules
 from erpnext_chatbot.exceptions import NoAccess
 
 # What a form tells ERPNext about the document and about the line when it asks for an item's details.
@@ -42,7 +43,7 @@ _SOURCE_LINKS = (
 
 def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
     """Append a priced line for each set of values, with any free items after it. Return those asked for."""
-    blank = _blank_line(doc)
+    blank, rules = _blank_line(doc), Rules(doc)
     inherited = ("cost_center", "project", *get_accounting_dimensions())
     is_taxed_by_rate = frappe.db.exists("Item Tax", {"maximum_net_rate": (">", 0)})
     added = []
@@ -53,7 +54,8 @@ def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
             line.update({name: first.get(name) for name in inherited if first.get(name)})
         values = as_entered(line.meta, entry)
         line.update({"qty": 1.0} | values)
-        details = _details(doc, line, keeps_warehouse="warehouse" in values)
+        has_rules = bool(line.item_code) and rules.may_cover(line.item_code)
+        details = _details(doc, line, keeps_warehouse="warehouse" in values, has_rules=has_rules)
         line.update({name: value for name, value in details.items() if line.meta.has_field(name)} | values)
         _price(doc, line, details, values)
         if "uom" in values and line.get("last_purchase_rate"):
@@ -100,12 +102,13 @@ def _blank_line(doc: Any) -> dict[str, Any]:
     return as_entered(frappe.get_meta(doctype), blank)
 
 
-def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True) -> Any:
+def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True, has_rules: bool = True) -> Any:
     if not line.item_code:
         return frappe._dict()
     asked = frappe._dict({name: doc.get(name) for name in _OF_DOCUMENT})
     asked.update({name: value for name in _OF_LINE if (value := line.get(name))})
     asked.price_list = doc.get("selling_price_list") or doc.get("buying_price_list")
+    asked.ignore_pricing_rule = asked.ignore_pricing_rule or int(not has_rules)
     asked.child_doctype, asked.parenttype = line.doctype, doc.doctype
     if doc.get("quotation_to") == "Customer":
         asked.customer = doc.party_name

@@ -43,7 +43,8 @@ def _schedule_payment(doc: Any, due_date: str | None) -> None:
     )
     if due_date and len(terms) > 1:
         # One due date cannot stand beside instalments, and the form offers to clear them.
-        doc.payment_terms_template = None
+        # Saving would fill None with the party's terms again.
+        doc.payment_terms_template = ""
         return
     doc.set("payment_schedule", terms)
     if due_date:

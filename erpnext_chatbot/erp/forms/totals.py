@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import frappe
 from erpnext.accounts.doctype.pricing_rule.utils import apply_pricing_rule_on_transaction
+
+from erpnext_chatbot.erp.forms.rules import Rules
 
 
 def work_out(doc: Any) -> None:
@@ -15,21 +16,8 @@ def work_out(doc: Any) -> None:
     doc.calculate_taxes_and_totals()
     if doc.ignore_pricing_rule:
         return
-    if _has_rules_across_lines(doc):
+    if Rules(doc).look_across_lines:
         # Saving prices every line again. That is slow, and changes nothing unless there is such a rule.
         doc.set_missing_item_details(for_validate=True)
         doc.calculate_taxes_and_totals()
     apply_pricing_rule_on_transaction(doc)
-
-
-def _has_rules_across_lines(doc: Any) -> bool:
-    """Return whether a line's price can depend on the lines after it, or on the document's totals."""
-    side = "selling" if doc.meta.has_field("selling_price_list") else "buying"
-    return bool(
-        frappe.get_all(
-            "Pricing Rule",
-            filters={"disable": 0, side: 1, "apply_on": ("!=", "Transaction")},
-            or_filters={"mixed_conditions": 1, "apply_rule_on_other": ("is", "set"), "condition": ("is", "set")},
-            limit=1,
-        )
-    )

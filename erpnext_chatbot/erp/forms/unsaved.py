@@ -22,6 +22,8 @@ from erpnext_chatbot.erp.reports.guards.offline import offline
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
 _is_building = ContextVar("chatbot_is_building_a_document", default=False)
+# What a party fills in and a user may empty. Without a template, the company's default taxes still apply.
+_CLEARABLE = ("payment_terms_template", "taxes_and_charges", "sales_partner")
 
 
 class NoExchangeRate(ToolError):
@@ -110,6 +112,7 @@ def _headed(heading: Heading) -> Any:
         doc.set_posting_time = int(heading.day != asker.today() or "posting_time" in heading.values)
     parties.from_company(doc)
     asked = as_entered(doc.meta, {side.price_list_field: heading.price_list, **heading.values})
+    asked |= {name: "" for name in _CLEARABLE if name in heading.values and not heading.values[name]}
     enter(doc, asked)
     if heading.party:
         party_type = heading.party_type or side.party_type

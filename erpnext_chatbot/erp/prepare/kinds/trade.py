@@ -12,11 +12,12 @@ from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.erp.forms import schedule, unsaved
 from erpnext_chatbot.erp.forms.unsaved import BUYING, SELLING, Side
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
+from erpnext_chatbot.erp.prepare.new_form import words_for
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import ToolError
 
 _MOST_NAMED = 5
-_DISCOUNT = ("discount", "discount_percent", "discount_percentage")
+_DISCOUNT = "discount discount_percent discount_percentage"
 
 
 def _build(plan: Plan) -> Prepared:
@@ -37,11 +38,11 @@ def _build(plan: Plan) -> Prepared:
     # Without this, the form would fetch the party's defaults again as it opens, over those asked for.
     doc.set_onload("load_after_mapping", True)
     doc.set_onload("chatbot_has_no_source", True)
-    return Prepared(plan, doc, [*_unpriced(plan, doc), *_overdue(plan, doc, side), *_bundled(doc, side)])
+    return Prepared(plan, doc, [*_unpriced(plan, doc), *_past_terms(plan, doc, side), *_bundled(doc, side)])
 
 
 def _unpriced(plan: Plan, doc: Any) -> list[str]:
-    given_away = {line.get("item_code") for line in plan.lines if "rate" in line}
+    given_away = {line.get("item_code") for line in plan.lines if line.get("rate") is not None}
     items = [
         line.item_code or line.item_name
         for line in doc.items
@@ -52,7 +53,7 @@ def _unpriced(plan: Plan, doc: Any) -> list[str]:
     return [_("There is no price for {0}. Enter a rate in the form.").format(_listed(items))]
 
 
-def _overdue(plan: Plan, doc: Any, side: Side) -> list[str]:
+def _past_terms(plan: Plan, doc: Any, side: Side) -> list[str]:
     if not (plan.party and plan.values.get("due_date") and doc.payment_terms_template):
         return []
     terms = (doc.company, doc.get("bill_date"), doc.payment_terms_template)
@@ -80,24 +81,20 @@ def _listed(items: list[str]) -> str:
 
 
 def _kind(doctype: str, side: Side, shown: tuple[str, ...], words: dict[str, str]) -> Kind:
-    common = {
-        "date": "posting_date" if doctype == side.invoice else "transaction_date",
-        "price_list": side.price_list_field,
-        "exchange_rate": "conversion_rate",
-        "tax": "taxes_and_charges",
-        "taxes": "taxes_and_charges",
-        "tax_template": "taxes_and_charges",
-        "payment_terms": "payment_terms_template",
-        "terms_and_conditions": "tc_name",
-        "shipping": "shipping_rule",
-        "contact": "contact_person",
-        "address": f"{side.party_type.lower()}_address",
-        "quantity": "qty",
-        "unit": "uom",
-        "price": "rate",
-        "warehouse": "set_warehouse",
-        **_all_mean("additional_discount_percentage", *_DISCOUNT, "additional_discount"),
-    }
+    common = words_for(
+        **{
+            "posting_date" if doctype == side.invoice else "transaction_date": "date",
+            side.price_list_field: "price_list",
+            f"{side.party_type.lower()}_address": "address",
+        },
+        conversion_rate="exchange_rate",
+        taxes_and_charges="tax taxes tax_template",
+        payment_terms_template="payment_terms",
+        tc_name="terms_and_conditions terms_template",
+        shipping_rule="shipping",
+        contact_person="contact",
+        additional_discount_percentage=f"{_DISCOUNT} additional_discount",
+    )
     return Kind(
         doctype,
         _build,
@@ -107,46 +104,45 @@ def _kind(doctype: str, side: Side, shown: tuple[str, ...], words: dict[str, str
         shown_on_lines=("item_code", "item_name", "qty", "uom", "rate", "amount"),
         totals=("total", "discount_amount", "total_taxes_and_charges", "grand_total"),
         words=common | words,
-        line_words={"warehouse": "warehouse"} | _all_mean("discount_percentage", *_DISCOUNT),
+        line_words=words_for(qty="quantity", uom="unit", rate="price", discount_percentage=_DISCOUNT),
     )
 
 
-def _all_mean(fieldname: str, *words: str) -> dict[str, str]:
-    return dict.fromkeys(words, fieldname)
-
-
-_THEIR_ORDER = _all_mean("po_no", "po", "po_number", "customer_po", "purchase_order_no", "reference")
+_THEIR_ORDER = "po po_number customer_po purchase_order_no reference"
 KINDS = (
     _kind(
         "Quotation",
         SELLING,
         ("party_name", "transaction_date", "valid_till"),
-        _all_mean("valid_till", "valid_until", "valid_to", "validity", "expiry_date"),
+        words_for(valid_till="valid_until valid_to validity expiry_date"),
     ),
     _kind(
         "Sales Order",
         SELLING,
         ("customer", "transaction_date", "delivery_date"),
-        _THEIR_ORDER | _all_mean("delivery_date", "delivery", "deliver_by", "required_by", "due_date"),
+        words_for(po_no=_THEIR_ORDER, delivery_date="delivery deliver_by required_by due_date"),
     ),
     _kind(
         "Sales Invoice",
         SELLING,
         ("customer", "posting_date", "due_date"),
-        _THEIR_ORDER | {"invoice_date": "posting_date", "due": "due_date", "account": "income_account"},
+        words_for(po_no=_THEIR_ORDER, posting_date="invoice_date", due_date="due", income_account="account"),
     ),
     _kind(
         "Purchase Order",
         BUYING,
         ("supplier", "transaction_date", "schedule_date"),
-        _all_mean("schedule_date", "required_by", "required_date", "delivery_date", "delivery", "due_date"),
+        words_for(schedule_date="required_by required_date delivery_date delivery due_date"),
     ),
     _kind(
         "Purchase Invoice",
         BUYING,
         ("supplier", "posting_date", "bill_no", "bill_date", "due_date"),
-        _all_mean("bill_no", "invoice_no", "invoice_number", "bill_number", "supplier_invoice_no", "reference")
-        | _all_mean("bill_date", "invoice_date", "supplier_invoice_date")
-        | {"due": "due_date", "account": "expense_account"},
+        words_for(
+            bill_no="invoice_no invoice_number bill_number reference",
+            bill_date="invoice_date",
+            due_date="due",
+            expense_account="account",
+        ),
     ),
 )
