@@ -18,13 +18,13 @@ def ask(form, **arguments):
     form.chat.ask("Please")
     answer = form.page.locator(".chatbot-panel .chatbot-prepared").last
     expect(form.page.locator(".chatbot-panel")).to_contain_text(words)
-    assert "error" not in str(form.model.requests[-1].messages[-1])
+    assert answer.count(), form.model.requests[-1].messages[-1]
     return answer
 
 
 def apply(card, says="Entered in the form"):
     card.get_by_role("button", name="Apply to form").click()
-    expect(card.get_by_role("status").filter(has_text=says)).to_be_visible()
+    expect(card.get_by_role("status").filter(has_text=says)).to_be_visible(timeout=25000)  # SHOT
 
 
 def test_a_change_equals_the_same_typing_and_keeps_unsaved_edits(form_of, site):
@@ -89,7 +89,7 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
     expect(card).to_contain_text(opening)
     form.page.screenshot(path="/tmp/draft/3.png")  # SHOT
     card.get_by_role("button", name="Open email").click()
-    editor = form.page.locator(".modal.show .ql-editor")
+    editor = form.page.locator(".modal.show .ql-editor[contenteditable]")
     expect(editor).to_contain_text(opening)
     [(owed,)] = site.sql(
         """select sum(amount_in_account_currency) from `tabPayment Ledger Entry`

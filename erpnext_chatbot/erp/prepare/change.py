@@ -8,10 +8,11 @@ from typing import Any
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.drafts import Draft
+from erpnext_chatbot.erp.prepare.follow_up import is_removal
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
@@ -56,7 +57,7 @@ def of_draft(draft: Draft, plan: Plan) -> Change:
         if counts[item] > 1:
             raise ToolError(f"The draft has several lines of {item}. Ask the user to change it in the form.")
         is_absent = draft.lines is not None and not counts[item]
-        if _is_removal(values):
+        if is_removal(values):
             if is_absent:
                 raise ToolError(f"The draft has no line of {item} to remove. Ask the user which is meant.")
             edits.append(Edit("remove", item))
@@ -150,6 +151,10 @@ def _entry(parent: access.Fields, fields: access.Fields, name: str, value: Any) 
 
 
 def _shown(entry: dict[str, Any]) -> str:
+    if entry["value"] is None:
+        return str(_("Not set"))
+    if entry["type"] == "Text Editor":
+        return str(cells.reader("Text Editor")(entry["value"]))
     if entry["type"] == "Check":
         return str(_("Yes") if entry["value"] else _("No"))
     return str(frappe.format(entry["value"], "Date") if entry["type"] == "Date" else entry["value"])
@@ -192,15 +197,10 @@ def _held(plan: Plan) -> dict[str, Values]:
     """Return the lines that a plan puts in a form. With sources, it may name only a few of them."""
     kind, asked = registry.kind_of(plan.doctype), _by_item(plan.doctype, plan.lines)
     if not (plan.sources and kind.lines):
-        return {item: values for item, values in asked.items() if not _is_removal(values)}
+        return {item: values for item, values in asked.items() if not is_removal(values)}
     rows = [row for row in prepared(plan).doc.get(kind.lines) if not row.get("is_free_item")]
-    # A return's quantities are asked for as positive, and held as negative.
-    built = [{kind.line_key: row.get(kind.line_key), "qty": str(row.get("qty"))} for row in rows]
+    built = [{kind.line_key: row.get(kind.line_key), "qty": str(row.get("qty") or 1)} for row in rows]
     return {item: asked.get(item, {}) | own for item, own in _by_item(plan.doctype, built).items()}
-
-
-def _is_removal(values: Values) -> bool:
-    return "qty" in values and not Decimal(values["qty"])
 
 
 def _differing(before: Values, after: Values) -> Values:

@@ -38,7 +38,7 @@ def of_request(request: PrepareRequest) -> Reminder:
     customer = request.party or (locked.name if locked and locked.doctype == "Customer" else None)
     if not customer:
         raise ToolError(f"Give the customer as party. {_USAGE}")
-    if request.items or request.source or any(each.field.lower() != "opening" for each in request.values):
+    if request.items or request.source or any(not each.field.lower().startswith("opening") for each in request.values):
         raise ToolError(f"{_USAGE} The invoices, recipient and text are filled in.")
     opening = " ".join(word for each in request.values for word in each.value.split())
     if len(opening) > _LONGEST_OPENING:
@@ -136,7 +136,7 @@ def _open_items(reminder: Reminder) -> Table:
             )
         )
 
-    source = Source("reminder", _(NAME), reminder.company, narrowed=owed.source.narrowed)
+    source = Source("reminder", _("Payment Reminder"), reminder.company, narrowed=owed.source.narrowed)
     source.filters, source.basis = owed.source.filters, owed.source.basis
     source.notes, source.doctypes = owed.source.notes[1:], [*owed.source.doctypes, "Customer"]
     source.hints = ["Nothing was sent. The user presses Open email, reviews it and sends it."]

@@ -82,6 +82,7 @@ class TestReminders(DraftCase):
             self.click(api.open_email, card)
 
     def test_a_locked_chat_hides_the_name_and_address_until_the_email_opens(self):
+        self.configure(chatbot_identifier_fields=["Contact.email_id"])
         outcome = self.remind(None, lock=Party("Customer", FRENCH))
         card = self.card(outcome)
         for text in (outcome.for_model, json.dumps(card, ensure_ascii=False)):
@@ -89,3 +90,11 @@ class TestReminders(DraftCase):
             self.assertNotIn(ADDRESS, text)
         email = self.click(api.open_email, card)
         self.assertEqual((email["customer"], email["recipient"]), (FRENCH, ADDRESS))
+
+    def test_an_admins_limits_apply_also_on_the_click(self):
+        self.configure(chatbot_prepare_doctypes=["Payment Reminder"])
+        card = self.card(self.remind())
+        self.configure(chatbot_prepare_doctypes=["Quotation"])
+        self.assertIn("turned off", self.remind().for_model)
+        with self.assertRaisesRegex(Refused, "turned off"):
+            self.click(api.open_email, card)

@@ -9,6 +9,10 @@ export async function enter_change(frm, { values, table, key, lines }) {
   const { doc } = frm;
   const grid = lines.length > 0 && frm.fields_dict[table].grid;
   const rows_of = (item) => (doc[table] ?? []).filter((row) => row[key] === item && !row.is_free_item);
+  // A return's quantities are asked for as positive, and held as negative.
+  for (const entry of doc.is_return ? lines.flatMap((line) => line.values) : []) {
+    if (entry.field === "qty") entry.value = -Math.abs(entry.value);
+  }
   for (const line of lines) check_line(line, rows_of(line.item), grid);
 
   const step = async (action) => {
@@ -75,8 +79,7 @@ function is_writable(frm, record, field) {
 }
 
 function typed({ type, value }) {
-  if (NUMBERS.includes(type)) return Number(value);
-  return type === "Text Editor" ? frappe.utils.escape_html(value) : value;
+  return NUMBERS.includes(type) ? Number(value) : (value ?? "");
 }
 
 function holds(record, entry) {
