@@ -114,7 +114,9 @@ def _of_page(page: dict[str, Any] | None) -> str:
         del shown["title"]
     caution = _LEFT_OUT if shown.pop("filters_left_out", False) else ""
     if draft := shown.pop("draft", None):
-        caution += _DRAFT + (f" Its lines and quantities: {_quoted(draft['lines'])}" if draft["lines"] else "")
+        caution += _DRAFT + (
+            f" Its lines and quantities: {_quoted(draft['lines'])}" if draft["lines"] else ""
+        )
     return f"{_LEAD}: {_quoted(shown)}{caution}"
 
 

@@ -59,7 +59,10 @@ def run(
     started, parsed = time.monotonic(), parse(arguments)
     call = _Call(name, arguments, parsed, session_id)
     session = sessions.read(session_id)
-    with party.locked_to(session.lock if session else None), drafts.beside(page_notes.page_of(session, seq, masks)):
+    with (
+        party.locked_to(session.lock if session else None),
+        drafts.beside(page_notes.page_of(session, seq, masks)),
+    ):
         output = _attempt(call, session, masks)
     audit.record(
         "Refusal" if output.outcome == "Refused" else "Tool Call",

@@ -133,7 +133,12 @@ def as_table(draft: Draft, change: Change) -> Table:
     name = _("New {0}").format(_(draft.doctype)) if draft.is_new else draft.name
     source = Source("change", _("Change to {0}").format(name), doctypes=[draft.doctype], hints=[_HINT])
     source.basis, source.has_unlike_rows = "records", True
-    source.offer = {"plan": asdict(change), "doctype": draft.doctype, "name": draft.name, "is_new": draft.is_new}
+    source.offer = {
+        "plan": asdict(change),
+        "doctype": draft.doctype,
+        "name": draft.name,
+        "is_new": draft.is_new,
+    }
     columns = [Column("change", _("Change")), Column("of", _("Field or line")), Column("to", _("New value"))]
     return Table(columns, rows, source)
 

@@ -105,7 +105,9 @@ def saved(doctype: str, name: str) -> Draft:
             for row in documents.permitted_rows(doc, table)
             if not row.get("is_free_item")
         ]
-    own = next(filter(None, map(doc.get, ("party_name", "party", *map(frappe.scrub, kind.party_types)))), None)
+    own = next(
+        filter(None, map(doc.get, ("party_name", "party", *map(frappe.scrub, kind.party_types)))), None
+    )
     return Draft(doctype, doc.name, False, doc.get("company"), own, lines)
 
 

@@ -38,7 +38,11 @@ def of_request(request: PrepareRequest) -> Reminder:
     customer = request.party or (locked.name if locked and locked.doctype == "Customer" else None)
     if not customer:
         raise ToolError(f"Give the customer as party. {_USAGE}")
-    if request.items or request.source or any(not each.field.lower().startswith("opening") for each in request.values):
+    if (
+        request.items
+        or request.source
+        or any(not each.field.lower().startswith("opening") for each in request.values)
+    ):
         raise ToolError(f"{_USAGE} The invoices, recipient and text are filled in.")
     opening = " ".join(word for each in request.values for word in each.value.split())
     if len(opening) > _LONGEST_OPENING:
@@ -101,9 +105,16 @@ def email(reminder: Reminder) -> dict[str, Any]:
         [name, *(formatdate(day) if day else "" for day in dates), str(days or ""), _money(amount, currency)]
         for name, *dates, days, amount, currency in table.rows
     ]
-    totals = [[_("Total"), "", "", "", _money(each["open_amount"], each["currency"])] for each in table.totals]
+    totals = [
+        [_("Total"), "", "", "", _money(each["open_amount"], each["currency"])] for each in table.totals
+    ]
     headings = [column.label for column in table.columns[:-1]]
-    return dict(table.source.without_plan().offer or {}) | {"customer": reminder.customer, "headings": headings, "rows": rows, "totals": totals}
+    return dict(table.source.without_plan().offer or {}) | {
+        "customer": reminder.customer,
+        "headings": headings,
+        "rows": rows,
+        "totals": totals,
+    }
 
 
 def _money(amount: Any, currency: Any) -> str:
@@ -158,11 +169,15 @@ def _open_items(reminder: Reminder) -> Table:
         Column("open_amount", _("Open Amount"), "money", unit_column="currency"),
         Column("currency", _("Currency")),
     ]
-    return Table(columns, rows, source, [{"open_amount": total, "currency": of} for of, total in totals.items()])
+    return Table(
+        columns, rows, source, [{"open_amount": total, "currency": of} for of, total in totals.items()]
+    )
 
 
 def _invoice_dates(names: list[str]) -> dict[str, Any]:
-    if not (access.can_read("Sales Invoice") and "posting_date" in access.fields_of("Sales Invoice").readable):
+    if not (
+        access.can_read("Sales Invoice") and "posting_date" in access.fields_of("Sales Invoice").readable
+    ):
         return {}
     named = sql.is_in("r.name", names)
     invoices = access.rows_of("Sales Invoice").table("r", [named])

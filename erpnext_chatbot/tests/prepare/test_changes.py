@@ -58,7 +58,9 @@ class TestChanges(DraftCase):
             {"item": MACHINE, "qty": 0},
         ]
         card = self.card(self.change(form(), items=items, values=[{"field": "po_no", "value": "A-7"}]))
-        self.assertEqual([row[0] for row in card["rows"]], ["Set field", "Change line", "Add line", "Remove line"])
+        self.assertEqual(
+            [row[0] for row in card["rows"]], ["Set field", "Change line", "Add line", "Remove line"]
+        )
         self.assertIn("Quantity: 80 (was 60)", card["rows"][1][2])
         self.assertEqual(card["rows"][2][1], f"{JUG}: Milk Jug")
         entries = self.click(api.change_form, card, page=form())

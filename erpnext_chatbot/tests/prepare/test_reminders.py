@@ -44,7 +44,9 @@ class TestReminders(DraftCase):
         sent = [frappe.db.count(doctype) for doctype in ("Communication", "Email Queue")]
         card = self.card(self.remind(values=[{"field": "opening", "value": "Happy <b>new</b>\nyear."}]))
         self.assertEqual(card["source"]["offer"]["recipient"], ADDRESS)
-        self.store("Contact", frappe.db.get_value("Contact", {"email_id": ADDRESS}), email_id="new@etoile.example")
+        self.store(
+            "Contact", frappe.db.get_value("Contact", {"email_id": ADDRESS}), email_id="new@etoile.example"
+        )
         email = self.click(api.open_email, card)
         self.assertEqual(email["recipient"], "new@etoile.example")
         self.assertEqual(email["before"][:2], [f"Dear {FRENCH},", "Happy <b>new</b> year."])
