@@ -24,7 +24,7 @@ def ask(form, **arguments):
 
 def apply(card, says="Entered in the form"):
     card.get_by_role("button", name="Apply to form").click()
-    expect(card.get_by_role("status").filter(has_text=says)).to_be_visible(timeout=25000)  # SHOT
+    expect(card.get_by_role("status").filter(has_text=says)).to_be_visible()
 
 
 def test_a_change_equals_the_same_typing_and_keeps_unsaved_edits(form_of, site):
@@ -33,13 +33,13 @@ def test_a_change_equals_the_same_typing_and_keeps_unsaved_edits(form_of, site):
     form.enter_line(0, item_code="COF-ESP", qty=80).enter_line(1, item_code="ACC-JUG", qty=2)
     by_hand = form.save()
 
-    form.new("Quotation").enter(party_name=CUSTOMER).enter_line(0, item_code="TEA-GRN", qty=6)
-    form.enter_line(1, item_code="COF-ESP", qty=60)
+    form.new("Quotation").enter(party_name=CUSTOMER).enter_line(0, item_code="COF-ESP", qty=60)
+    form.enter_line(1, item_code="TEA-GRN", qty=6)
     name = form.save()["name"]
     form.enter(order_type="Maintenance")
     items = [{"item": "COF-ESP", "qty": 80}, {"item": "Milk Jug", "qty": 2}, {"item": "TEA-GRN", "qty": 0}]
     card = ask(form, doctype="Quotation", source="open form", items=items)
-    assert form.page.evaluate(LINES) == [["TEA-GRN", 6], ["COF-ESP", 60]]
+    assert form.page.evaluate(LINES) == [["COF-ESP", 60], ["TEA-GRN", 6]]
 
     form.show("Quotation", by_hand["name"])
     apply(card, "is not open")
@@ -48,9 +48,8 @@ def test_a_change_equals_the_same_typing_and_keeps_unsaved_edits(form_of, site):
     for _click in range(2):
         apply(card)
         assert form.page.evaluate(LINES) == [["COF-ESP", 80], ["ACC-JUG", 2]]
-    form.page.screenshot(path="/tmp/draft/1.png")  # SHOT
     stored = "select item_code, qty from `tabQuotation Item` where parent = %s order by idx"
-    assert list(site.sql(stored, name)) == [("TEA-GRN", 6), ("COF-ESP", 60)]
+    assert list(site.sql(stored, name)) == [("COF-ESP", 60), ("TEA-GRN", 6)]
     form.saved.pop()
     assert differences(by_hand, form.save()) == {}
 
@@ -66,7 +65,6 @@ def test_a_follow_up_enters_its_difference_and_says_what_the_form_overrode(form_
     card = ask(form, doctype="Quotation", source="r1", items=items)
     apply(card)
     assert form.page.evaluate(LINES) == [["COF-ESP", 80], ["TEA-GRN", 6], ["ACC-JUG", 2]]
-    form.page.screenshot(path="/tmp/draft/2.png")  # SHOT
 
     # A site's own script, which allows no more than five of anything.
     form.page.evaluate(
@@ -85,9 +83,10 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
     form, customer, opening = form_of(), "Café Étoile SARL", "We hope <b>all</b> is well & busy."
     sent = site.sql("select count(*) from tabCommunication")
     form.show("Customer", customer)
-    card = ask(form, doctype="Payment Reminder", party=customer, values=[{"field": "opening", "value": opening}])
+    card = ask(
+        form, doctype="Payment Reminder", party=customer, values=[{"field": "opening", "value": opening}]
+    )
     expect(card).to_contain_text(opening)
-    form.page.screenshot(path="/tmp/draft/3.png")  # SHOT
     card.get_by_role("button", name="Open email").click()
     editor = form.page.locator(".modal.show .ql-editor[contenteditable]")
     expect(editor).to_contain_text(opening)
@@ -97,7 +96,6 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
         customer,
     )
     expect(editor.locator("tr").last).to_have_text(f"TotalEUR {owed:,.2f}")
-    form.settle(); form.page.screenshot(path="/tmp/draft/4.png")  # SHOT
     typed = form.page.evaluate("cur_dialog.get_values(true)")
     assert typed["recipients"].strip(", ") == "office@etoile.example"
     assert typed["subject"] == "Payment reminder from Meridian Trading"
