@@ -22,7 +22,7 @@ export function open_email(address, show_error) {
     try {
       const email = await call("drafts.open_email", address);
       await frappe.model.with_doctype("Customer");
-      new frappe.views.CommunicationComposer({
+      compose({
         doc: { doctype: "Customer", name: email.customer },
         // The composer reads both of these as HTML.
         title: frappe.utils.escape_html(email.subject),
@@ -38,6 +38,17 @@ export function open_email(address, show_error) {
   };
   const node = button(__("Open email"), open, "btn-primary");
   return node;
+}
+
+function compose(options) {
+  class Composer extends frappe.views.CommunicationComposer {
+    // The desk looks for an account's signature, and leaves the message empty if the user may not read those.
+    async get_signature(sender) {
+      const may_look = frappe.boot.user.email_signature || frappe.model.can_read("Email Account");
+      return may_look ? super.get_signature(sender) : "";
+    }
+  }
+  return new Composer(options);
 }
 
 function paragraph(text) {
