@@ -106,7 +106,7 @@ class TestNames(RequestCase):
         for text, user in ((name, "buyer"), ("buyer@example.com", "buyer"), ("me", "sales")):
             plan = self.plan(**todo, values=given(text="Call", assigned_to=text))
             self.assertEqual(plan.values["allocated_to"], f"{user}@example.com")
-        self.assertIn("'buyer@example.com'", self.error(**todo, values=given(assigned_to="buyer")))
+        self.assertIn("'buyer@example.com'", self.error(**todo, values=given(assigned_to="buyr")))
 
     def test_an_item_by_barcode_or_by_this_suppliers_part_number(self):
         self.add_row("Item Barcode", JUG, "barcodes", barcode="40012345")
