@@ -2,7 +2,7 @@
 
 import smtplib
 import urllib.request
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from unittest.mock import patch
 
 import frappe
@@ -36,7 +36,7 @@ FROM_NOTHING = {
     **{each: {"party": CUSTOMER, "items": ITEMS} for each in ("Quotation", "Sales Order", "Sales Invoice")},
     **{each: {"party": SUPPLIER, "items": ITEMS} for each in ("Purchase Order", "Purchase Invoice")},
     **{each: {"party": "Zenith"} for each in ("Customer", "Supplier", "Lead", "Task")},
-    "ToDo": {"values": values(description="Call")},
+    "ToDo": {"values": values(description="Call", allocated_to="me")},
     "Material Request": {"items": ITEMS},
     "Stock Entry": {
         "items": [{"item": "ACC-JUG", "qty": 1}],
@@ -104,8 +104,9 @@ class TestNoWrites(PlantedCase, ResultCase):
                 errors[doctype] = self.prepare_and_open(doctype=doctype, **FROM_NOTHING[doctype])
         for step in registry.load().steps.values():
             errors[step.source, step.target] = "The books have no source."
+            party = SUPPLIER if (step.source, step.target) == ("Material Request", "Purchase Order") else None
             for name in self.sources(step.source):
-                errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name)
+                errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name, party=party)
                 if not errors[step.source, step.target]:
                     break
         self.assertEqual({name: error for name, error in errors.items() if error}, {})
