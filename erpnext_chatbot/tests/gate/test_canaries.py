@@ -8,7 +8,10 @@ from frappe.utils.background_jobs import get_queue
 
 from erpnext_chatbot import jobs
 from erpnext_chatbot.api import chat
+from erpnext_chatbot.erp.prepare import new_form
+from erpnext_chatbot.erp.prepare.kind import Kind
 from erpnext_chatbot.store import rows, sessions
+from erpnext_chatbot.tests.extending.case import hooked
 from erpnext_chatbot.tests.gate import rules, small_books
 from erpnext_chatbot.tests.gate.case import GateCase, outcome
 from erpnext_chatbot.tests.gate.doctypes import CHARGE, LINE, ORDER, PARTY, REGION, VISIT
@@ -139,6 +142,18 @@ def probes():
     yield "query", {"doctype": ORDER, "related": [{"doctype": VISIT, "filters": [["cost", ">", "5000"]]}]}
 
 
+# As another app would add it.
+PREPARED = Kind(ORDER, new_form.started, shown=("party", "label", "memo", "score"))
+
+
+def preparing():
+    for field, value in (
+        *(("party", text) for text in ("Acme", "Birch", "kanary", "Acme kanary")),
+        ("memo", "plain"),
+    ):
+        yield outcome("prepare", {"doctype": ORDER, "values": [{"field": field, "value": value}]})
+
+
 def outcomes():
     return {json.dumps(probe): outcome(*probe) for probe in probes()}
 
@@ -157,6 +172,21 @@ class TestCanaries(GateCase):
                 self.assertEqual([probe for probe, text in first.items() if CANARY.search(text)], [])
                 self.assertEqual({p: (first[p], second[p]) for p in first if first[p] != second[p]}, {})
                 self.assertGreater(sum("Acme" in text for text in first.values()), 5)
+
+    def test_hidden_values_change_no_prepared_document_and_no_refusal_of_one(self):
+        creates = rule(ORDER, create=1, write=1)
+        with hooked(chatbot_documents=[f"{__name__}.PREPARED"]):
+            for way, more in WAYS.items():
+                reader(properties=_FIELDS, **more | {"rules": [creates, *more.get("rules", ())]})
+                hide("Canary", 7777777, "1977-07-07", copies=2)
+                first = list(preparing())
+                hide("Zebra", -1, "2030-01-01", copies=1)
+                with self.subTest(way):
+                    self.assertEqual(list(preparing()), first)
+                    self.assertEqual(["'prepared'" in text for text in first], [True] + [False] * 4, first)
+            reader(rules=[creates])
+            hide("Canary", 7777777, "1977-07-07", copies=1)
+            self.assertRegex(" ".join(preparing()), CANARY)
 
     def test_the_probes_find_the_canaries_when_nothing_is_hidden(self):
         reader()

@@ -17,7 +17,7 @@ DAY = "2025-03-03"
 _POSTED = {"docstatus": 1, "company": TRADING}
 
 
-def locked(party, tool, user="controller", **arguments):
+def locked(party, tool, /, user="controller", **arguments):
     with locked_to(party):
         return call(tool, user, **arguments)
 
@@ -27,7 +27,7 @@ def where(field, value, op="="):
 
 
 class LockCase(BooksCase):
-    def leaves(self, party, tool, **arguments):
+    def leaves(self, party, tool, /, **arguments):
         with self.subTest(tool=tool, arguments=arguments), locked_to(party):
             refusal = self.refused(tool, NoAccess, **arguments)
             self.assertIn("locked to one", refusal)

@@ -118,8 +118,9 @@ class TestLockedChat(MaskCase):
         found = self.tool("prepare", party=self.hidden(ID), **asked)
         self.assertIn(f"{self.hidden(ID)} is frozen.", json.dumps(found))
         self.assertEqual(leaked(found, chat.get_result_rows(self.chat, "r1")), set())
-        with patch.object(masks, "of", return_value=masks.NONE):
-            self.assertIn(ID, leaked(self.tool("prepare", party=ID, **asked)))
+        self.chat = sessions.create(None)
+        asked["values"] = [{"field": "remarks", "value": TAX_ID}]
+        self.assertEqual(leaked(self.tool("prepare", party=ID, **asked)), {ID, TAX_ID})
 
     def test_a_file_has_the_name_that_the_page_shows_and_no_other_identifier(self):
         self.allow_export("Sales Invoice")
