@@ -62,7 +62,9 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
     except (ToolError, frappe.ValidationError) as error:
         reason = str(error) if isinstance(error, ToolError) else strip_html(str(error))
         reason = for_user(reason, session)
-        raise CannotBeOpened(_("This {0} cannot be opened now. {1}").format(_(plan.doctype), reason)) from None
+        raise CannotBeOpened(
+            _("This {0} cannot be opened now. {1}").format(_(plan.doctype), reason)
+        ) from None
     changes = _changes(before, now.source.prepared or {})
     about = {"result_id": handle, "doctype": plan.doctype, "party": plan.party, "source": plan.sources}
     audit.record(

@@ -161,7 +161,11 @@ def _run_again(session: sessions.Session, record: Any, child: str, stamp: str) -
     mask = masks.of(session)
     before = json.loads(record.source)
     # The same request could give another document than the one that the user was shown.
-    table = _fresh(record, mask) if record.tool in registry.offered() and not (before.get("prepared") or before.get("offer")) else None
+    table = (
+        _fresh(record, mask)
+        if record.tool in registry.offered() and not (before.get("prepared") or before.get("offer"))
+        else None
+    )
     table = table and mask.to_save(record.tool, table)
     # A site that was restored with another key gives out other aliases.
     mask.require_known(json.loads(record.arguments))

@@ -11,7 +11,15 @@ from erpnext_chatbot import faults
 from erpnext_chatbot.store import rows
 
 Event = Literal[
-    "Question", "Tool Call", "Model Call", "Model Test", "Refusal", "Answer", "Export", "Form Opened", "Feedback"
+    "Question",
+    "Tool Call",
+    "Model Call",
+    "Model Test",
+    "Refusal",
+    "Answer",
+    "Export",
+    "Form Opened",
+    "Feedback",
 ]
 Outcome = Literal["Success", "Failed", "Refused", "Cancelled"]
 

@@ -32,7 +32,19 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal["query", "document", "report", "measure", "analysis", "search", "sql", "check", "prepared", "change", "reminder"]
+    kind: Literal[
+        "query",
+        "document",
+        "report",
+        "measure",
+        "analysis",
+        "search",
+        "sql",
+        "check",
+        "prepared",
+        "change",
+        "reminder",
+    ]
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)
@@ -68,7 +80,11 @@ class Source:
     offer: dict[str, Any] | None = None
 
     def for_user(self) -> dict[str, Any]:
-        left_out = ("hints", "has_unmasked_parts", *(key for key in ("prepared", "offer") if not getattr(self, key)))
+        left_out = (
+            "hints",
+            "has_unmasked_parts",
+            *(key for key in ("prepared", "offer") if not getattr(self, key)),
+        )
         return {key: value for key, value in asdict(self.without_plan()).items() if key not in left_out}
 
     def without_plan(self) -> "Source":

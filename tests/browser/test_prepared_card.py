@@ -12,7 +12,9 @@ CUSTOMER = "Crossways Catering Group"
 MARKUP = "<img src=x onerror=alert(1)>"
 DEAR_TEA = {"item": "TEA-GRN", "qty": 6, "rate": 900}
 QUOTE = {"doctype": "Quotation", "party": CUSTOMER, "items": [DEAR_TEA]}
-IS_OPEN = "name => cur_frm?.is_new() && frappe.get_route()[2] === cur_frm.doc.name && cur_frm.doc.name !== name"
+IS_OPEN = (
+    "name => cur_frm?.is_new() && frappe.get_route()[2] === cur_frm.doc.name && cur_frm.doc.name !== name"
+)
 
 
 def opened_after(page, name=None):
@@ -47,7 +49,11 @@ def test_a_card_in_the_panel_opens_twice_and_keeps_other_unsaved_work(worker, mo
     twice = opened_after(page, once)
     expect(page.locator(".chatbot-form-warnings:visible")).to_have_count(1)
     held = page.evaluate("names => names.map(name => locals.Quotation[name])", [own, once, twice])
-    assert (held[0]["order_type"], held[1]["items"][0]["qty"], held[2]["items"][0]["qty"]) == ("Maintenance", 7, 6)
+    assert (held[0]["order_type"], held[1]["items"][0]["qty"], held[2]["items"][0]["qty"]) == (
+        "Maintenance",
+        7,
+        6,
+    )
     desk.go("Form", "Quotation", own)
     expect(page.locator(".chatbot-form-warnings:visible")).to_have_count(0)
     expect(card).to_be_visible()

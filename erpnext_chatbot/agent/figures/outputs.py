@@ -10,7 +10,20 @@ from erpnext_chatbot.agent.figures.origin import CHANGE, Kind, Origin
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)
 
-_SOURCE_KINDS = ("query", "document", "report", "measure", "analysis", "search", "sql", "doctype", "check", "prepared", "change", "reminder")
+_SOURCE_KINDS = (
+    "query",
+    "document",
+    "report",
+    "measure",
+    "analysis",
+    "search",
+    "sql",
+    "doctype",
+    "check",
+    "prepared",
+    "change",
+    "reminder",
+)
 # These keys hold layout, or only repeat the request.
 _SKIPPED = {"result", "columns", "error", "found", "level", "row_type", "idx", "docstatus", "unsaved"}
 _KINDS: dict[str, Kind] = {

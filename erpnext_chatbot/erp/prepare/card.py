@@ -78,7 +78,9 @@ def _party_fields(fields: access.Fields, head: dict[str, Any]) -> list[str]:
     return []
 
 
-def _heading(made: Prepared, kind: Kind, fields: access.Fields, head: dict[str, Any], party: list[str]) -> Cells:
+def _heading(
+    made: Prepared, kind: Kind, fields: access.Fields, head: dict[str, Any], party: list[str]
+) -> Cells:
     plan = made.plan
     asked = [made.moved.get(name, name) for name in plan.values if name not in kind.totals]
     # A party's name that repeats its ID would only take room.
@@ -155,7 +157,9 @@ def _cells(df: Any, records: list[Any]) -> list[Cell]:
 
 def _column(df: Any, records: list[Any], readable: dict[str, Any], head: dict[str, Any]) -> Column:
     def held_in(name: str | None) -> set[Any]:
-        return {record.get(name) or None for record in records} if name in readable else {head.get(name or "")}
+        return (
+            {record.get(name) or None for record in records} if name in readable else {head.get(name or "")}
+        )
 
     kind = "text" if df.fieldtype == "Check" else cells.column_type(df.fieldtype)
     column = Column(df.fieldname, _(df.label or frappe.unscrub(df.fieldname)), kind)
@@ -170,7 +174,9 @@ def _column(df: Any, records: list[Any], readable: dict[str, Any], head: dict[st
         return replace(column, unit=head[_OWN_CURRENCY])
     if df.fieldtype == "Currency" and ":" in (df.options or ":"):
         company = head.get("company")
-        return replace(column, unit=company and frappe.get_cached_value("Company", company, "default_currency"))
+        return replace(
+            column, unit=company and frappe.get_cached_value("Company", company, "default_currency")
+        )
     unit_field = df.options if df.fieldtype == "Currency" else _UNIT_FIELDS.get(df.fieldname)
     units = held_in(unit_field)
     return replace(column, unit=units.pop()) if len(units) == 1 else replace(column, unit_column=unit_field)

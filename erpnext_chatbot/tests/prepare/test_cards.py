@@ -40,7 +40,9 @@ class TestCards(CardCase):
         self.assertEqual((units["qty"], units["amount"]), (unit, "USD"))
         self.assertEqual((heading[shown["party"][0]], heading["order_type"]), (CUSTOMER, "Sales"))
         charged = round(81 * Decimal(tax["tax_rate"]) / 100, 2)
-        self.assertEqual((Decimal(tax["tax_amount"]), Decimal(totals["grand_total"])), (charged, 81 + charged))
+        self.assertEqual(
+            (Decimal(tax["tax_amount"]), Decimal(totals["grand_total"])), (charged, 81 + charged)
+        )
         self.assertEqual(for_model["totals"]["grand_total (USD)"], totals["grand_total"])
         self.assertIn("Nothing is saved", for_model["unsaved"])
         self.assertEqual({"plan", "lines_hash"} & {*shown, *for_model}, set())
@@ -117,7 +119,9 @@ class TestCards(CardCase):
     def test_a_locked_chat_hides_its_party_everywhere_but_in_the_form(self):
         self.chat = sessions.create(Party("Customer", CUSTOMER))
         terms = [{"field": "terms", "value": f"Only for {CUSTOMER}"}]
-        self.provider(Call("prepare", QUOTE | {"values": terms, "items": [TEA | {"rate": 900}]}), Say("Ready."))
+        self.provider(
+            Call("prepare", QUOTE | {"values": terms, "items": [TEA | {"rate": 900}]}), Say("Ready.")
+        )
         jobs.answer(self.chat, chat.send_message(self.chat, "Quote them")["seq"])
         [result] = self.last()["results"]
         shown = result["source"]["prepared"]

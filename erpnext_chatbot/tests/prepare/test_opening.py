@@ -30,7 +30,9 @@ class TestOpening(CardCase):
         opened = self.http(ASKER, "POST", path, session_id=self.chat, result_id="r1").json["message"]
         doc, total = opened["doc"], cells(result["source"]["prepared"]["totals"])["grand_total"]
         self.assertEqual((Decimal(str(doc["grand_total"])), opened["changes"]), (Decimal(total), []))
-        self.assertEqual([(each.get("name"), each["__islocal"]) for each in (doc, *doc["items"])], [(None, 1)] * 2)
+        self.assertEqual(
+            [(each.get("name"), each["__islocal"]) for each in (doc, *doc["items"])], [(None, 1)] * 2
+        )
         [row] = self.audit(event="Form Opened")
         about = json.loads(row.arguments)
         self.assertEqual((about["doctype"], about["party"], row.row_count), ("Quotation", CUSTOMER, 1))
@@ -38,10 +40,14 @@ class TestOpening(CardCase):
 
     def test_it_says_when_the_price_has_changed(self):
         result = self.prepare()[1]
-        for price in frappe.get_all("Item Price", {"item_code": "TEA-GRN", "selling": 1}, ["name", "price_list_rate"]):
+        for price in frappe.get_all(
+            "Item Price", {"item_code": "TEA-GRN", "selling": 1}, ["name", "price_list_rate"]
+        ):
             self.change("Item Price", price.name, price_list_rate=price.price_list_rate * 2)
         opened = self.open()
-        self.assertAlmostEqual(opened["doc"]["items"][0]["rate"], float(cells(result)["rate"]) * 2, delta=0.011)
+        self.assertAlmostEqual(
+            opened["doc"]["items"][0]["rate"], float(cells(result)["rate"]) * 2, delta=0.011
+        )
         old = Decimal(cells(result["source"]["prepared"]["totals"])["grand_total"])
         total, lines = opened["changes"]
         self.assertRegex(total, f"now .*{opened['doc']['grand_total']:,.2f}.*showed .*{old:,.2f}")
@@ -108,7 +114,9 @@ class TestOpening(CardCase):
         self.assertEqual({"territory", "rate", "amount"} & {*doc, *doc["items"][0]}, set())
         saved = frappe.get_doc(frappe.parse_json(frappe.as_json(doc))).insert()
         frappe.db.rollback()
-        self.assertEqual((saved.items[0].rate, saved.grand_total), (whole["items"][0]["rate"], whole["grand_total"]))
+        self.assertEqual(
+            (saved.items[0].rate, saved.grand_total), (whole["items"][0]["rate"], whole["grand_total"])
+        )
 
     def test_it_refuses_when_saving_would_lose_a_hidden_price(self):
         self.prepare()
