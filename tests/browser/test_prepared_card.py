@@ -28,7 +28,7 @@ def test_a_card_in_the_panel_opens_twice_and_keeps_other_unsaved_work(worker, mo
     own = opened_after(page)
     page.evaluate("() => cur_frm.set_value('order_type', 'Maintenance')")
     desk.launcher.click()
-    order = QUOTE | {"doctype": "Sales Order", "values": [{"field": "po_no", "value": MARKUP}]}
+    order = QUOTE | {"doctype": "Sales Order", "values": [{"field": "terms", "value": MARKUP}]}
     look = Call("query", {"doctype": "Customer", "fields": ["name"], "limit": 2})
     model.script(Call("prepare", order), Calls(Call("prepare", QUOTE), look), Say("Both are ready."))
     chat.ask("Prepare an order and a quotation")

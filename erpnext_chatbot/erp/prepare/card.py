@@ -172,7 +172,11 @@ def _column(df: Any, records: list[Any], readable: dict[str, Any], head: dict[st
         return replace(column, unit="%")
     if df.fieldtype == "Currency" and not df.options and head[_OWN_CURRENCY]:
         return replace(column, unit=head[_OWN_CURRENCY])
-    if df.fieldtype == "Currency" and ":" in (df.options or ":"):
+    if df.parent == "Payment Entry Reference" and df.fieldname.endswith("_amount"):
+        # These name no currency, and are in that of the party's account.
+        side = "paid_from" if head.get("payment_type") == "Receive" else "paid_to"
+        return replace(column, type="money", unit=head.get(f"{side}_account_currency"))
+    if df.fieldtype == "Currency" and (df.options or "").startswith("Company:"):
         company = head.get("company")
         return replace(
             column, unit=company and frappe.get_cached_value("Company", company, "default_currency")

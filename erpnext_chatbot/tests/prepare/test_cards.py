@@ -11,11 +11,13 @@ from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.erp.prepare import card
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.masks import index
 from erpnext_chatbot.refusals import ExportNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import result_files, sessions
 from erpnext_chatbot.tables.masking.aliases import ALIAS
 from erpnext_chatbot.tables.preview import previews, tokens
+from erpnext_chatbot.tests.books import BooksCase, call
 from erpnext_chatbot.tests.conversation.case import COLLEAGUE, apart
 from erpnext_chatbot.tests.loopback import Call, Say
 from erpnext_chatbot.tests.mcp.case import McpCase
@@ -137,10 +139,18 @@ class TestCards(CardCase):
 
     def test_a_site_that_hides_identifiers_hides_them_from_the_model_alone(self):
         self.configure(chatbot_hide_identifiers=True)
-        self.addCleanup(lambda: (frappe.db.delete("Chat Identifier"), frappe.db.commit()))
+        self.addCleanup(lambda: (frappe.db.delete(index.IDENTIFIER), frappe.db.commit()))
         for_model, result = self.prepare(items=[TEA | {"rate": 900}])
         self.assertNotIn("Crossways", json.dumps(for_model))
         self.assertEqual(cells(result["source"]["prepared"]["heading"])["party_name"], CUSTOMER)
+
+
+class TestCurrencies(BooksCase):
+    def test_a_payments_lines_are_in_the_currency_of_the_partys_account(self):
+        owed = {"docstatus": 1, "outstanding_amount": (">", 0), "party_account_currency": "EUR"}
+        invoice = frappe.db.get_value("Sales Invoice", owed | {"company": COMPANY})
+        table = call("prepare", doctype="Payment Entry", source=[invoice])
+        self.assertEqual({column.unit for column in table.columns if column.type == "money"}, {"EUR"})
 
 
 class TestOutsideThePage(McpCase):
