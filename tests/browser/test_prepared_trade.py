@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from urllib.parse import quote
 
-from desk_form import differences
+from desk_form import asked, differences
 
 CUSTOMER, FRENCH, HOTELS = "Crossways Catering Group", "Café Étoile SARL", "Summit Hotels"
 COMPANY = "Meridian Trading"
@@ -27,27 +27,24 @@ def in_days(form, days):
     return str(date.fromisoformat(form.page.evaluate("frappe.datetime.get_today()")) + timedelta(days))
 
 
-def pairs(values):
-    return [{"field": field, "value": str(value)} for field, value in values.items()]
-
-
-def made_both_ways(form, doctype, party, lines, first=None, then=None, exempt=()):
-    """Enter `first`, the party, `then` and the lines, ask the chat for the same, and return what it saved."""
-    first, then = first or {}, then or {}
-    form.new(doctype).enter(**first).enter(**party).enter(**then)
+def made_both_ways(form, doctype, party, lines, values=None, exempt=()):
+    """Enter the party, the values and the lines, ask the chat for the same, and return what it saved."""
+    values = values or {}
+    form.new(doctype).enter(**party).enter(**values)
     for line in lines:
         form.enter_line(form.page.evaluate("cur_frm.doc.items.filter((row) => row.item_code).length"), **line)
     by_hand = form.save()
     items = [
-        {"item": line["item_code"], "values": pairs({k: v for k, v in line.items() if k != "item_code"})}
+        {"item": line["item_code"], "values": asked(**{name: line[name] for name in [*line][1:]})}
         for line in lines
     ]
-    form.prepare(doctype=doctype, party=[*party.values()][-1], items=items, values=pairs(first | then))
+    form.prepare(doctype=doctype, party=[*party.values()][-1], items=items, values=asked(**values))
     opened_total = form.page.evaluate("cur_frm.doc.grand_total")
     from_chat = form.save()
     found = differences(by_hand, from_chat)
     assert {path: pair for path, pair in found.items() if path.split(".")[-1] not in exempt} == {}
     assert opened_total == from_chat["grand_total"]
+    assert f"{opened_total:,.2f}" in form.chat.answers.last.text_content()
     return from_chat
 
 
@@ -74,8 +71,8 @@ def test_a_sales_order_in_euros_with_terms_and_given_rates(form_of):
         {"item_code": "TEA-GRN", "qty": 2, "discount_percentage": 5, "warehouse": "West Depot - MT"},
         {"item_code": "ACC-JUG", "rate": 0},
     ]
-    then = {"delivery_date": in_days(form, 9), "set_warehouse": "East Depot - MT", "tc_name": terms}
-    doc = made_both_ways(form, "Sales Order", {"customer": FRENCH}, lines, then=then)
+    values = {"delivery_date": in_days(form, 9), "set_warehouse": "East Depot - MT", "tc_name": terms}
+    doc = made_both_ways(form, "Sales Order", {"customer": FRENCH}, lines, values=values)
     assert (doc["currency"], doc["items"][0]["amount"], doc["items"][2]["amount"]) == ("EUR", 105, 0)
     assert FRENCH in doc["terms"]
 
@@ -87,9 +84,9 @@ def test_a_sales_invoice_with_included_tax_shipping_and_instalments(form_of):
     template = add(form, "Sales Taxes and Charges Template", title="Included", company=COMPANY, taxes=taxes)
     freight = {"account": "Freight and Forwarding Charges - MT", "cost_center": "Main - MT"}
     shipping = add(form, "Shipping Rule", label="Courier", company=COMPANY, shipping_amount=12, **freight)
-    then = {"taxes_and_charges": template, "shipping_rule": shipping}
+    values = {"taxes_and_charges": template, "shipping_rule": shipping}
     doc = made_both_ways(
-        form, "Sales Invoice", {"customer": HOTELS}, [{"item_code": "TEA-GRN", "qty": 5}], then=then
+        form, "Sales Invoice", {"customer": HOTELS}, [{"item_code": "TEA-GRN", "qty": 5}], values=values
     )
     assert (doc["net_total"], doc["grand_total"], len(doc["payment_schedule"])) == (240 / 1.25, 252, 3)
 
@@ -97,11 +94,18 @@ def test_a_sales_invoice_with_included_tax_shipping_and_instalments(form_of):
 def test_a_purchase_order_in_yuan_and_a_purchase_invoice_with_a_bill(form_of):
     form = form_of()
     lines = [{"item_code": "TEA-GRN", "uom": "Case", "qty": 4}, {"item_code": "COF-ESP", "qty": 9, "rate": 70}]
-    then = {"schedule_date": in_days(form, 20), "set_warehouse": "East Depot - MT"}
-    doc = made_both_ways(form, "Purchase Order", {"supplier": "杭州云峰茶业"}, lines, then=then)
+    values = {"schedule_date": in_days(form, 20), "set_warehouse": "East Depot - MT"}
+    doc = made_both_ways(form, "Purchase Order", {"supplier": "杭州云峰茶业"}, lines, values=values)
     assert (doc["currency"], doc["items"][0]["stock_qty"]) == ("CNY", 40)
 
-    then = {"bill_no": "B-7731", "bill_date": in_days(form, -3)}
+    values = {"bill_no": "B-7731", "bill_date": in_days(form, -3)}
     lines = [{"item_code": "ACC-JUG", "qty": 10, "rate": 6}]
-    doc = made_both_ways(form, "Purchase Invoice", {"supplier": "Brew-Tek Packaging"}, lines, then=then)
+    doc = made_both_ways(form, "Purchase Invoice", {"supplier": "Brew-Tek Packaging"}, lines, values=values)
     assert (doc["total"], doc["due_date"]) == (60, in_days(form, 27))
+
+
+def test_an_invoice_with_no_customer_takes_the_defaults_of_the_one_entered_in_its_form(form_of):
+    form = form_of().prepare(doctype="Sales Invoice", items=[{"item": "TEA-GRN", "qty": 5}])
+    form.page.keyboard.press("Shift")
+    form.enter(customer=FRENCH)
+    assert form.page.evaluate("[cur_frm.doc.currency, cur_frm.doc.due_date]") == ["EUR", in_days(form, 30)]

@@ -108,7 +108,8 @@ def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True, has_rules: bo
     asked = frappe._dict({name: doc.get(name) for name in _OF_DOCUMENT})
     asked.update({name: value for name in _OF_LINE if (value := line.get(name))})
     asked.price_list = doc.get("selling_price_list") or doc.get("buying_price_list")
-    asked.ignore_pricing_rule = asked.ignore_pricing_rule or int(not has_rules)
+    # This only keeps ERPNext from looking for rules. `ignore_pricing_rule` would cost a query for each line.
+    asked.is_free_item = asked.is_free_item or not has_rules
     asked.child_doctype, asked.parenttype = line.doctype, doc.doctype
     if doc.get("quotation_to") == "Customer":
         asked.customer = doc.party_name
