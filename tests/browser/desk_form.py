@@ -83,11 +83,11 @@ class Form:
             self.page.locator(".modal.show .btn-modal-primary").click()
         return self.opened(doctype)
 
-    def get_items_from(self, method, names):
+    def get_items_from(self, method, name):
         """Do what Get Items From does once its dialog is answered."""
         self.page.evaluate(
             "async ([method, source_name]) => { await erpnext.utils.map_current_doc({ method, source_name }) }",
-            [method, names],
+            [method, name],
         )
         self.settle()
         return self

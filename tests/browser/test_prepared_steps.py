@@ -85,7 +85,7 @@ def test_a_part_of_an_order_and_two_orders_equal_those_made_by_hand(form, books)
     assert_chat_saves_the_same(form, source=orders[:1])
 
     method = "erpnext.selling.doctype.sales_order.sales_order.make_sales_invoice"
-    form.show("Sales Order", orders[0]).create("Sales Invoice").get_items_from(method, orders[1:])
+    form.show("Sales Order", orders[0]).create("Sales Invoice").get_items_from(method, orders[1])
     assert_chat_saves_the_same(form, source=orders)
 
 
