@@ -52,12 +52,17 @@ class Books:
             self.send("DELETE", path)
 
 
+def card_text(form):
+    """The chat's page is hidden behind the form."""
+    return form.page.get_by_role("article", name="Answer", include_hidden=True).last.text_content()
+
+
 def assert_chat_saves_the_same(form, **arguments):
     by_hand = form.save()
     form.prepare(doctype=by_hand["doctype"], **arguments)
     assert differences(by_hand, form.save()) == {}
     if "grand_total" in by_hand:
-        assert f"{by_hand['grand_total']:,.2f}" in form.chat.answers.last.text_content()
+        assert f"{by_hand['grand_total']:,.2f}" in card_text(form)
 
 
 def test_selling_steps_equal_those_of_the_create_buttons(form, books):
@@ -115,4 +120,4 @@ def test_an_issue_and_a_return_equal_those_of_the_create_buttons(form, books):
     form.enter_line(0, qty=-1)
     items = [{"item": invoice["items"][0]["item_code"], "qty": 1}]
     assert_chat_saves_the_same(form, source=[invoice["name"]], items=items)
-    assert f"This is a return against Sales Invoice {invoice['name']}" in form.chat.answers.last.text_content()
+    assert f"This is a return against Sales Invoice {invoice['name']}" in card_text(form)
