@@ -11,11 +11,13 @@ from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.erp.prepare import card
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.masks import index
 from erpnext_chatbot.refusals import ExportNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import result_files, sessions
 from erpnext_chatbot.tables.masking.aliases import ALIAS
 from erpnext_chatbot.tables.preview import previews, tokens
+from erpnext_chatbot.tests.books import BooksCase, call
 from erpnext_chatbot.tests.conversation.case import COLLEAGUE, apart
 from erpnext_chatbot.tests.loopback import Call, Say
 from erpnext_chatbot.tests.mcp.case import McpCase
@@ -40,7 +42,9 @@ class TestCards(CardCase):
         self.assertEqual((units["qty"], units["amount"]), (unit, "USD"))
         self.assertEqual((heading[shown["party"][0]], heading["order_type"]), (CUSTOMER, "Sales"))
         charged = round(81 * Decimal(tax["tax_rate"]) / 100, 2)
-        self.assertEqual((Decimal(tax["tax_amount"]), Decimal(totals["grand_total"])), (charged, 81 + charged))
+        self.assertEqual(
+            (Decimal(tax["tax_amount"]), Decimal(totals["grand_total"])), (charged, 81 + charged)
+        )
         self.assertEqual(for_model["totals"]["grand_total (USD)"], totals["grand_total"])
         self.assertIn("Nothing is saved", for_model["unsaved"])
         self.assertEqual({"plan", "lines_hash"} & {*shown, *for_model}, set())
@@ -117,7 +121,9 @@ class TestCards(CardCase):
     def test_a_locked_chat_hides_its_party_everywhere_but_in_the_form(self):
         self.chat = sessions.create(Party("Customer", CUSTOMER))
         terms = [{"field": "terms", "value": f"Only for {CUSTOMER}"}]
-        self.provider(Call("prepare", QUOTE | {"values": terms, "items": [TEA | {"rate": 900}]}), Say("Ready."))
+        self.provider(
+            Call("prepare", QUOTE | {"values": terms, "items": [TEA | {"rate": 900}]}), Say("Ready.")
+        )
         jobs.answer(self.chat, chat.send_message(self.chat, "Quote them")["seq"])
         [result] = self.last()["results"]
         shown = result["source"]["prepared"]
@@ -133,10 +139,18 @@ class TestCards(CardCase):
 
     def test_a_site_that_hides_identifiers_hides_them_from_the_model_alone(self):
         self.configure(chatbot_hide_identifiers=True)
-        self.addCleanup(lambda: (frappe.db.delete("Chat Identifier"), frappe.db.commit()))
+        self.addCleanup(lambda: (frappe.db.delete(index.IDENTIFIER), frappe.db.commit()))
         for_model, result = self.prepare(items=[TEA | {"rate": 900}])
         self.assertNotIn("Crossways", json.dumps(for_model))
         self.assertEqual(cells(result["source"]["prepared"]["heading"])["party_name"], CUSTOMER)
+
+
+class TestCurrencies(BooksCase):
+    def test_a_payments_lines_are_in_the_currency_of_the_partys_account(self):
+        owed = {"docstatus": 1, "outstanding_amount": (">", 0), "party_account_currency": "EUR"}
+        invoice = frappe.db.get_value("Sales Invoice", owed | {"company": COMPANY})
+        table = call("prepare", doctype="Payment Entry", source=[invoice])
+        self.assertEqual({column.unit for column in table.columns if column.type == "money"}, {"EUR"})
 
 
 class TestOutsideThePage(McpCase):
