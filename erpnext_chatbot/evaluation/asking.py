@@ -96,7 +96,10 @@ def _recording(reply: Reply) -> Iterator[None]:
         return output
 
     def turn(turn: Turn, host: Any) -> Answer:
-        reply.also_sent += [prompt.instructions(turn.asker).removeprefix(prompt.rules(turn.asker)), turn.question]
+        reply.also_sent += [
+            prompt.instructions(turn.asker).removeprefix(prompt.rules(turn.asker)),
+            turn.question,
+        ]
         show_draft, drafts = host.show_draft, [""]
 
         def draft(text: str) -> None:

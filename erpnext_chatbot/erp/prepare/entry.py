@@ -86,11 +86,15 @@ class Entry:
         df, meta = self.fields.require(self._meant(name)), self.fields.meta
         what = f"The field {df.fieldname} of {meta.name}"
         if not meta.has_field(df.fieldname) or df.fieldname in self._states:
-            raise ToolError(f"{what} cannot be set: the document is new and unsaved, and only the user saves it.")
+            raise ToolError(
+                f"{what} cannot be set: the document is new and unsaved, and only the user saves it."
+            )
         if (df.permlevel or 0) not in self._levels and frappe.session.user != "Administrator":
             raise NoAccess(f"{what} is one that the user may not change.")
         if df.fieldtype in table_fields:
-            advice = "Give its rows as items." if df.fieldname == self.kind.lines else "Leave it for the form."
+            advice = (
+                "Give its rows as items." if df.fieldname == self.kind.lines else "Leave it for the form."
+            )
             raise ToolError(f"{what} is a table. {advice}")
         is_carried = df.fieldtype == "Read Only" and df.fieldname in self._vouched
         if df.fieldtype not in (*NUMBERS, *_TEXTS, *_OTHERS) and not is_carried:
@@ -133,7 +137,9 @@ class Entry:
             doctypes = list(_PARTY_TYPES)
         else:
             numbered = document_numbers.numbered(text).items()
-            doctypes = [each for each, found in numbered if any(is_same_name(text, name) for name, _ in found)]
+            doctypes = [
+                each for each, found in numbered if any(is_same_name(text, name) for name, _ in found)
+            ]
             if len(doctypes) != 1:
                 raise ToolError(f"Give {df.options} too: the DocType of {text!r}.")
         doctype, name = links.one_of(doctypes, text)

@@ -100,7 +100,9 @@ def change_lines(plan: Plan, key: str, changes: list[Values]) -> None:
         else:
             added.append(changed({}, change))
     if plan.lines and not (earlier or added):
-        raise ToolError("That would remove every line. Tell the user that they can just leave the card unopened.")
+        raise ToolError(
+            "That would remove every line. Tell the user that they can just leave the card unopened."
+        )
     plan.lines, plan.keeps_other_lines = earlier + added, is_whole and bool(earlier or added)
 
 
@@ -110,7 +112,9 @@ def is_removal(line: Values) -> bool:
 
 def _change_line(line: Values, change: Values) -> None:
     # A price was for the earlier unit, and a line that was left out comes back whole.
-    stale = dict.fromkeys(_PRICES) if change.get("uom") not in (None, line.get("uom")) and "uom" in line else {}
+    stale = (
+        dict.fromkeys(_PRICES) if change.get("uom") not in (None, line.get("uom")) and "uom" in line else {}
+    )
     stale |= {"qty": None} if is_removal(line) else {}
     after = changed(line, stale | change)
     line.clear()

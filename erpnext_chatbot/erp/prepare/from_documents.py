@@ -50,7 +50,9 @@ def company_and_party(plan: Plan, kind: Kind) -> tuple[str | None, tuple[str, st
     records = [dict(zip(("name", *shown), row, strict=True)) for row in rows]
     companies = sorted({record.get("company") or "" for record in records} - {""})
     if len(companies) > 1:
-        raise ToolError(f"The sources are of several companies: {', '.join(companies)}. Prepare one for each.")
+        raise ToolError(
+            f"The sources are of several companies: {', '.join(companies)}. Prepare one for each."
+        )
     found = {_party(doctype, record, readable) for record in records}
     parties = sorted(each for each in found if each and each[0] in kind.party_types)
     if len(parties) > 1:

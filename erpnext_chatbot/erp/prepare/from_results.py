@@ -56,7 +56,9 @@ def take(results: Sequence[Result], kind: Kind, asked: dict[str, str]) -> Taken:
         if any(column.name == asked.get(name) for result in results for column in result.table.columns)
     }
     for result in results:
-        _Reader(result, kind, taken).read(chosen, {kind.words.get(name, name) for name in map(frappe.scrub, asked)})
+        _Reader(result, kind, taken).read(
+            chosen, {kind.words.get(name, name) for name in map(frappe.scrub, asked)}
+        )
     return taken
 
 
@@ -132,7 +134,9 @@ class _Reader:
         """Follow reorder levels, which say whether an item is bought, made or moved."""
         types = sorted({row.get("request_type") or "" for row in rows} - {""})
         if len(types) > 1:
-            raise ToolError(f"The rows' request_type differs: {', '.join(types)}. Filter, and prepare one for each.")
+            raise ToolError(
+                f"The rows' request_type differs: {', '.join(types)}. Filter, and prepare one for each."
+            )
         for each in types:
             self._taken.values["material_request_type"] = "Material Transfer" if each == "Transfer" else each
 
@@ -192,7 +196,7 @@ class _Reader:
 
     def _doctypes_in(self, column: Column) -> set[str]:
         if column.link_column:
-            return {row.get(column.link_column) or "" for row in self._rows if row[column.name]} - {""}
+            return {str(row.get(column.link_column) or "") for row in self._rows if row[column.name]} - {""}
         return {column.link} if column.link else set()
 
     def _one(self, found: list[Column], what: str, usual: tuple[str, ...]) -> Column | None:

@@ -71,7 +71,7 @@ class Links:
         if others := [text for text in texts if not ids[text]]:
             by_name = _by_key(self._other_names(doctype, others))
             ids |= {text: by_name[name_key(text)] for text in others}
-        every = [(name, None) for names in ids.values() for name in names]
+        every: list[Match] = [(name, None) for names in ids.values() for name in names]
         offered = dict(self._offered(doctype, every))
         for text, names in ids.items():
             self._named[doctype, text] = [(name, None) for name in names if name in offered]
@@ -109,7 +109,9 @@ class Links:
 
     def _spells(self, text: str, match: Match) -> bool:
         name, title = match
-        return any(is_same_name(text, each) for each in (name, name.removesuffix(self._suffix), title or name))
+        return any(
+            is_same_name(text, each) for each in (name, name.removesuffix(self._suffix), title or name)
+        )
 
     def _fail(self, doctypes: list[str], text: str, near: dict[str, list[Match]]) -> None:
         nearest = [each for found in near.values() for each in found[: max(_SUGGESTED // len(near), 2)]]
@@ -123,7 +125,9 @@ class Links:
             )
         if not nearest and not party.current():
             limits = record_names.restrictions_on(list(filter(access.can_read, doctypes)))
-            raise ToolError(f"No {what} is named {text!r} among those the user may see. Ask the user.{limits}")
+            raise ToolError(
+                f"No {what} is named {text!r} among those the user may see. Ask the user.{limits}"
+            )
         record_names.fail(what, text, nearest, next(filter(access.can_read, doctypes), None))
 
 
@@ -136,7 +140,11 @@ def _may_pick(doctype: str) -> bool:
 
 def _is_of_no_party(doctype: str) -> bool:
     """Return whether a locked chat may name such a record in full, as a warehouse, though it cannot list them."""
-    return doctype not in lock.NEUTRAL and doctype not in ("Lead", "Prospect") and not lock.is_of_parties(doctype)
+    return (
+        doctype not in lock.NEUTRAL
+        and doctype not in ("Lead", "Prospect")
+        and not lock.is_of_parties(doctype)
+    )
 
 
 def _is_readable(doctype: str) -> bool:
@@ -186,7 +194,9 @@ def _has_first_name(user: Match, text: str) -> bool:
 
 def _holding(table: str, fieldname: str, texts: list[str], key: str, test: str = "true") -> list[Any]:
     column = sql.identifier(fieldname)
-    return sql.fetch(f"select {column}, {key} from {sql.table_name(table)} where {sql.is_in(column, texts)} and {test}")
+    return sql.fetch(
+        f"select {column}, {key} from {sql.table_name(table)} where {sql.is_in(column, texts)} and {test}"
+    )
 
 
 def _by_key(pairs: Any) -> dict[str, list[str]]:

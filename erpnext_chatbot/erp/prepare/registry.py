@@ -100,7 +100,9 @@ def _check_kind(kind: Kind, known: Known) -> None:
     for party_type in kind.party_types:
         _with_form(party_type)
     tables = {df.fieldname: df.options for df in meta.get_table_fields()}
-    if kind.lines and not (kind.lines in tables and frappe.get_meta(tables[kind.lines]).has_field(kind.line_key)):
+    if kind.lines and not (
+        kind.lines in tables and frappe.get_meta(tables[kind.lines]).has_field(kind.line_key)
+    ):
         raise ValueError(f"its lines must be a table of {kind.doctype}, and its line_key a field of that")
 
 

@@ -184,7 +184,9 @@ class _Reading:
             raise ToolError(f"The source is of {of_sources}, and not of {named}. Ask which is meant.")
         if len(listed) > 1 and not named:
             raise ToolError(f"The rows are of several companies: {', '.join(listed)}. Prepare one for each.")
-        plan.company = named or of_sources or plan.company or next(iter(listed), None) or self._usual_company()
+        plan.company = (
+            named or of_sources or plan.company or next(iter(listed), None) or self._usual_company()
+        )
         df = self._head.fields.meta.get_field("company")
         if not plan.company and df and df.reqd:
             access.require_read("Company")
@@ -205,12 +207,16 @@ class _Reading:
         """Type the document's own values, and return those that only its lines have."""
         plan, head = self._plan, self._head
         line = Entry(self._kind, of_lines=True) if self._kind.lines else None
-        for_lines = {name: text for name, text in self._asked.items() if line and line.has(name) and not head.has(name)}
+        for_lines = {
+            name: text for name, text in self._asked.items() if line and line.has(name) and not head.has(name)
+        }
         given = {name: text for name, text in self._asked.items() if name not in for_lines}
         typed = head.typed(given, links, self._problems, plan.values)
         if currencies := sorted(self._taken.currencies):
             if len({*currencies, typed.get("currency") or currencies[0]}) > 1:
-                raise ToolError(f"The rows' rates are in {', '.join(currencies)}. List them without the rate.")
+                raise ToolError(
+                    f"The rows' rates are in {', '.join(currencies)}. List them without the rate."
+                )
             typed |= {"currency": currencies[0]} if head.has("currency") else {}
         plan.values = follow_up.changed(plan.values, typed)
         follow_up.forget_on_lines(plan, typed)
@@ -245,7 +251,9 @@ class _Reading:
         own = {self._kind.line_key: item.item, "qty": item.qty, "uom": item.uom, "rate": item.rate}
         if not item.item:
             raise ToolError("Each of items needs its item.")
-        return _by_field([*(Value(field=name, value=text) for name, text in own.items() if text), *item.values])
+        return _by_field(
+            [*(Value(field=name, value=text) for name, text in own.items() if text), *item.values]
+        )
 
     def _typed_line(self, entry: Entry, line: dict[str, Any], links: Links) -> Values:
         # A quantity of 0 also removes a line that has no quantity, such as an account's.
@@ -255,7 +263,9 @@ class _Reading:
 
     def _set_on_every_line(self, entry: Entry, given: dict[str, str], links: Links) -> None:
         lines = [line for line in self._plan.lines if not follow_up.is_removal(line)]
-        is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given)
+        is_a_figure = any(
+            entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given
+        )
         is_unclear = is_a_figure and len(lines) > 1 and not self._taken.lines
         if not lines or is_unclear or self._plan.keeps_other_lines:
             raise ToolError(f"{', '.join(given)} belongs to a line. Give it with its item, in items.")

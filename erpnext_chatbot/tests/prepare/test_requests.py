@@ -25,7 +25,13 @@ from erpnext_chatbot.tests.prepare.draft_case import DraftCase, acting
 from erpnext_chatbot.tools import registry
 from erpnext_chatbot.turns import answering, tool_calls
 
-HOTELS, PACKAGING, COFFEE, JUG, EAST = "Summit Hotels", "Brew-Tek Packaging", "COF-ESP", "ACC-JUG", "East Depot - MT"
+HOTELS, PACKAGING, COFFEE, JUG, EAST = (
+    "Summit Hotels",
+    "Brew-Tek Packaging",
+    "COF-ESP",
+    "ACC-JUG",
+    "East Depot - MT",
+)
 QUOTE = {"doctype": "Quotation", "party": HOTELS, "items": [{"item": COFFEE, "qty": 60, "uom": "kg"}]}
 SECOND_QUOTATION = Kind("Quotation")
 STEP_TO_NOWHERE = Step("Quotation", "Project", print)
@@ -67,16 +73,35 @@ class RequestCase(DraftCase):
 
 class TestNames(RequestCase):
     def test_a_plan_holds_only_what_was_asked_for_by_exact_ids(self):
-        items = [{"item": "espresso blend", "qty": "1,200", "uom": "sacks", "values": given(warehouse="east depot")}]
-        plan = self.plan("sales", doctype="quotation", party="summit hotels", items=items, values=given(date="yesterday"))
+        items = [
+            {
+                "item": "espresso blend",
+                "qty": "1,200",
+                "uom": "sacks",
+                "values": given(warehouse="east depot"),
+            }
+        ]
+        plan = self.plan(
+            "sales", doctype="quotation", party="summit hotels", items=items, values=given(date="yesterday")
+        )
         self.assertEqual((plan.company, plan.party_type, plan.party), (TRADING, "Customer", HOTELS))
         self.assertEqual(plan.lines, [{"item_code": COFFEE, "qty": "1200", "uom": "Sack", "warehouse": EAST}])
         self.assertEqual(plan.values, {"transaction_date": str(asker.today() - timedelta(days=1))})
 
     def test_all_unclear_names_are_one_question(self):
         items = [{"item": "espresso", "qty": 1}, {"item": JUG, "qty": 1, "uom": "crate"}]
-        error = self.error(doctype="Sales Order", party="Summit", items=items, values=given(warehouse="Depot"))
-        for nearest in (HOTELS, "Summit Hotel Supply", COFFEE, "COF-DEC", "Use one of: Nos", EAST, "Ask the user"):
+        error = self.error(
+            doctype="Sales Order", party="Summit", items=items, values=given(warehouse="Depot")
+        )
+        for nearest in (
+            HOTELS,
+            "Summit Hotel Supply",
+            COFFEE,
+            "COF-DEC",
+            "Use one of: Nos",
+            EAST,
+            "Ask the user",
+        ):
             self.assertIn(nearest, error)
         self.assertNotIn("Cork Depot", error)
 
@@ -89,11 +114,17 @@ class TestNames(RequestCase):
 
     def test_a_hidden_party_reads_as_a_missing_one(self):
         with acting("territory"):
-            hidden = set(frappe.get_all("Customer", pluck="name")) - set(frappe.get_list("Customer", pluck="name"))
+            hidden = set(frappe.get_all("Customer", pluck="name")) - set(
+                frappe.get_list("Customer", pluck="name")
+            )
         name = min(hidden)
         before = self.error(user="territory", **QUOTE | {"party": name})
         self.addCleanup(frappe.db.commit)
-        self.addCleanup(frappe.db.sql, "update tabCustomer set name = %s, customer_name = %s where name = 'Zzz'", (name, name))
+        self.addCleanup(
+            frappe.db.sql,
+            "update tabCustomer set name = %s, customer_name = %s where name = 'Zzz'",
+            (name, name),
+        )
         frappe.db.sql("update tabCustomer set name = 'Zzz', customer_name = 'Zzz' where name = %s", name)
         frappe.db.commit()
         self.assertEqual(self.error(user="territory", **QUOTE | {"party": name}), before)
@@ -111,13 +142,23 @@ class TestNames(RequestCase):
     def test_an_item_by_barcode_or_by_this_suppliers_part_number(self):
         self.add_row("Item Barcode", JUG, "barcodes", barcode="40012345")
         self.add_row("Item Supplier", COFFEE, "supplier_items", supplier=PACKAGING, supplier_part_no="BT-77")
-        order = {"doctype": "Purchase Order", "items": [{"item": 40012345, "qty": 1}, {"item": "bt-77", "qty": 1}]}
-        self.assertEqual([line["item_code"] for line in self.plan(**order, party=PACKAGING).lines], [JUG, COFFEE])
+        order = {
+            "doctype": "Purchase Order",
+            "items": [{"item": 40012345, "qty": 1}, {"item": "bt-77", "qty": 1}],
+        }
+        self.assertEqual(
+            [line["item_code"] for line in self.plan(**order, party=PACKAGING).lines], [JUG, COFFEE]
+        )
         self.assertIn("No Item is named 'bt-77'", self.error(**order, party="Swiftwater Freight"))
 
     def test_a_party_brings_the_company_that_deals_with_it(self):
-        by_company = {c: set(frappe.get_all("Sales Invoice", {"company": c}, pluck="customer")) for c in (EUROPE, TRADING)}
-        self.assertEqual(self.plan(**QUOTE | {"party": min(by_company[EUROPE] - by_company[TRADING])}).company, EUROPE)
+        by_company = {
+            c: set(frappe.get_all("Sales Invoice", {"company": c}, pluck="customer"))
+            for c in (EUROPE, TRADING)
+        }
+        self.assertEqual(
+            self.plan(**QUOTE | {"party": min(by_company[EUROPE] - by_company[TRADING])}).company, EUROPE
+        )
 
     def test_a_locked_chat_has_its_party_and_may_name_a_warehouse(self):
         order = {"doctype": "Sales Order", "items": QUOTE["items"], "lock": Party("Customer", HOTELS)}
@@ -148,7 +189,9 @@ class TestValues(RequestCase):
             self.plan(doctype="ToDo", values=values).values,
             {"priority": "High", "description": "a &lt;b&gt; &amp; c<br>d"},
         )
-        plan = self.plan(**QUOTE, values=given(additional_discount_percentage="12.5%", group_same_items="yes"))
+        plan = self.plan(
+            **QUOTE, values=given(additional_discount_percentage="12.5%", group_same_items="yes")
+        )
         self.assertEqual(plan.values, {"additional_discount_percentage": "12.5", "group_same_items": 1})
 
     def test_values_that_cannot_be_meant_are_refused(self):
@@ -162,7 +205,9 @@ class TestValues(RequestCase):
             {"item": "Cash", "values": given(debit="50")},
         ]
         first, second = self.plan(doctype="Journal Entry", items=lines).lines
-        self.assertEqual((first["party_type"], first["party"], second["account"]), ("Customer", HOTELS, "Cash - MT"))
+        self.assertEqual(
+            (first["party_type"], first["party"], second["account"]), ("Customer", HOTELS, "Cash - MT")
+        )
 
     def test_a_payment_takes_one_call(self):
         plan = self.plan(doctype="Payment Entry", party="Greenfield Grocers", values=given(amount="1,200"))
@@ -170,7 +215,9 @@ class TestValues(RequestCase):
 
     def test_a_new_partys_name_and_what_its_form_has_no_field_for(self):
         plan = self.plan("sales", doctype="Customer", party="Corner Cafe", values=given(credit_limit="500"))
-        self.assertEqual((plan.values, plan.left_out), ({"customer_name": "Corner Cafe"}, {"Credit Limit": "500"}))
+        self.assertEqual(
+            (plan.values, plan.left_out), ({"customer_name": "Corner Cafe"}, {"Credit Limit": "500"})
+        )
 
 
 class TestSources(RequestCase):
@@ -198,7 +245,9 @@ class TestSources(RequestCase):
         asked = {"doctype": "Delivery Note", "fields": ["name", "customer"]}
         listed = self.look_up("query", **asked, filters=[["name", "=", note.name]])
         self.assertEqual(self.plan(doctype="Sales Invoice", source=listed).sources, [note.name])
-        self.assertIn("several parties", self.error(doctype="Sales Invoice", source=self.look_up("query", **asked)))
+        self.assertIn(
+            "several parties", self.error(doctype="Sales Invoice", source=self.look_up("query", **asked))
+        )
 
     def test_what_is_under_its_reorder_level_becomes_the_lines(self):
         level = {"warehouse_reorder_level": 90_000, "material_request_type": "Purchase", "warehouse": EAST}
@@ -213,7 +262,10 @@ class TestSources(RequestCase):
 
     def test_several_quantities_are_a_question_that_a_columns_name_answers(self):
         columns = [self.ITEM, self.UNIT, self.QTY, Column("sold", "Sold", "decimal", unit_column="uom")]
-        request = {"doctype": "Material Request", "source": self.saved(columns, [(JUG, "Nos", Decimal(3), Decimal(7))])}
+        request = {
+            "doctype": "Material Request",
+            "source": self.saved(columns, [(JUG, "Nos", Decimal(3), Decimal(7))]),
+        }
         self.assertIn("qty, sold", self.error(**request))
         self.assertEqual(self.plan(**request, values=given(qty="sold")).lines[0]["qty"], "7")
         self.assertEqual(self.plan(**request, values=given(qty="2")).lines[0]["qty"], "2")
@@ -239,12 +291,21 @@ class TestFollowUps(RequestCase):
         jugs = {"item_code": JUG, "qty": "2"}
         self.assertEqual(plan.lines, [{"item_code": COFFEE, "qty": "80", "uom": "Kg"}, jugs])
         self.assertEqual((plan.party, list(plan.values)), (HOTELS, ["valid_till"]))
-        self.assertIn("belongs to a line", self.error(doctype="Quotation", source=self.last, values=given(qty="5")))
-        plan = self.plan(doctype="Quotation", source=self.last, items=[{"item": COFFEE, "qty": 0}], values=given(valid_till=""))
+        self.assertIn(
+            "belongs to a line", self.error(doctype="Quotation", source=self.last, values=given(qty="5"))
+        )
+        plan = self.plan(
+            doctype="Quotation",
+            source=self.last,
+            items=[{"item": COFFEE, "qty": 0}],
+            values=given(valid_till=""),
+        )
         self.assertEqual((plan.lines, plan.values), ([jugs], {}))
 
     def test_a_card_turns_into_another_doctype_without_what_does_not_fit(self):
-        self.plan(**QUOTE | {"items": [{"item": JUG, "qty": 2, "rate": 9}]}, values=given(valid_till="tomorrow"))
+        self.plan(
+            **QUOTE | {"items": [{"item": JUG, "qty": 2, "rate": 9}]}, values=given(valid_till="tomorrow")
+        )
         quoted = self.last
         order = self.plan(doctype="Sales Order", source=quoted)
         self.assertEqual((order.party, order.values, order.lines[0]["rate"]), (HOTELS, {}, "9"))
@@ -254,11 +315,18 @@ class TestFollowUps(RequestCase):
         self.assertIn("cannot be turned", self.error(doctype="Payment Entry", source=quoted))
 
     def test_changing_one_line_of_a_whole_source_keeps_the_others(self):
-        invoices = frappe.get_all("Sales Invoice", {"docstatus": 1, "is_return": 0, "company": TRADING, "status": "Overdue"}, pluck="name", order_by="name")
+        invoices = frappe.get_all(
+            "Sales Invoice",
+            {"docstatus": 1, "is_return": 0, "company": TRADING, "status": "Overdue"},
+            pluck="name",
+            order_by="name",
+        )
         documents = (frappe.get_doc("Sales Invoice", name) for name in invoices)
         invoice = next(doc for doc in documents if len({row.item_code for row in doc.items}) > 1)
         self.plan(doctype="Sales Invoice", source=invoice.name)
-        self.plan(doctype="Sales Invoice", source=self.last, items=[{"item": invoice.items[0].item_code, "qty": 1}])
+        self.plan(
+            doctype="Sales Invoice", source=self.last, items=[{"item": invoice.items[0].item_code, "qty": 1}]
+        )
         lines = self.click(prepared.open_form, {"id": self.last})["doc"]["items"]
         self.assertEqual([row["qty"] for row in lines], [-1, *(-row.qty for row in invoice.items[1:])])
 
@@ -293,7 +361,9 @@ class TestSettings(RequestCase):
         self.assertEqual(table.source.prepared["plan"]["values"], {"project_name": "Refit"})
 
     def test_faulty_entries_of_the_hook_are_left_out_and_reported(self):
-        paths = [f"{__name__}.{name}" for name in ("SECOND_QUOTATION", "STEP_TO_NOWHERE", "HOTELS", "MISSING")]
+        paths = [
+            f"{__name__}.{name}" for name in ("SECOND_QUOTATION", "STEP_TO_NOWHERE", "HOTELS", "MISSING")
+        ]
         with hooked(chatbot_documents=paths):
             self.assertIsNotNone(documents.kind_of("Quotation").build)
             details = [each.detail for each in checks._tools()]

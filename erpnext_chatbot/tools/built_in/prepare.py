@@ -27,7 +27,11 @@ def _description() -> str:
         " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
         " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
         " changes, qty as the new total, 0 to remove. A draft's ID changes its form likewise."
-        + (f" doctype {registry.REMINDER} drafts an email to party, with an optional opening value." if registry.is_allowed(registry.REMINDER) else "")
+        + (
+            f" doctype {registry.REMINDER} drafts an email to party, with an optional opening value."
+            if registry.is_allowed(registry.REMINDER)
+            else ""
+        )
     )
 
 
