@@ -18,6 +18,7 @@ from erpnext_chatbot.commands.site import connected, failing_on
     "--users", type=click.IntRange(1, 100), default=25, show_default=True, help="Size of the crowd."
 )
 @click.option("--turns", type=click.IntRange(4), default=1000, show_default=True, help="Length of the soak.")
+@click.option("--lines", type=click.IntRange(1, 200), default=200, show_default=True, help="Length of a prepared document.")
 @click.option("--clean", is_flag=True, help="Remove the benchmark's data, and measure nothing.")
 @click.option("--json", "as_json", is_flag=True, help="End with the ratios and every timing as JSON.")
 def benchmark(
@@ -27,6 +28,7 @@ def benchmark(
     repeats: int,
     users: int,
     turns: int,
+    lines: int,
     clean: bool,
     as_json: bool,
 ) -> None:
@@ -51,9 +53,8 @@ def benchmark(
                 data.load_demo_books(click.echo)
             for name, section in chosen.items():
                 click.echo(f"{name} (load average {os.getloadavg()[0]:.1f})")
-                findings[name] = (
-                    section.run(repeats, users, turns) if name == "turns" else section.run(repeats)
-                )
+                sizes = {"turns": (users, turns), "prepare": (lines,)}.get(name, ())
+                findings[name] = section.run(repeats, *sizes)
                 click.echo("\n".join(as_lines(findings[name])))
         if as_json:
             click.echo(json.dumps(as_object(findings)))

@@ -3,7 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
-# All but `turns` have `run(repeats)`. Those that need the large books also have `NEEDS_LEDGERS`.
+# Those that need the large books have `run(repeats)` and `NEEDS_LEDGERS`. The others also take their sizes.
 NAMES = ("queries", "find", "measures", "memory", "results", "checks", "prepare", "turns")
 ON_DEMO_BOOKS = ("prepare", "turns")
 

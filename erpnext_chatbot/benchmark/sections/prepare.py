@@ -19,11 +19,10 @@ from erpnext_chatbot.erp.prepare.seal import forget_cached_documents
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.tools import registry
 
-LINES = 200
 _MARK = "Benchmark Line "
 
 
-def run(repeats: int, lines: int = LINES) -> Findings:
+def run(repeats: int, lines: int) -> Findings:
     findings = Findings()
     with _items(lines) as items, acting_as(CONTROLLER.email):
         for doctype, party_type, values in (

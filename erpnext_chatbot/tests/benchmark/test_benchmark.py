@@ -77,7 +77,7 @@ class TestBenchmark(TestCase):
 
     def test_the_command_reuses_the_data_and_reports_every_ratio(self):
         contents = site_contents()
-        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1", "--users=2", "--turns=4")
+        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1", "--users=2", "--turns=4", "--lines=3")
         self.assertNotIn("Loading", printed)
         names = (
             *("sales", "sales_quantity", "receivables", "receivables_by_due_date", "cash_forecast", "credit"),
