@@ -20,7 +20,9 @@ def test_parties_equal_those_made_by_hand(form_of):
     form = form_of("Administrator")
     contact = {"email_id": EMAIL, "mobile_no": PHONE}
     by_hand = made_by_hand(form, "Customer", customer_name="Test Tearoom", customer_group="Cafes", **contact)
-    form.prepare(doctype="Customer", party="Test Tearoom", values=asked(group="Cafes", email=EMAIL, phone=PHONE))
+    form.prepare(
+        doctype="Customer", party="Test Tearoom", values=asked(group="Cafes", email=EMAIL, phone=PHONE)
+    )
     from_chat = form.save()
     assert differences(by_hand, from_chat) == {}
     assert from_chat["customer_primary_contact"]
@@ -30,7 +32,9 @@ def test_parties_equal_those_made_by_hand(form_of):
     form.prepare(doctype="Supplier", values=asked(name="Test Estate", group="Growers"))
     assert differences(by_hand, form.save()) == {}
 
-    by_hand = made_by_hand(form, "Lead", first_name="Test", last_name="Buyer", company_name="Test Inn", **contact)
+    by_hand = made_by_hand(
+        form, "Lead", first_name="Test", last_name="Buyer", company_name="Test Inn", **contact
+    )
     form.prepare(doctype="Lead", party="Test Buyer", values=asked(company_name="Test Inn", **contact))
     assert differences(by_hand, form.save()) == {}
 

@@ -22,7 +22,9 @@ class TestRecords(AskingCase):
             self.assertIn("given twice", self.refusal("Task", party="Summit Hotels", **named))
 
     def test_the_card_says_what_the_form_has_no_field_for(self):
-        self.ask("Customer", party=NAME, user="sales", street="1 Mill Lane", address_line2="Rear", city="Cork")
+        self.ask(
+            "Customer", party=NAME, user="sales", street="1 Mill Lane", address_line2="Rear", city="Cork"
+        )
         address, city = self.card["warnings"]
         self.assertRegex(address, "^Address is left out.*: 1 Mill Lane, Rear")
         self.assertRegex(city, "^City is left out.*: Cork")

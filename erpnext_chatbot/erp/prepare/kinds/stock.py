@@ -19,7 +19,11 @@ from erpnext_chatbot.exceptions import ToolError
 
 _RECEIPT, _TRANSFER = "Material Receipt", "Material Transfer"
 # The warehouses that a line needs for each purpose, and the field above the lines that fills each.
-_NEEDED = {"Material Issue": ("s_warehouse",), _RECEIPT: ("t_warehouse",), _TRANSFER: ("s_warehouse", "t_warehouse")}
+_NEEDED = {
+    "Material Issue": ("s_warehouse",),
+    _RECEIPT: ("t_warehouse",),
+    _TRANSFER: ("s_warehouse", "t_warehouse"),
+}
 _ABOVE = {"s_warehouse": "from_warehouse", "t_warehouse": "to_warehouse"}
 # A Material Request's form takes these from the item even where the line has them.
 _ALWAYS_FETCHED = {"item_name", "stock_uom", "uom", "conversion_factor", "stock_qty"}
@@ -37,7 +41,9 @@ def _material_request(plan: Plan) -> Prepared:
             raise ToolError("Only a Customer Provided request has a party. Give that type, or no party.")
     if doc.material_request_type == "Material Issue":
         # The form has one warehouse for an issue, and people call it the source.
-        made.plan = plan = _moved(plan, ("set_from_warehouse", "set_warehouse"), ("from_warehouse", "warehouse"))
+        made.plan = plan = _moved(
+            plan, ("set_from_warehouse", "set_warehouse"), ("from_warehouse", "warehouse")
+        )
         doc.set_warehouse = plan.values.get("set_warehouse", doc.set_warehouse)
     if doc.material_request_type != _TRANSFER:
         doc.set_from_warehouse = None
@@ -95,7 +101,11 @@ def _stock_entry(plan: Plan) -> Prepared:
     doc.name = "new-stock-entry"
     shared = {name: doc.get(above) for name, above in _ABOVE.items()}
     # Version 16 has a cost center above the lines too.
-    shared |= {name: plan.values[name] for name in ("cost_center", *get_accounting_dimensions()) if name in plan.values}
+    shared |= {
+        name: plan.values[name]
+        for name in ("cost_center", *get_accounting_dimensions())
+        if name in plan.values
+    }
     for values in plan.lines:
         line = _added(doc, shared | _with_serial_numbers(values))
         line.update(dict.fromkeys(_ABOVE.keys() - _NEEDED[purpose]))
@@ -128,7 +138,10 @@ def add_to_mapped(doc: Any, entries: list[Values]) -> None:
             shared = {"schedule_date": doc.schedule_date, "warehouse": doc.set_warehouse}
             _fill_requested_line(doc, _added(doc, shared | values))
         return
-    shared = {name: doc.get(above) or next((line.get(name) for line in doc.items), None) for name, above in _ABOVE.items()}
+    shared = {
+        name: doc.get(above) or next((line.get(name) for line in doc.items), None)
+        for name, above in _ABOVE.items()
+    }
     for values in entries:
         _fill_moved_line(doc, _added(doc, shared | values), values)
     doc.set_transfer_qty()
@@ -137,7 +150,7 @@ def add_to_mapped(doc: Any, entries: list[Values]) -> None:
 
 
 def _type_of_transfer(plan: Plan) -> str:
-    """Return the type for a plan that names none. With one warehouse it could be any, so that is a question."""
+    """Return the type for a plan that names none. With one warehouse, that is a question."""
     named = {*plan.values, *(name for line in plan.lines for name in line)}
     if all(named & set(pair) for pair in _ABOVE.items()):
         if found := frappe.db.get_value("Stock Entry Type", {"purpose": _TRANSFER, "is_standard": 1}):
@@ -146,7 +159,7 @@ def _type_of_transfer(plan: Plan) -> str:
 
 
 def _with_serial_numbers(values: Values) -> Values:
-    """Put each serial number on a line of its own, and take their count as the quantity, as the form does."""
+    """List the serial numbers one to a line, and count them for the quantity, as the form does."""
     numbers = [each.strip() for each in values.get("serial_no", "").replace(",", "\n").splitlines()]
     if not (numbers := [each for each in numbers if each]):
         return values
@@ -193,7 +206,9 @@ def _moved(plan: Plan, above: tuple[str, str], on_lines: tuple[str, str]) -> Pla
     def moved(values: Values, old: str, new: str) -> Values:
         return values if new in values else {new if name == old else name: values[name] for name in values}
 
-    return replace(plan, values=moved(plan.values, *above), lines=[moved(each, *on_lines) for each in plan.lines])
+    return replace(
+        plan, values=moved(plan.values, *above), lines=[moved(each, *on_lines) for each in plan.lines]
+    )
 
 
 KINDS = (
@@ -203,7 +218,15 @@ KINDS = (
         ("Customer",),
         "items",
         shown=("material_request_type", "transaction_date", "schedule_date"),
-        shown_on_lines=("item_code", "item_name", "qty", "uom", "from_warehouse", "warehouse", "schedule_date"),
+        shown_on_lines=(
+            "item_code",
+            "item_name",
+            "qty",
+            "uom",
+            "from_warehouse",
+            "warehouse",
+            "schedule_date",
+        ),
         words=words_for(
             material_request_type="type purpose request_type",
             transaction_date="date posting_date",

@@ -50,7 +50,15 @@ KINDS = (
         "ToDo",
         _todo,
         ("Customer", "Supplier", "Lead"),
-        shown=("description", "allocated_to", "assigned_by", "date", "priority", "reference_type", "reference_name"),
+        shown=(
+            "description",
+            "allocated_to",
+            "assigned_by",
+            "date",
+            "priority",
+            "reference_type",
+            "reference_name",
+        ),
         words=words_for(
             description="subject title task text note",
             allocated_to="assigned_to assign_to assignee user owner for",
