@@ -152,9 +152,9 @@ def add_to_mapped(doc: Any, entries: list[Values]) -> None:
 def _type_of_transfer(plan: Plan) -> str:
     """Return the type for a plan that names none. With one warehouse, that is a question."""
     named = {*plan.values, *(name for line in plan.lines for name in line)}
-    if all(named & set(pair) for pair in _ABOVE.items()):
-        if found := frappe.db.get_value("Stock Entry Type", {"purpose": _TRANSFER, "is_standard": 1}):
-            return str(found)
+    found = frappe.db.get_value("Stock Entry Type", {"purpose": _TRANSFER, "is_standard": 1})
+    if found and all(named & set(pair) for pair in _ABOVE.items()):
+        return str(found)
     raise ToolError(f"Give stock_entry_type: {', '.join(_NEEDED)}. Ask the user if it is not clear.")
 
 
