@@ -85,7 +85,9 @@ def withhold_tax(invoice: Any, party_type: str, party: str, *, is_wanted: bool =
         return
     from erpnext.accounts.doctype.tax_withholding_entry import tax_withholding_entry as entry
 
-    (entry.SalesTaxWithholding if party_type == "Customer" else entry.PurchaseTaxWithholding)(invoice).on_validate()
+    (entry.SalesTaxWithholding if party_type == "Customer" else entry.PurchaseTaxWithholding)(
+        invoice
+    ).on_validate()
 
 
 def sites_named(context: Any) -> list[str]:

@@ -57,7 +57,9 @@ def test_a_sales_users_quotations_with_rules_a_second_unit_and_a_lead(form_of):
     doc = made_both_ways(form, "Quotation", {"party_name": CUSTOMER}, lines, exempt={"child_docname"})
     assert [line["amount"] for line in doc["items"]] == [2 * 25 * 19.5 * 0.9, 6 * 48, 0]
 
-    lead = form.client.request("GET", "/api/resource/Lead", params={"filters": '{"lead_name": "Maple Leaf Motels"}'})
+    lead = form.client.request(
+        "GET", "/api/resource/Lead", params={"filters": '{"lead_name": "Maple Leaf Motels"}'}
+    )
     party = {"quotation_to": "Lead", "party_name": lead.json()["data"][0]["name"]}
     doc = made_both_ways(form, "Quotation", party, [{"item_code": "ACC-JUG", "qty": 3, "rate": 15}])
     assert (doc["quotation_to"], doc["items"][0]["margin_rate_or_amount"]) == ("Lead", 1.1)
@@ -93,7 +95,10 @@ def test_a_sales_invoice_with_included_tax_shipping_and_instalments(form_of):
 
 def test_a_purchase_order_in_yuan_and_a_purchase_invoice_with_a_bill(form_of):
     form = form_of()
-    lines = [{"item_code": "TEA-GRN", "uom": "Case", "qty": 4}, {"item_code": "COF-ESP", "qty": 9, "rate": 70}]
+    lines = [
+        {"item_code": "TEA-GRN", "uom": "Case", "qty": 4},
+        {"item_code": "COF-ESP", "qty": 9, "rate": 70},
+    ]
     values = {"schedule_date": in_days(form, 20), "set_warehouse": "East Depot - MT"}
     doc = made_both_ways(form, "Purchase Order", {"supplier": "杭州云峰茶业"}, lines, values=values)
     assert (doc["currency"], doc["items"][0]["stock_qty"]) == ("CNY", 40)

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import frappe
-from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions, get_dimensions
+from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import (
+    get_accounting_dimensions,
+    get_dimensions,
+)
 from erpnext.accounts.doctype.pricing_rule.utils import apply_pricing_rule_for_free_items
 from erpnext.stock.get_item_details import get_conversion_factor, get_item_details
 from frappe.utils import flt
@@ -79,15 +82,15 @@ def change(doc: Any, line: Any, entry: Mapping[str, Any]) -> None:
     if "uom" in changed and "conversion_factor" not in values:
         line.conversion_factor = get_conversion_factor(line.item_code, line.uom)["conversion_factor"]
     is_mapped = any(map(line.get, _SOURCE_LINKS))
-    if line.item_code and not line.get("is_free_item"):
-        if changed & {"uom", "conversion_factor"} or ("qty" in changed and not is_mapped):
-            details = _details(doc, line)
-            # A rate that was entered by hand outlasts a new quantity if nothing else gives one.
-            if details.get("price_list_rate") or "uom" in changed:
-                _drop_free_items(doc, line)
-                line.update({name: details.get(name) for name in (*rates.FIELDS, "pricing_rules")})
-                _price(doc, line, details, values)
-                return
+    is_resized = changed & {"uom", "conversion_factor"} or ("qty" in changed and not is_mapped)
+    if is_resized and line.item_code and not line.get("is_free_item"):
+        details = _details(doc, line)
+        # A rate that was entered by hand outlasts a new quantity if nothing else gives one.
+        if details.get("price_list_rate") or "uom" in changed:
+            _drop_free_items(doc, line)
+            line.update({name: details.get(name) for name in (*rates.FIELDS, "pricing_rules")})
+            _price(doc, line, details, values)
+            return
     rates.enter(doc, line, values)
     _measure(doc, line)
 
@@ -115,8 +118,14 @@ def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True, has_rules: bo
         asked.customer = doc.party_name
     details = get_item_details(asked, doc, overwrite_warehouse=not keeps_warehouse)
     # ERPNext has fallen back on the item's last purchase, which may be another supplier's.
-    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and _hides_last_purchase(doc):
-        details.update(dict.fromkeys(("price_list_rate", "rate", "discount_percentage", "discount_amount"), 0))
+    if (
+        details.get("purchase_date")
+        and details.get("pricing_rule_for") != "Rate"
+        and _hides_last_purchase(doc)
+    ):
+        details.update(
+            dict.fromkeys(("price_list_rate", "rate", "discount_percentage", "discount_amount"), 0)
+        )
     return details
 
 
@@ -169,7 +178,11 @@ def _add_free_items(doc: Any, offers: list[dict[str, Any]]) -> None:
 
 def _fill(line: Any, values: Mapping[str, Any]) -> None:
     line.update(
-        {name: value for name, value in values.items() if line.meta.has_field(name) and line.get(name) is None}
+        {
+            name: value
+            for name, value in values.items()
+            if line.meta.has_field(name) and line.get(name) is None
+        }
     )
 
 

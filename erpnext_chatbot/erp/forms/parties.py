@@ -60,7 +60,9 @@ def from_party(doc: Any, party_type: str, party: str, day: str, asked: Mapping[s
         currency=doc.currency,
         doctype=doc.doctype,
         ignore_permissions=doc.flags.ignore_permissions,
-        fetch_payment_terms_template=not (doc.get("is_return") or doc.get("ignore_default_payment_terms_template")),
+        fetch_payment_terms_template=not (
+            doc.get("is_return") or doc.get("ignore_default_payment_terms_template")
+        ),
         party_address=asked.get("customer_address" if is_selling else "supplier_address"),
         company_address=doc.get("company_address" if is_selling else "billing_address"),
         shipping_address=doc.get("shipping_address_name" if is_selling else "shipping_address"),

@@ -33,7 +33,9 @@ def rates(doc):
 class TestTrade(FormsCase):
     def rule(self, *items, **values):
         basics = {"title": "For a test", "company": TRADING, "currency": "USD", "valid_from": "2001-01-01"}
-        return self.add("Pricing Rule", **basics, selling=1, items=[{"item_code": i} for i in items], **values)
+        return self.add(
+            "Pricing Rule", **basics, selling=1, items=[{"item_code": i} for i in items], **values
+        )
 
     def saved(self, doc):
         """Save what the browser would get, check that its total stays, and roll it back."""
@@ -43,7 +45,12 @@ class TestTrade(FormsCase):
         return stored
 
     def test_a_given_rate_becomes_a_discount_or_a_margin_and_0_stays_0(self):
-        asked = [line(TEA, rate="36"), line(TEA, rate="50"), line(TEA, rate="0"), line(TEA, discount_amount="12")]
+        asked = [
+            line(TEA, rate="36"),
+            line(TEA, rate="50"),
+            line(TEA, rate="0"),
+            line(TEA, discount_amount="12"),
+        ]
         quotation = made("Quotation", CAFE, *asked, line(TEA, rate="40", discount_percentage="10"))
         self.assertEqual(
             [(row.rate, row.discount_percentage, row.margin_rate_or_amount) for row in quotation.doc.items],
@@ -80,7 +87,9 @@ class TestTrade(FormsCase):
 
     def test_the_date_chooses_the_price_the_validity_and_the_due_date(self):
         later = add_days(today(), 10)
-        self.add("Item Price", item_code=JUG, price_list="Standard Selling", price_list_rate=20, valid_from=later)
+        self.add(
+            "Item Price", item_code=JUG, price_list="Standard Selling", price_list_rate=20, valid_from=later
+        )
         invoice = made("Sales Invoice", CAFE, line(JUG), posting_date=later).doc
         self.assertEqual((rates(invoice), invoice.set_posting_time), ([20], 1))
         self.assertEqual(getdate(invoice.due_date), getdate(add_days(later, 30)))

@@ -68,10 +68,14 @@ def _bundled(doc: Any, side: Side) -> list[str]:
     if side is BUYING or not frappe.get_single_value("Selling Settings", "editable_bundle_item_rates"):
         return []
     codes = [line.item_code for line in doc.items]
-    items = frappe.get_all("Product Bundle", {"new_item_code": ("in", codes), "disabled": 0}, pluck="new_item_code")
+    items = frappe.get_all(
+        "Product Bundle", {"new_item_code": ("in", codes), "disabled": 0}, pluck="new_item_code"
+    )
     if not items:
         return []
-    return [_("Saving prices {0} from the parts of the bundle, so the total may change.").format(_listed(items))]
+    return [
+        _("Saving prices {0} from the parts of the bundle, so the total may change.").format(_listed(items))
+    ]
 
 
 def _listed(items: list[str]) -> str:
