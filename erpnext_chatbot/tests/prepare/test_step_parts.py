@@ -30,13 +30,17 @@ class TestStepParts(StepCase):
                 self.assertEqual(quantities(made), expected)
                 reduced = 2 * (PUMP.price - 30) if "rate" in lines[-1] else 0
                 self.assertEqual(made.doc.total, sum(prices[item] * qty for item, qty in expected) - reduced)
-        self.assertIn("every open line", self.refusal("Delivery Note", order, lines=[line(HELMET, 0), line(PUMP, 0)]))
+        self.assertIn(
+            "every open line", self.refusal("Delivery Note", order, lines=[line(HELMET, 0), line(PUMP, 0)])
+        )
         self.assertIn("negative", self.refusal("Delivery Note", order, lines=[line(PUMP, -1)]))
 
     def test_a_quantity_spreads_oldest_first_and_too_much_is_a_warning(self):
         old, new = self.sale("Sales Order"), self.sale("Sales Order")
         made = self.step("Delivery Note", new, old, new, lines=[line(PUMP, 8)])
-        self.assertEqual([(row.against_sales_order, row.qty) for row in made.doc.items], [(old.name, 6), (new.name, 2)])
+        self.assertEqual(
+            [(row.against_sales_order, row.qty) for row in made.doc.items], [(old.name, 6), (new.name, 2)]
+        )
         self.assertNotIn("are open", " ".join(made.warnings))
         made = self.step("Delivery Note", old, new, lines=[line(PUMP, 13)])
         self.assertEqual(quantities(made), [(PUMPS, 6), (PUMPS, 7)])
@@ -47,7 +51,9 @@ class TestStepParts(StepCase):
         order = self.sale("Sales Order", boxes)
         [row] = self.step("Delivery Note", order, lines=[line(PUMP, 20, uom="Nos", rate="25")]).doc.items
         self.assertEqual((row.qty, row.uom, row.stock_qty, row.rate), (2, "Box", 20, 250))
-        self.assertIn("whole units of Box", self.refusal("Delivery Note", order, lines=[line(PUMP, 5, uom="Nos")]))
+        self.assertIn(
+            "whole units of Box", self.refusal("Delivery Note", order, lines=[line(PUMP, 5, uom="Nos")])
+        )
         self.assertIn("no unit Kg", self.refusal("Delivery Note", order, lines=[line(PUMP, 5, uom="Kg")]))
         mixed = (order, self.sale("Sales Order"))
         self.assertIn("several units", self.refusal("Delivery Note", *mixed, lines=[line(PUMP, 2)]))
@@ -85,7 +91,9 @@ class TestStepParts(StepCase):
         lines = [line(HELMET, 3), line(PUMP, rate="14")]
         order = self.step("Purchase Order", request, party=PARTS.name, lines=lines).doc.insert()
         self.assertEqual((order.currency, order.total), (WORKSHOP.currency, 3 * HELMET.cost + 4 * 14))
-        self.assertEqual([row.material_request_item for row in order.items], [row.name for row in request.items])
+        self.assertEqual(
+            [row.material_request_item for row in order.items], [row.name for row in request.items]
+        )
 
     def test_requests_and_stock_entries_take_parts_and_new_lines(self):
         lines, day = [line(PUMP, 2), line(TUBE, 5)], {"schedule_date": self.now.day.isoformat()}
@@ -93,6 +101,8 @@ class TestStepParts(StepCase):
         entry = self.step("Stock Entry", self.request("Material Issue"), lines=lines).doc
         shown = entry.total_amount
         self.assertEqual([(row.item_code, row.stock_qty) for row in request.items], [(PUMPS, 2), (TUBES, 5)])
-        self.assertEqual([(row.s_warehouse, row.transfer_qty) for row in entry.items], [(STORES, 2), (STORES, 5)])
+        self.assertEqual(
+            [(row.s_warehouse, row.transfer_qty) for row in entry.items], [(STORES, 2), (STORES, 5)]
+        )
         self.assertEqual(shown, entry.insert().total_amount)
         self.assertGreater(shown, 0)

@@ -39,7 +39,9 @@ class TestSteps(StepCase):
         return insert("Lead", company_name="Ridgeline Hire", company=company)
 
     def test_every_step_writes_nothing_and_saves_as_its_mapper_does(self):
-        sources = {name: self.sale(name) for name in ("Quotation", "Sales Order", "Delivery Note", "Sales Invoice")}
+        sources = {
+            name: self.sale(name) for name in ("Quotation", "Sales Order", "Delivery Note", "Sales Invoice")
+        }
         for name in ("Supplier Quotation", "Purchase Order", "Purchase Receipt", "Purchase Invoice"):
             sources[name] = self.purchase(name)
         sources["Lead"] = self.lead(TRADING)
@@ -64,7 +66,9 @@ class TestSteps(StepCase):
                 writes = frappe.db.transaction_writes
                 with patch("frappe.enqueue") as enqueue, patch.object(frappe.db, "commit") as commit:
                     doc = self.step(mapper.target, source, **asked).doc
-                self.assertEqual((frappe.db.transaction_writes, enqueue.call_count, commit.call_count), (writes, 0, 0))
+                self.assertEqual(
+                    (frappe.db.transaction_writes, enqueue.call_count, commit.call_count), (writes, 0, 0)
+                )
                 # These two cannot be saved as they are mapped. Browser tests compare them with their forms.
                 if mapper.source != "Lead" and "party" not in asked:
                     total = doc.get("grand_total")
@@ -98,7 +102,9 @@ class TestSteps(StepCase):
     def test_a_delivery_is_not_billed_twice(self):
         delivery = self.sale("Delivery Note")
         self.posted("Sales Invoice", delivery, lines=[line(HELMET)])
-        self.assertIn("Nothing of CYC-HLM is left", self.refusal("Sales Invoice", delivery, lines=[line(HELMET, 1)]))
+        self.assertIn(
+            "Nothing of CYC-HLM is left", self.refusal("Sales Invoice", delivery, lines=[line(HELMET, 1)])
+        )
         invoice = self.posted("Sales Invoice", delivery)
         self.assertEqual([(row.item_code, row.qty) for row in invoice.items], [(PUMP.code, 6)])
         self.assertIn("nothing left", self.refusal("Sales Invoice", delivery))
@@ -145,7 +151,9 @@ class TestSteps(StepCase):
     def test_sources_with_other_taxes_are_a_warning(self):
         untaxed = draft(self.now, "Sales Order", TOURS, [sold(PUMP, 1)], discount_amount=5).insert().submit()
         last = self.sale("Sales Order")
-        self.assertIn(f"keeps those of {last.name}", " ".join(self.step("Delivery Note", untaxed, last).warnings))
+        self.assertIn(
+            f"keeps those of {last.name}", " ".join(self.step("Delivery Note", untaxed, last).warnings)
+        )
 
     def test_two_supplier_quotations_are_taxed_once(self):
         tax = {"charge_type": "On Net Total", "rate": 10, "description": "Tax"}

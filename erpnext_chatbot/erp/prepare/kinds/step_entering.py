@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import frappe
 from erpnext.accounts.party import get_due_date
 from erpnext.setup.doctype.terms_and_conditions.terms_and_conditions import get_terms_and_conditions
 from frappe import _
@@ -81,7 +80,9 @@ def enter_plan(made: Prepared, choice: Choice) -> None:
 def change_line(doc: Any, row: Any, values: Values) -> None:
     if doc.doctype in ("Material Request", "Stock Entry"):
         row.update(as_entered(row.meta, values))
-        row.set("transfer_qty" if doc.doctype == "Stock Entry" else "stock_qty", row.qty * row.conversion_factor)
+        row.set(
+            "transfer_qty" if doc.doctype == "Stock Entry" else "stock_qty", row.qty * row.conversion_factor
+        )
         row.amount = flt(row.qty * flt(row.get("rate")), row.precision("amount"))
         return
     if doc.get("is_return") and row.get("rejected_qty") and values.get("qty", row.qty) != row.qty:

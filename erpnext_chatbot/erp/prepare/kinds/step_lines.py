@@ -48,7 +48,9 @@ def choose_lines(made: Prepared, source_items: set[str]) -> Choice:
         elif item in source_items:
             raise ToolError(f"Nothing of {item} is left open on the source. Tell the user, and leave it out.")
         elif doc.get("is_return"):
-            raise ToolError(f"{item} is not on the source, so it cannot be returned. Ask which item is meant.")
+            raise ToolError(
+                f"{item} is not on the source, so it cannot be returned. Ask which item is meant."
+            )
         else:
             choice.added.append(line)
     named = {line.get("item_code") for line in plan.lines}
@@ -107,7 +109,11 @@ def _shares(
         needed -= qty * _factor(row)
         each.left = max(each.left - qty, 0)
         if qty := flt(qty, row.precision("qty")):
-            if qty % 1 and row.uom != unit and frappe.get_cached_value("UOM", row.uom, "must_be_whole_number"):
+            if (
+                qty % 1
+                and row.uom != unit
+                and frappe.get_cached_value("UOM", row.uom, "must_be_whole_number")
+            ):
                 raise ToolError(
                     f"The source has {row.item_code} in whole units of {row.uom}, and that would be {qty}."
                     f" Ask the user how many {row.uom} they mean."

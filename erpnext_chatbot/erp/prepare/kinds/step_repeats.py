@@ -25,7 +25,9 @@ def open_quantity(mapper: Mapper, source: Any, row: Any) -> float:
         if source.getone("items", {"name": row.si_detail}).dn_detail:
             return 0
         if row.so_detail:
-            ordered, delivered = frappe.db.get_value("Sales Order Item", row.so_detail, ["qty", "delivered_qty"])
+            ordered, delivered = frappe.db.get_value(
+                "Sales Order Item", row.so_detail, ["qty", "delivered_qty"]
+            )
             qty = min(qty, ordered - delivered) if delivered else qty
     return float(max(flt(qty, row.precision("qty")), 0))
 

@@ -19,7 +19,9 @@ from erpnext_chatbot.erp.prepare.plan import Plan
 def _make(mapper: Mapper, plan: Plan) -> Prepared:
     sources = checked_sources(mapper, plan)
     company = sources[0].company or plan.company
-    made = Prepared(replace(plan, company=company), frappe.new_doc(mapper.target).update({"company": company}))
+    made = Prepared(
+        replace(plan, company=company), frappe.new_doc(mapper.target).update({"company": company})
+    )
     if step_entering.chooses_supplier(plan):
         made.doc.update({"supplier": plan.party, "currency": made.doc.company_currency})
     for source in sources:
@@ -92,12 +94,16 @@ def _goods(doctype: str, party_type: str, **words: str) -> Kind:
             lr_no="tracking_number waybill",
             **words,
         ),
-        line_words=words_for(warehouse="warehouse", rate="price", batch_no="batch", serial_no="serial serials"),
+        line_words=words_for(
+            warehouse="warehouse", rate="price", batch_no="batch", serial_no="serial serials"
+        ),
     )
 
 
 KINDS = (
     _goods("Delivery Note", "Customer", po_no="purchase_order po", instructions="note notes remarks"),
-    _goods("Purchase Receipt", "Supplier", supplier_delivery_note="delivery_note reference", remarks="note notes"),
+    _goods(
+        "Purchase Receipt", "Supplier", supplier_delivery_note="delivery_note reference", remarks="note notes"
+    ),
 )
 STEPS = tuple(Step(mapper.source, mapper.target, partial(_make, mapper)) for mapper in MAPPERS)
