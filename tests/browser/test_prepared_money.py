@@ -65,10 +65,11 @@ def test_payments_against_invoices_equal_those_from_the_create_button(form_of):
 
 def test_a_payment_of_two_invoices_equals_one_made_by_hand(form_of):
     form = form_of()
-    invoices = open_invoices(form, "Sales Invoice", customer=CAFE)[:2]
-    assert len(invoices) == 2
+    customers = (CAFE, "Thistle Tea Rooms Ltd", "Greenfield Grocers", "Harbor Light Cafe", "Bean & Barrel")
+    owing = ((each, open_invoices(form, "Sales Invoice", customer=each)[:2]) for each in customers)
+    customer, invoices = next(pair for pair in owing if len(pair[1]) == 2)
     reference = {"reference_no": "TRF-3", "reference_date": today(form)}
-    form.new("Payment Entry").enter(party=CAFE, paid_to=BANK, paid_amount=9000, **reference)
+    form.new("Payment Entry").enter(party=customer, paid_to=BANK, paid_amount=9000, **reference)
     for at, name in enumerate(invoices):
         form.enter_line(at, "references", reference_doctype="Sales Invoice", reference_name=name)
     given = asked(amount="9000", **reference)
