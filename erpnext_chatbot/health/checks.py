@@ -26,7 +26,8 @@ from erpnext_chatbot.tools import added, registry
 from erpnext_chatbot.turns import dispatch
 
 PROMPT_TOKENS = 4000
-BYTES_A_TOKEN = 4
+# As measured on the prompt and the built-in tools.
+BYTES_A_TOKEN = 4.25
 
 
 def run() -> Iterator[Finding]:
@@ -156,7 +157,7 @@ def _tools() -> Iterator[Finding]:
             yield Finding("tools", faults.without_keys(_("{0} is left out: {1}").format(path, problem)), fix)
     others = ", ".join(found.tools) or _("none")
     yield Finding("tools", _("{0} built in; added: {1}").format(len(registry.TOOLS), others))
-    size = len((prompt.RULES + rows.dump(registry.specs())).encode()) // BYTES_A_TOKEN
+    size = int(len((prompt.RULES + rows.dump(registry.specs())).encode()) / BYTES_A_TOKEN)
     detail = _("about {0} tokens with the tools, sent with every model call").format(f"{round(size, -2):,}")
     if size > PROMPT_TOKENS:
         fix = _("Have the tools and measures that other apps add shortened or removed, to get under {0}.")
