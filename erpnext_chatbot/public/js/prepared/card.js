@@ -53,9 +53,17 @@ export class PreparedCard {
       notes.map((text) => el("p", { class: "chatbot-prepared-note", dir: "auto" }, with_user_dates(text))),
       this.error,
       prepared.replaces && apply_difference(prepared.replaces, this.address),
-      el("div", { class: "chatbot-prepared-foot" }, el("span", {}, __("Nothing has been saved.")), this.button),
+      el(
+        "div",
+        { class: "chatbot-prepared-foot" },
+        el("span", {}, __("Nothing has been saved.")),
+        this.button,
+      ),
     );
-    this.note_replacements(`${session_id}/${result.id}`, prepared.replaces && `${session_id}/${prepared.replaces}`);
+    this.note_replacements(
+      `${session_id}/${result.id}`,
+      prepared.replaces && `${session_id}/${prepared.replaces}`,
+    );
   }
 
   placed() {
@@ -113,7 +121,12 @@ function amounts({ taxes, totals }) {
   const [fields, records] = [fields_of(totals), records_of(taxes.columns, taxes.rows)];
   const [rate, amount] = taxes.columns.slice(1).map((column) => value_of(column, records));
   const each = records.map((record) => ({
-    label: el("bdi", {}, record.tax, record.tax_rate && !record.tax.includes("%") ? [" · ", rate(record)] : []),
+    label: el(
+      "bdi",
+      {},
+      record.tax,
+      record.tax_rate && !record.tax.includes("%") ? [" · ", rate(record)] : [],
+    ),
     value: amount(record),
   }));
   const at = fields.findIndex(({ name }) => name === TAX_TOTAL);

@@ -12,9 +12,15 @@ export function value_of(column, records) {
   return (record) => {
     const unit = column.type === "decimal" && record[column.unit_column];
     const words = unit ? `${format(record)} ${__(unit)}` : format(record);
-    const text = el("bdi", column.type === "text" ? { "data-length": length_of(words) } : { dir: "ltr" }, words);
+    const text = el(
+      "bdi",
+      column.type === "text" ? { "data-length": length_of(words) } : { dir: "ltr" },
+      words,
+    );
     const opens = column.link && words && frappe.model.can_read(column.link);
-    return opens ? el("a", { href: frappe.utils.get_form_link(column.link, record[column.name]) }, text) : text;
+    return opens
+      ? el("a", { href: frappe.utils.get_form_link(column.link, record[column.name]) }, text)
+      : text;
   };
 }
 

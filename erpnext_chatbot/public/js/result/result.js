@@ -17,7 +17,9 @@ const USES = ["pointerdown", "focusin", "wheel"];
 
 export function card_of(result, session_id) {
   if (result.source.offer) return new OfferCard(result, session_id);
-  return result.source.kind === "prepared" ? new PreparedCard(result, session_id) : new Card(result, session_id);
+  return result.source.kind === "prepared"
+    ? new PreparedCard(result, session_id)
+    : new Card(result, session_id);
 }
 
 /** A result with its source. It starts as an open table. `own_source` drops what is already said around it. */
