@@ -1,5 +1,5 @@
 import { el, icon } from "../dom.js";
-import { EarlyResults } from "../result/early_results.js";
+import { EarlyResults } from "./early_results.js";
 
 /** What a pending answer is doing: the steps it has taken, the one it is on, and its text and tables so far. */
 export class Activity {

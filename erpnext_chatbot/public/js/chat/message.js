@@ -1,5 +1,5 @@
 import { el, notice } from "../dom.js";
-import { with_results } from "../result/placement.js";
+import { with_results } from "./placement.js";
 import { scroller } from "../result/scroller.js";
 import { figure_check } from "./figures.js";
 

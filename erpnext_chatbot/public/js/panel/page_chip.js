@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { el, icon } from "../dom.js";
-import { open_page } from "./open_page.js";
+import { open_page } from "../open_page.js";
 
 /**
  * Shows which page goes along with a question, and switches that off and on.

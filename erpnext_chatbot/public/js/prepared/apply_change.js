@@ -1,6 +1,6 @@
 import { call } from "../api.js";
 import { button, el, notice } from "../dom.js";
-import { open_page } from "../panel/open_page.js";
+import { open_page } from "../open_page.js";
 import { enter_change } from "./enter_change.js";
 
 // The card whose plan each form holds, by the name that the form had when it was opened.

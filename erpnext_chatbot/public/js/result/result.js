@@ -1,7 +1,5 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
-import { PreparedCard } from "../prepared/card.js";
-import { OfferCard } from "../prepared/offer_card.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -15,15 +13,8 @@ import { field_list, table } from "./table.js";
 export const PAGE_ROWS = 100;
 const USES = ["pointerdown", "focusin", "wheel"];
 
-export function card_of(result, session_id) {
-  if (result.source.offer) return new OfferCard(result, session_id);
-  return result.source.kind === "prepared"
-    ? new PreparedCard(result, session_id)
-    : new Card(result, session_id);
-}
-
 /** A result with its source. It starts as an open table. `own_source` drops what is already said around it. */
-class Card {
+export class Card {
   constructor(first, session_id, own_source = (source) => source) {
     Object.assign(this, { first, session_id, own_source, address: { session_id, result_id: first.id } });
     this.name = source_name(first.source);

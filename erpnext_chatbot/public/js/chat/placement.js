@@ -1,7 +1,8 @@
 import { call } from "../api.js";
 import { el, notice } from "../dom.js";
-import { only_found_a_name } from "./look_ups.js";
-import { card_of, PAGE_ROWS } from "./result.js";
+import { only_found_a_name } from "../result/look_ups.js";
+import { PAGE_ROWS } from "../result/result.js";
+import { card_of } from "./card_of.js";
 
 /**
  * The text, cut at each slot with its result in between, and then the results that it does not place.

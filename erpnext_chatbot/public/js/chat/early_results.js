@@ -1,7 +1,8 @@
 import { call } from "../api.js";
 import { el } from "../dom.js";
-import { may_be_look_up } from "./look_ups.js";
-import { card_of, PAGE_ROWS } from "./result.js";
+import { may_be_look_up } from "../result/look_ups.js";
+import { PAGE_ROWS } from "../result/result.js";
+import { card_of } from "./card_of.js";
 
 /** The tables of a pending answer. Their cards pass to the answer, with all that the user did to them. */
 export class EarlyResults {
