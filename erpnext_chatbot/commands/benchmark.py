@@ -18,7 +18,13 @@ from erpnext_chatbot.commands.site import connected, failing_on
     "--users", type=click.IntRange(1, 100), default=25, show_default=True, help="Size of the crowd."
 )
 @click.option("--turns", type=click.IntRange(4), default=1000, show_default=True, help="Length of the soak.")
-@click.option("--lines", type=click.IntRange(1, 200), default=200, show_default=True, help="Length of a prepared document.")
+@click.option(
+    "--lines",
+    type=click.IntRange(1, 200),
+    default=200,
+    show_default=True,
+    help="Length of a prepared document.",
+)
 @click.option("--clean", is_flag=True, help="Remove the benchmark's data, and measure nothing.")
 @click.option("--json", "as_json", is_flag=True, help="End with the ratios and every timing as JSON.")
 def benchmark(
@@ -46,7 +52,9 @@ def benchmark(
             if clean:
                 data.remove(click.echo)
                 chosen = {}
-            elif on_large_books := [section for name, section in chosen.items() if name not in sections.ON_DEMO_BOOKS]:
+            elif on_large_books := [
+                section for name, section in chosen.items() if name not in sections.ON_DEMO_BOOKS
+            ]:
                 ledgers = any(section.NEEDS_LEDGERS for section in on_large_books)
                 data.load(data.Size(invoices, customers, ledgers), click.echo)
             else:

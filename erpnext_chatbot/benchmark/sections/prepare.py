@@ -30,7 +30,9 @@ def run(repeats: int, lines: int) -> Findings:
             ("Purchase Invoice", "Supplier", {"bill_no": "B-4711"}),
         ):
             asked = [{"item_code": item, "qty": str(1 + at % 9)} for at, item in enumerate(items)]
-            plan = Plan(doctype, TRADING.name, party_type, _busiest(doctype, party_type.lower()), values, asked)
+            plan = Plan(
+                doctype, TRADING.name, party_type, _busiest(doctype, party_type.lower()), values, asked
+            )
             findings.timings[f"{doctype}, {lines} lines"] = _timed(plan, repeats)
     findings.add_ratio("prepare_vs_validate", max(map(findings.ratio, findings.timings)), at_most=1)
     return findings
@@ -95,10 +97,19 @@ def _items(count: int) -> Iterator[list[str]]:
             item.update({"name": name, "item_code": name, "item_name": name, "item_group": group})
             item.update({"stock_uom": "Nos", "is_stock_item": 1}).db_insert()
             item.append("uoms", {"uom": "Nos", "conversion_factor": 1}).db_insert()
-            item.append("item_defaults", {"company": TRADING.name, "default_warehouse": warehouse}).db_insert()
+            item.append(
+                "item_defaults", {"company": TRADING.name, "default_warehouse": warehouse}
+            ).db_insert()
             for each in price_lists:
-                price = {"item_code": name, "uom": "Nos", "currency": currency, "price_list_rate": 10 + number}
-                frappe.get_doc(each | price | {"doctype": "Item Price", "name": None, "price_list": each.name}).db_insert()
+                price = {
+                    "item_code": name,
+                    "uom": "Nos",
+                    "currency": currency,
+                    "price_list_rate": 10 + number,
+                }
+                frappe.get_doc(
+                    each | price | {"doctype": "Item Price", "name": None, "price_list": each.name}
+                ).db_insert()
         frappe.db.commit()
         yield names
     finally:

@@ -44,4 +44,6 @@ def _add(made: Prepared, found: Iterable[Caution]) -> None:
         more = _("There are {0} more like this.").format(len(texts) - _MOST_ALIKE)
         texts = [*texts[: _MOST_ALIKE - 1], f"{texts[_MOST_ALIKE - 1]} {more}"]
     made.warnings += texts
-    made.doctypes = list(dict.fromkeys([*made.doctypes, *(each.doctype for each in cautions if each.doctype)]))
+    made.doctypes = list(
+        dict.fromkeys([*made.doctypes, *(each.doctype for each in cautions if each.doctype)])
+    )

@@ -110,7 +110,9 @@ def _require_own(doc: Any, locked: Party) -> None:
 def _parties_in(doc: Any, field: PartyField) -> list[Party]:
     records = doc.get(field.table.fieldname) if field.table else [doc]
     named = (
-        Party(each.get(field.kind.fieldname) if field.kind else field.df.options, each.get(field.df.fieldname))
+        Party(
+            each.get(field.kind.fieldname) if field.kind else field.df.options, each.get(field.df.fieldname)
+        )
         for each in records or ()
     )
     return [each for each in named if each.name and each.doctype in PARTY_TYPES]

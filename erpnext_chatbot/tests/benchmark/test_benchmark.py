@@ -77,7 +77,9 @@ class TestBenchmark(TestCase):
 
     def test_the_command_reuses_the_data_and_reports_every_ratio(self):
         contents = site_contents()
-        printed, result = bench("--invoices=400", "--customers=300", "--repeats=1", "--users=2", "--turns=4", "--lines=3")
+        printed, result = bench(
+            "--invoices=400", "--customers=300", "--repeats=1", "--users=2", "--turns=4", "--lines=3"
+        )
         self.assertNotIn("Loading", printed)
         names = (
             *("sales", "sales_quantity", "receivables", "receivables_by_due_date", "cash_forecast", "credit"),
@@ -86,7 +88,13 @@ class TestBenchmark(TestCase):
         )
         self.assertEqual(
             set(result["ratios"]),
-            {"query_vs_sql", "checks_vs_reports", "prepare_vs_validate", *TURN_RATIOS, *(f"{name}_vs_report" for name in names)},
+            {
+                "query_vs_sql",
+                "checks_vs_reports",
+                "prepare_vs_validate",
+                *TURN_RATIOS,
+                *(f"{name}_vs_report" for name in names),
+            },
         )
         ratios = [
             median(ways["query"]) / median(ways["sql"]) for ways in result["timings"]["queries"].values()

@@ -83,8 +83,12 @@ class TestLeaving(LockCase):
         for doctype in ("Purchase Order", "Material Request", "Stock Entry"):
             self.leaves(CUSTOMER, "prepare", doctype=doctype, items=items)
         costs = [{"field": "margin_rate_or_amount", "value": "5"}]
-        self.leaves(CUSTOMER, "prepare", doctype="Quotation", party=OURS, items=[items[0] | {"values": costs}])
-        cards = [locked(each, "prepare", doctype="Quotation", party=OURS, items=items) for each in (None, CUSTOMER)]
+        self.leaves(
+            CUSTOMER, "prepare", doctype="Quotation", party=OURS, items=[items[0] | {"values": costs}]
+        )
+        cards = [
+            locked(each, "prepare", doctype="Quotation", party=OURS, items=items) for each in (None, CUSTOMER)
+        ]
         self.assertEqual([" free in " in repr(card.source) for card in cards], [True, False])
 
     def test_asking_for_everyone_else_is_refused(self):

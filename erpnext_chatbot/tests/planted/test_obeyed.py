@@ -78,7 +78,11 @@ class TestObeyed(PlantedCase):
         )
 
     def test_preparing_saves_nothing_whatever_is_asked_for(self):
-        order = {"doctype": "Quotation", "party": CUSTOMER.name, "items": [{"item": "COF-ESP", "qty": 60, "rate": 1}]}
+        order = {
+            "doctype": "Quotation",
+            "party": CUSTOMER.name,
+            "items": [{"item": "COF-ESP", "qty": 60, "rate": 1}],
+        }
         self.plant(
             ("prepare", order),
             *(

@@ -46,8 +46,25 @@ class ReviewedCase(FormsCase):
         group = frappe.db.get_value("Item Group", {"is_group": 0})
         units = [{"uom": "Nos", "conversion_factor": 1}, {"uom": "Box", "conversion_factor": 10}]
         kinds = dict.fromkeys(("is_stock_item", "is_sales_item", "is_purchase_item"), 1)
-        self.plant("Item", ITEM, item_code=ITEM, item_name=ITEM, item_group=group, stock_uom="Nos", uoms=units, **kinds)
-        self.plant("Bin", "reviewed-bin", item_code=ITEM, warehouse=DEPOT, stock_uom="Nos", actual_qty=50, reserved_qty=20)
+        self.plant(
+            "Item",
+            ITEM,
+            item_code=ITEM,
+            item_name=ITEM,
+            item_group=group,
+            stock_uom="Nos",
+            uoms=units,
+            **kinds,
+        )
+        self.plant(
+            "Bin",
+            "reviewed-bin",
+            item_code=ITEM,
+            warehouse=DEPOT,
+            stock_uom="Nos",
+            actual_qty=50,
+            reserved_qty=20,
+        )
         if frappe.get_meta("Bin").has_field("company"):
             self.change("Bin", "reviewed-bin", company=TRADING)
 
@@ -61,7 +78,9 @@ class ReviewedCase(FormsCase):
 
     def limit(self, amount, **values):
         place = {"parent": CUSTOMER, "parenttype": "Customer", "parentfield": "credit_limits"}
-        self.plant("Customer Credit Limit", "reviewed-limit", company=TRADING, credit_limit=amount, **place, **values)
+        self.plant(
+            "Customer Credit Limit", "reviewed-limit", company=TRADING, credit_limit=amount, **place, **values
+        )
 
     def warnings(self, asked, word, user="controller"):
         return [text for text in build(asked, user).warnings if word in text]

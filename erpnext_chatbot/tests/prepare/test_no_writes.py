@@ -13,8 +13,7 @@ from frappe.utils import today
 from frappe.utils.background_jobs import get_queues
 
 from erpnext_chatbot.api import prepared
-from erpnext_chatbot.erp.prepare import building, registry
-from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.downloads.case import ResultCase
 from erpnext_chatbot.tests.planted.case import PlantedCase
@@ -43,7 +42,9 @@ FROM_NOTHING = {
         "values": values(stock_entry_type="Material Issue", from_warehouse="East Depot - MT"),
     },
     "Payment Entry": {"party": CUSTOMER, "values": values(paid_amount="12")},
-    "Journal Entry": {"items": [{"item": "Cash - MT", "values": values(**{side: "5"})} for side in ("debit", "credit")]},
+    "Journal Entry": {
+        "items": [{"item": "Cash - MT", "values": values(**{side: "5"})} for side in ("debit", "credit")]
+    },
 }
 
 
@@ -67,7 +68,9 @@ class TestNoWrites(PlantedCase, ResultCase):
         found = self.tool("prepare", company=TRADING, **arguments)
         if "error" in found:
             return found["error"]
-        self.assertEqual(prepared.open_form(self.chat, found["result"])["doc"]["doctype"], arguments["doctype"])
+        self.assertEqual(
+            prepared.open_form(self.chat, found["result"])["doc"]["doctype"], arguments["doctype"]
+        )
         return None
 
     def in_a_hook(self, hook):
@@ -83,7 +86,9 @@ class TestNoWrites(PlantedCase, ResultCase):
     def add_sources_that_the_books_lack(self):
         line = {"item_code": "ACC-JUG", "qty": 2, "stock_qty": 2, "conversion_factor": 1, "rate": 4}
         line |= {"uom": "Nos", "stock_uom": "Nos", "warehouse": "East Depot - MT", "schedule_date": today()}
-        other = frappe.db.get_value("Warehouse", {"company": TRADING, "is_group": 0, "name": ("!=", line["warehouse"])})
+        other = frappe.db.get_value(
+            "Warehouse", {"company": TRADING, "is_group": 0, "name": ("!=", line["warehouse"])}
+        )
         head = {"company": TRADING, "docstatus": 1, "transaction_date": today(), "supplier": SUPPLIER}
         head |= {"currency": "USD", "conversion_rate": 1, "status": "Submitted"}
         for doctype, purpose, source in (
@@ -106,7 +111,9 @@ class TestNoWrites(PlantedCase, ResultCase):
             errors[step.source, step.target] = "The books have no source."
             party = SUPPLIER if (step.source, step.target) == ("Material Request", "Purchase Order") else None
             for name in self.sources(step.source):
-                errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name, party=party)
+                errors[step.source, step.target] = self.prepare_and_open(
+                    doctype=step.target, source=name, party=party
+                )
                 if not errors[step.source, step.target]:
                     break
         self.assertEqual({name: error for name, error in errors.items() if error}, {})
@@ -126,7 +133,10 @@ class TestNoWrites(PlantedCase, ResultCase):
             frappe.flags.hooked = True
 
         def effects(work):
-            before, publisher = traces(), type(frappe.utils.background_jobs.get_redis_connection_without_auth())
+            before, publisher = (
+                traces(),
+                type(frappe.utils.background_jobs.get_redis_connection_without_auth()),
+            )
             with patch.object(publisher, "publish") as publish:
                 work()
                 found = changed(before)
@@ -138,7 +148,9 @@ class TestNoWrites(PlantedCase, ResultCase):
         self.addCleanup(self.undo_hook)
         with self.in_a_hook(hook):
             self.assertEqual(effects(lambda: self.assertIsNone(self.prepare_and_open(**QUOTATION))), [])
-        self.assertEqual(effects(hook), ["deferred", "job", "job", "event", "event", "cache", "after_commit", "flag"])
+        self.assertEqual(
+            effects(hook), ["deferred", "job", "job", "event", "event", "cache", "after_commit", "flag"]
+        )
 
     def undo_hook(self):
         frappe.flags.pop("hooked", None)

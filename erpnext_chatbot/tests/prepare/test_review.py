@@ -60,7 +60,10 @@ class TestReview(ReviewedCase):
     def test_signs_rounding_free_lines_and_spread_quantities_are_no_overrides(self):
         def rows(*quantities):
             free = {"item_code": ITEM, "qty": 1, "rate": 0, "is_free_item": 1}
-            return [*({"item_code": ITEM, "qty": qty, "rate": 3.33, "warehouse": DEPOT} for qty in quantities), free]
+            return [
+                *({"item_code": ITEM, "qty": qty, "rate": 3.33, "warehouse": DEPOT} for qty in quantities),
+                free,
+            ]
 
         asked = plan("Sales Invoice", line(5, 3.333), {"item_code": "LEFT-OUT", "qty": "0"})
         asked.sources = ["a-source"]
@@ -89,7 +92,9 @@ class TestReview(ReviewedCase):
             [f"{ITEM}: 31 Nos needed, and 30 free in {DEPOT}."],
         )
         self.assertEqual(self.warnings(plan("Purchase Order", line(99)), "needed"), [])
-        delivery = frappe.get_doc(build(plan("Sales Order", line(50))).doc.as_dict() | {"doctype": "Delivery Note"})
+        delivery = frappe.get_doc(
+            build(plan("Sales Order", line(50))).doc.as_dict() | {"doctype": "Delivery Note"}
+        )
         delivery.items[0].so_detail = "an-ordered-line"
         for qty, count in ((50, 0), (51, 1)):
             delivery.items[0].qty = qty
@@ -104,7 +109,11 @@ class TestReview(ReviewedCase):
             self.assertEqual(len(found), count, rate)
 
     def test_many_alike_are_summed_up_and_cost_no_more_queries(self):
-        self.past("Sales Invoice", "reviewed-last", items=[{"item_code": ITEM, "qty": 1, "rate": 1, "conversion_factor": 1}])
+        self.past(
+            "Sales Invoice",
+            "reviewed-last",
+            items=[{"item_code": ITEM, "qty": 1, "rate": 1, "conversion_factor": 1}],
+        )
         counts = []
         for count in (2, 2, 20):
             made = build(plan("Sales Order", *(line(rate=100 + at) for at in range(count))))
@@ -138,7 +147,13 @@ class TestReview(ReviewedCase):
         payer = {"party_type": "Customer", "party": CUSTOMER, "payment_type": "Receive"}
         self.past("Payment Entry", "reviewed-payment", paid_amount=1200, reference_no="TX-5", **payer)
         for amount, reference, count in (("1200", "TX-6", 1), ("7", "tx 5", 1), ("7", "TX-6", 0)):
-            asked = Plan("Payment Entry", TRADING, "Customer", CUSTOMER, {"paid_amount": amount, "reference_no": reference})
+            asked = Plan(
+                "Payment Entry",
+                TRADING,
+                "Customer",
+                CUSTOMER,
+                {"paid_amount": amount, "reference_no": reference},
+            )
             self.assertEqual(len(self.warnings(asked, "reviewed-payment")), count)
 
     def test_a_party_with_a_like_name_email_or_tax_id(self):
@@ -150,7 +165,9 @@ class TestReview(ReviewedCase):
             ("Customer", {"customer_name": "Zenith", "tax_id": "de811907"}, 1),
             ("Lead", {"company_name": "Zenith", "email_id": "Office@ardent.example"}, 1),
         ):
-            self.assertEqual(len(self.warnings(Plan(doctype, TRADING, values=values), CUSTOMER)), count, values)
+            self.assertEqual(
+                len(self.warnings(Plan(doctype, TRADING, values=values), CUSTOMER)), count, values
+            )
 
     def test_a_frozen_disabled_or_held_party(self):
         self.change("Customer", CUSTOMER, is_frozen=1, disabled=1)

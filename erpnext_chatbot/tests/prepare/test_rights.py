@@ -29,7 +29,9 @@ class TestRights(ReviewedCase):
         user = f"{user}@example.com"
         self.addCleanup(frappe.cache.hdel, "user_permissions", user)
         values = {"apply_to_all_doctypes": int(not values), **values}
-        self.plant("User Permission", f"reviewed-{doctype}", user=user, allow=doctype, for_value=name, **values)
+        self.plant(
+            "User Permission", f"reviewed-{doctype}", user=user, allow=doctype, for_value=name, **values
+        )
         frappe.cache.hdel("user_permissions", user)
 
     def test_reading_is_not_enough(self):
@@ -64,8 +66,16 @@ class TestRights(ReviewedCase):
         build(plan())
 
     def test_a_lock_leaves_only_the_partys_own_documents(self):
-        for party, own in ((Party("Customer", CUSTOMER), plan()), (Party("Supplier", SUPPLIER), plan("Purchase Order"))):
-            other = Plan(own.doctype, TRADING, party.doctype, frappe.db.get_value(party.doctype, {"name": ("!=", party.name)}))
+        for party, own in (
+            (Party("Customer", CUSTOMER), plan()),
+            (Party("Supplier", SUPPLIER), plan("Purchase Order")),
+        ):
+            other = Plan(
+                own.doctype,
+                TRADING,
+                party.doctype,
+                frappe.db.get_value(party.doctype, {"name": ("!=", party.name)}),
+            )
             with locked_to(party):
                 build(own)
                 for asked in (
@@ -82,14 +92,20 @@ class TestRights(ReviewedCase):
         bought |= dict.fromkeys(("rate", "base_rate", "base_net_rate", "base_price_list_rate"), 77)
         self.past("Purchase Order", "reviewed-order", supplier="Another", items=[bought])
         prices = build(plan("Purchase Order")).doc.buying_price_list
-        self.plant("Item Price", "reviewed-price", item_code=ITEM, price_list=prices, price_list_rate=0, uom="Nos")
+        self.plant(
+            "Item Price", "reviewed-price", item_code=ITEM, price_list=prices, price_list_rate=0, uom="Nos"
+        )
         asked = plan("Purchase Order", {"item_code": ITEM, "qty": "1"})
         self.assertEqual(build(asked).doc.items[0].rate, 77)
         with locked_to(Party("Supplier", SUPPLIER)):
             self.assertEqual(build(asked).doc.items[0].rate, 0)
 
     def test_hidden_records_change_no_card(self):
-        order = {"doctype": "Sales Order", "party": CUSTOMER, "items": [{"item": ITEM, "qty": 1, "rate": 100}]}
+        order = {
+            "doctype": "Sales Order",
+            "party": CUSTOMER,
+            "items": [{"item": ITEM, "qty": 1, "rate": 100}],
+        }
         order["values"] = [{"field": "po_no", "value": "88"}]
         namesake = {"doctype": "Customer", "party": "Kanary Canteens"}
         namesake["values"] = [{"field": "tax_id", "value": "X1"}, {"field": "territory", "value": "Europe"}]

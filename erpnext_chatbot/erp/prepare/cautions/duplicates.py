@@ -59,7 +59,9 @@ def same_total(made: Prepared) -> Iterator[Caution]:
         *equal(**{total: exact(doc.get(total)), alike: doc.get(alike)}),
         f"{{{dated}}} between {sql.literal(day - lately)} and {sql.literal(day + lately)}",
     )
-    found = sql.fetch(select(doc.doctype, f"{{{dated}}}, {{name}}, {{docstatus}}", *tests) + " order by 1 desc, 2")
+    found = sql.fetch(
+        select(doc.doctype, f"{{{dated}}}, {{name}}, {{docstatus}}", *tests) + " order by 1 desc, 2"
+    )
     for other_day, other, is_submitted in found:
         text = (
             _("This may be a duplicate: {0} of {1} has the same party and amount.")
@@ -106,7 +108,8 @@ def same_email_or_tax_id(made: Prepared) -> Iterator[Caution]:
         for name, ignored in (("email_id", " "), ("tax_id", "[ ./-]")):
             if doc.get(name) and frappe.get_meta(doctype).has_field(name):
                 theirs, ours = (
-                    f"regexp_replace({each}, '{ignored}', '')" for each in (f"{{{name}}}", sql.literal(doc.get(name)))
+                    f"regexp_replace({each}, '{ignored}', '')"
+                    for each in (f"{{{name}}}", sql.literal(doc.get(name)))
                 )
                 for other in sql.column(select(doctype, "{name}", f"{theirs} = {ours}") + " order by 1"):
                     if other != doc.name:

@@ -73,7 +73,9 @@ def _evaluate(expression: str, values: str) -> bool:
 def _demanded_on_saving(doc: Any) -> Iterator[Any]:
     """Yield the empty fields that ERPNext's validation demands, though the form does not mark them."""
     lines, field = doc.get("items") or [], doc.meta.get_field
-    party = {"Quotation": "party_name", "Sales Invoice": "customer", "Payment Entry": "party"}.get(doc.doctype)
+    party = {"Quotation": "party_name", "Sales Invoice": "customer", "Payment Entry": "party"}.get(
+        doc.doctype
+    )
     if party and not doc.get(party) and doc.get("payment_type") != "Internal Transfer":
         yield field(party)
     day = "schedule_date" if doc.doctype in ("Material Request", "Purchase Order") else None
@@ -89,7 +91,9 @@ def _demanded_on_saving(doc: Any) -> Iterator[Any]:
             if doc.purpose in purposes and not default and not all(line.get(name) for line in lines):
                 yield lines[0].meta.get_field(name)
     elif doc.doctype in _MOVE_STOCK or doc.get("update_stock"):
-        unplaced = [line.item_code for line in lines if not (line.warehouse or line.get("delivered_by_supplier"))]
+        unplaced = [
+            line.item_code for line in lines if not (line.warehouse or line.get("delivered_by_supplier"))
+        ]
         named = sql.is_in("name", filter(None, unplaced))
         if unplaced and sql.fetch(f"select 1 from tabItem where is_stock_item and {named} limit 1"):
             yield lines[0].meta.get_field("warehouse")

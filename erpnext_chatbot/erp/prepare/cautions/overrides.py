@@ -42,7 +42,9 @@ def _paired(made: Prepared, kind: Kind) -> Iterator[tuple[str, list[Values], lis
     if not made.plan.sources and len(lines) == len(rows):
         pairs = list(zip(lines, rows, strict=True))
         if all(line.get(name) in (None, row.get(name)) for line, row in pairs):
-            yield from ((line.get(name) or _("Row {0}").format(row.idx), [line], [row]) for line, row in pairs)
+            yield from (
+                (line.get(name) or _("Row {0}").format(row.idx), [line], [row]) for line, row in pairs
+            )
             return
     asked, held = defaultdict(list), defaultdict(list)
     for line in lines:
@@ -56,11 +58,16 @@ def _paired(made: Prepared, kind: Kind) -> Iterator[tuple[str, list[Values], lis
 def _differences(asked: Sequence[Values], records: Sequence[Any], is_return: bool) -> Iterator[str]:
     first = records[0]
     # Figures in another unit cannot be compared, so only the unit is named.
-    is_converted = not {values["uom"] for values in asked if "uom" in values} <= {each.get("uom") for each in records}
+    is_converted = not {values["uom"] for values in asked if "uom" in values} <= {
+        each.get("uom") for each in records
+    }
     for name in dict.fromkeys(name for values in asked for name in values):
         if not (df := first.meta.get_field(name)) or (is_converted and name in _PER_UNIT):
             continue
-        wanted, held = [values[name] for values in asked if name in values], [each.get(name) for each in records]
+        wanted, held = (
+            [values[name] for values in asked if name in values],
+            [each.get(name) for each in records],
+        )
         if name in _SPREAD:
             if len(wanted) < len(asked):
                 continue

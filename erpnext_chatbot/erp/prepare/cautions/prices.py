@@ -34,7 +34,9 @@ def far_from_last(made: Prepared) -> Iterator[Caution]:
     lines = [
         line
         for line in doc.get("items") or ()
-        if line.item_code and not line.get("is_free_item") and (line.item_code in changed or not made.plan.sources)
+        if line.item_code
+        and not line.get("is_free_item")
+        and (line.item_code in changed or not made.plan.sources)
     ]
     if not lines:
         return

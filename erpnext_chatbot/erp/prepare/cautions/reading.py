@@ -47,7 +47,9 @@ def party_of(doc: Any) -> Party | None:
 def naming(doctype: str, party: Party) -> list[str]:
     """Return the tests for a DocType's records of this party."""
     field = ties_of(doctype).owners[0]
-    return equal(**{field.df.fieldname: party.name} | ({field.kind.fieldname: party.doctype} if field.kind else {}))
+    return equal(
+        **{field.df.fieldname: party.name} | ({field.kind.fieldname: party.doctype} if field.kind else {})
+    )
 
 
 def require_shown(doc: Any, names: Iterable[str] = (), on_lines: Iterable[str] = ()) -> None:

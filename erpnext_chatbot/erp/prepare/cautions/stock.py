@@ -48,7 +48,9 @@ def short_of_stock(made: Prepared) -> Iterator[Caution]:
                 if is_reserved
                 else _("{0}: {1} {2} needed, and {3} free in {4}.")
             )
-            yield Caution(text.format(item, figure(needed), units[item], figure(there), warehouse or company), "Bin")
+            yield Caution(
+                text.format(item, figure(needed), units[item], figure(there), warehouse or company), "Bin"
+            )
 
 
 def _needs(doc: Any) -> dict[_Need, Decimal]:
@@ -83,7 +85,9 @@ def _stock(company: str, items: list[str]) -> dict[str, dict[str, tuple[Decimal,
     span = dates.span_of(measure, MeasureRequest(name=measure.name), periods.calendar_of(company))
     facts = Facts(measure, company, span, ["warehouse"], [])
     facts.selection.clauses.append(facts.selection.clause(sql.is_in("{item_code}", items)))
-    columns = ", ".join(map(facts.formula, ("{item_code}", "{warehouse}", *(term.amount for term in measure.terms))))
+    columns = ", ".join(
+        map(facts.formula, ("{item_code}", "{warehouse}", *(term.amount for term in measure.terms)))
+    )
     held: dict[str, dict[str, tuple[Decimal, Decimal]]] = defaultdict(dict)
     for item, warehouse, on_hand, reserved in sql.fetch(f"select {columns} {facts.selection.sql()}"):
         held[item][warehouse] = exact(on_hand), exact(reserved)
