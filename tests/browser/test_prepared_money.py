@@ -11,7 +11,10 @@ CAFE, GROWER = "Café Étoile SARL", "杭州云峰茶业"
 def open_invoices(form, doctype, **equal):
     filters = {"docstatus": 1, "company": "Meridian Trading", "outstanding_amount": [">", 20], **equal}
     query = {"filters": json.dumps(filters), "order_by": "due_date, name"}
-    return [row["name"] for row in form.client.request("GET", f"/api/resource/{doctype}", params=query).json()["data"]]
+    return [
+        row["name"]
+        for row in form.client.request("GET", f"/api/resource/{doctype}", params=query).json()["data"]
+    ]
 
 
 def today(form):
@@ -35,11 +38,15 @@ def test_payments_from_nothing_equal_those_made_by_hand(form_of):
     form = form_of()
     reference = {"reference_no": "TRF-1", "reference_date": today(form)}
 
-    form.new("Payment Entry").enter(payment_type="Receive", party=CAFE, paid_to=BANK, paid_amount=1234.56, **reference)
+    form.new("Payment Entry").enter(
+        payment_type="Receive", party=CAFE, paid_to=BANK, paid_amount=1234.56, **reference
+    )
     given = asked(amount="1234.56", **reference)
     assert_same_from_chat(form, "paid_amount", doctype="Payment Entry", party=CAFE, values=given)
 
-    form.new("Payment Entry").enter(payment_type="Pay", party=GROWER, mode_of_payment="Cash", received_amount=777)
+    form.new("Payment Entry").enter(
+        payment_type="Pay", party=GROWER, mode_of_payment="Cash", received_amount=777
+    )
     given = asked(amount="777", mode_of_payment="Cash")
     assert_same_from_chat(form, "paid_amount", doctype="Payment Entry", party=GROWER, values=given)
 

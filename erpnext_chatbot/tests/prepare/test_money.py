@@ -34,7 +34,12 @@ def payment(party, **values):
 def against(*sources, lines=(), **values):
     names = [source.name for source in sources]
     return Plan(
-        "Payment Entry", TRADING, values=values, lines=list(lines), source_doctype=sources[0].doctype, sources=names
+        "Payment Entry",
+        TRADING,
+        values=values,
+        lines=list(lines),
+        source_doctype=sources[0].doctype,
+        sources=names,
     )
 
 
@@ -87,7 +92,9 @@ class MoneyCase(BooksCase):
         return doc.insert().submit()
 
     def invoice(self, party, amount, **values):
-        return self.post("Sales Invoice" if party.doctype == "Customer" else "Purchase Invoice", party, amount, **values)
+        return self.post(
+            "Sales Invoice" if party.doctype == "Customer" else "Purchase Invoice", party, amount, **values
+        )
 
     def left_after(self, doc, *invoices):
         """Submit a prepared document, and return what is then open on each invoice."""
@@ -126,7 +133,10 @@ class TestPaymentFromNothing(MoneyCase):
         values = [{"field": "amount", "value": "1000"}, {"field": "exchange_rate", "value": "0.15"}]
         card = call("prepare", doctype="Payment Entry", party=parties.CLOUD_PEAK.name, values=values).source
         totals = cards.parts(card)["totals"]
-        shown = {each.name: (cents(float(cell)), each.unit) for each, cell in zip(totals.columns, totals.rows[0], strict=True)}
+        shown = {
+            each.name: (cents(float(cell)), each.unit)
+            for each, cell in zip(totals.columns, totals.rows[0], strict=True)
+        }
         in_yuan = dict.fromkeys(("unallocated_amount", "received_amount"), (1000, "CNY"))
         self.assertEqual(shown, in_yuan | {"paid_amount": (150, "USD")})
         self.assertEqual(card.prepared["warnings"], [])
@@ -145,7 +155,9 @@ class TestPaymentFromNothing(MoneyCase):
     def test_an_amount_in_the_banks_currency_is_converted(self):
         values = {"paid_amount": "1200", "paid_from_account_currency": "USD", "source_exchange_rate": "1.2"}
         doc = self.made(payment(parties.ETOILE, **values)).doc
-        self.assertEqual((doc.paid_amount, doc.received_amount, doc.paid_from_account_currency), (1000, 1200, "EUR"))
+        self.assertEqual(
+            (doc.paid_amount, doc.received_amount, doc.paid_from_account_currency), (1000, 1200, "EUR")
+        )
 
     def test_both_amounts_give_the_exchange_difference(self):
         values = {"paid_amount": "1000", "received_amount": "1190", "source_exchange_rate": "1.2"}
@@ -182,7 +194,9 @@ class TestPaymentFromNothing(MoneyCase):
             frappe.get_doc({"doctype": "User Permission", **allowed}).insert()
         self.assertNotIn(BANK, self.refusal(payment(parties.GREENFIELD, paid_amount="5")))
         self.refusal(payment(parties.GREENFIELD, paid_amount="5", paid_to=BANK))
-        self.assertEqual(self.made(payment(parties.GREENFIELD, paid_amount="5", paid_to=CASH)).doc.paid_to, CASH)
+        self.assertEqual(
+            self.made(payment(parties.GREENFIELD, paid_amount="5", paid_to=CASH)).doc.paid_to, CASH
+        )
 
 
 class TestPaymentAgainstSources(MoneyCase):
@@ -222,7 +236,9 @@ class TestPaymentAgainstSources(MoneyCase):
         doc = self.made(against(first, second, lines=lines)).doc
         self.assertEqual((allocations(doc), doc.paid_amount), ([(first.name, 100), (second.name, 200)], 300))
         lines = [{"reference_name": first.name, "allocated_amount": "0"}]
-        self.assertEqual(allocations(self.made(against(first, second, lines=lines)).doc), [(second.name, 200)])
+        self.assertEqual(
+            allocations(self.made(against(first, second, lines=lines)).doc), [(second.name, 200)]
+        )
 
     def test_more_than_is_due_stays_unallocated(self):
         made = self.made(against(self.invoice(parties.SWIFT, 300), paid_amount="320"))
@@ -263,7 +279,9 @@ class TestPaymentAgainstSources(MoneyCase):
     def test_a_foreign_bill_keeps_its_rate_and_books_what_the_bank_took(self):
         bill = self.invoice(parties.CLOUD_PEAK, 1000, conversion_rate=0.125)
         self.assertEqual(self.made(against(bill, paid_amount="400")).doc.paid_amount, 50)
-        self.assertIn("how much", self.refusal(against(bill, paid_amount="130", paid_from_account_currency="USD")))
+        self.assertIn(
+            "how much", self.refusal(against(bill, paid_amount="130", paid_from_account_currency="USD"))
+        )
         doc = self.made(against(bill, paid_amount="130", received_amount="1000", **REFERENCE)).doc
         self.assertEqual(([row.amount for row in doc.deductions], self.left_after(doc, bill)), ([5], [0]))
 
@@ -289,13 +307,18 @@ class TestJournal(MoneyCase):
         self.assertIn("Line 2 has no debit or credit", said(made))
 
     def test_a_foreign_account_is_converted_at_the_stored_rate(self):
-        doc = self.made(journal(line(RENT, 1), line("Debtors EUR - MT", credit=100, party=parties.ETOILE.name))).doc
+        doc = self.made(
+            journal(line(RENT, 1), line("Debtors EUR - MT", credit=100, party=parties.ETOILE.name))
+        ).doc
         self.assertEqual((doc.multi_currency, doc.accounts[1].party_type), (1, "Customer"))
         self.assertEqual(cents(doc.total_credit), cents(100 * todays_rate("EUR")))
 
     def test_a_line_against_an_invoice_has_its_rate_and_settles_it(self):
         invoice = self.invoice(parties.ETOILE, 100, conversion_rate=1.25)
-        plan = journal(line("Write Off - MT", 50), line("Debtors EUR - MT", credit=40, reference_type=invoice.doctype, reference_name=invoice.name))
+        plan = journal(
+            line("Write Off - MT", 50),
+            line("Debtors EUR - MT", credit=40, reference_type=invoice.doctype, reference_name=invoice.name),
+        )
         plan.party_type, plan.party = "Customer", parties.ETOILE.name
         self.assertEqual(self.left_after(self.made(plan).doc, invoice), [60])
 
@@ -304,7 +327,9 @@ class TestJournal(MoneyCase):
             {"item": RENT, "values": [{"field": "debit", "value": "900"}]},
             {"item": BANK, "values": [{"field": "credit", "value": "900"}]},
         ]
-        table = call("prepare", doctype="Journal Entry", items=items, values=[{"field": "remark", "value": "Rent"}])
+        table = call(
+            "prepare", doctype="Journal Entry", items=items, values=[{"field": "remark", "value": "Rent"}]
+        )
         self.assertEqual([row["debit_in_account_currency"] or 0 for row in records(table)], [900, 0])
         self.assertEqual(table.source.prepared["plan"]["values"], {versions.JOURNAL_REMARK: "Rent"})
 

@@ -47,7 +47,9 @@ def _enter_line(doc: Any, plan: Plan, line: Values) -> None:
     # The form gives a new line the dimensions of the first.
     row.update({name: doc.accounts[0].get(name) for name in ("cost_center", *get_accounting_dimensions())})
     # Any rate but 1 keeps ERPNext from looking one up, which it would do on the web.
-    details = get_account_details_and_party_type(line["account"], doc.posting_date, doc.company, exchange_rate=2)
+    details = get_account_details_and_party_type(
+        line["account"], doc.posting_date, doc.company, exchange_rate=2
+    )
     row.update(details | dict.fromkeys(_AMOUNTS, 0.0))
     new_form.enter(row, line)
     row.account, row.account_currency = line["account"], details["account_currency"]
@@ -73,7 +75,9 @@ def _enter_party(row: Any, plan: Plan) -> None:
 
 
 def _is_account_for(row: Any, party_type: str | None) -> bool:
-    return bool(party_type and row.account_type == frappe.get_cached_value("Party Type", party_type, "account_type"))
+    return bool(
+        party_type and row.account_type == frappe.get_cached_value("Party Type", party_type, "account_type")
+    )
 
 
 def _warnings(doc: Any) -> list[str]:

@@ -55,7 +55,9 @@ def _payable(doctype: str, name: str) -> Any:
     if not {"grand_total", "outstanding_amount" if is_invoice else "advance_paid"} <= fields.readable.keys():
         raise NoAccess(f"The user may not read what is due on a {doctype}.")
     if source.docstatus != 1:
-        raise _refusal(source, "is cancelled" if source.docstatus else "is a draft, and must be submitted first")
+        raise _refusal(
+            source, "is cancelled" if source.docstatus else "is a draft, and must be submitted first"
+        )
     if is_invoice and not source.outstanding_amount:
         raise _refusal(source, "has no credit left to refund" if source.is_return else "is already paid")
     if doctype == "Purchase Invoice" and source.invoice_is_blocked():
@@ -85,9 +87,9 @@ def _whole_payment(source: Any, plan: Plan) -> Any:
             f"The site lacks an exchange rate for paying {source.name}, and tools fetch none."
             " Tell the user to add a Currency Exchange record."
         ) from None
-    if not source.meta.has_field("outstanding_amount"):
-        if not any(row.outstanding_amount > 0 for row in payment.references):
-            raise _refusal(source, "is already paid in advance")
+    is_order = not source.meta.has_field("outstanding_amount")
+    if is_order and not any(row.outstanding_amount > 0 for row in payment.references):
+        raise _refusal(source, "is already paid in advance")
     return payment
 
 

@@ -49,7 +49,9 @@ def chosen(debts: list[Debt], lines: list[Values]) -> list[Debt]:
     """Return the debts that the lines keep, each cut to the amount that its line allocates."""
     amounts = {line.get("reference_name"): line.get("allocated_amount") for line in lines}
     if strangers := amounts.keys() - {debt.source.name for debt in debts}:
-        raise ToolError(f"Each item must be one of the sources. These are not: {sorted(map(str, strangers))}.")
+        raise ToolError(
+            f"Each item must be one of the sources. These are not: {sorted(map(str, strangers))}."
+        )
     left_out = {name for name, amount in amounts.items() if amount is not None and not float(amount)}
     kept = amounts.keys() - left_out or {debt.source.name for debt in debts} - left_out
     if not kept:

@@ -195,7 +195,9 @@ class Entry:
                 notes.append(_("The exchange rate is {0}.").format(rate))
         loss = sum(row.amount for row in doc.deductions if row.is_exchange_gain_loss)
         if loss and "deductions" in readable:
-            words = _("It books an exchange loss of {0}.") if loss > 0 else _("It books an exchange gain of {0}.")
+            words = (
+                _("It books an exchange loss of {0}.") if loss > 0 else _("It books an exchange gain of {0}.")
+            )
             is_large = abs(loss) > _LIKELY_DIFFERENCE * doc.base_paid_amount
             text = words.format(ledger.money(abs(loss), doc.company_currency))
             (self.made.warnings if is_large else notes).append(text)
