@@ -170,7 +170,7 @@ def _column(df: Any, records: list[Any], readable: dict[str, Any], head: dict[st
         return replace(column, link=doctypes.pop()) if len(doctypes) == 1 else column
     if df.fieldtype == "Percent":
         return replace(column, unit="%")
-    if df.fieldtype == "Currency" and not df.options and head[_OWN_CURRENCY]:
+    if df.fieldtype == "Currency" and not df.options and head.get(_OWN_CURRENCY):
         return replace(column, unit=head[_OWN_CURRENCY])
     if df.parent == "Payment Entry Reference" and df.fieldname.endswith("_amount"):
         # These name no currency, and are in that of the party's account.
