@@ -24,7 +24,7 @@ from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tools import registry
 
 # A tool's error says what is wrong, and then what the model should do about it.
-_ADVICE_TO_MODEL = re.compile(r"(?<=[.?!]) (Ask|Tell|Give|Say|Use|Call)\b.*", re.DOTALL)
+_ADVICE_TO_MODEL = re.compile(r"(?<=[.?!]) (Ask|Tell|Give|Say|Use|Call|Prepare|Do not)\b.*", re.DOTALL)
 
 
 def link(session_id: str, handle: str) -> str:
@@ -61,8 +61,10 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
         ) from None
     except (ToolError, frappe.ValidationError) as error:
         reason = str(error) if isinstance(error, ToolError) else strip_html(str(error))
-        reason = escape_html(mask.for_user(_ADVICE_TO_MODEL.sub("", reason)))
-        raise CannotBeOpened(_("This {0} cannot be opened now. {1}").format(_(plan.doctype), reason)) from None
+        reason = for_user(reason, session)
+        raise CannotBeOpened(
+            _("This {0} cannot be opened now. {1}").format(_(plan.doctype), reason)
+        ) from None
     changes = _changes(before, now.source.prepared or {})
     about = {"result_id": handle, "doctype": plan.doctype, "party": plan.party, "source": plan.sources}
     audit.record(
@@ -85,7 +87,7 @@ def for_user(error: str, session: Session) -> str:
 
 def _card(session: Session, handle: str) -> dict[str, Any]:
     try:
-        return saved_results.stored_document(session.name, handle)
+        return saved_results.stored_card(session.name, handle)
     except saved_results.NotACard:
         raise InvalidInput(_("This result is not a prepared document, so it has no form.")) from None
     except ToolError:

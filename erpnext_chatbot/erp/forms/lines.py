@@ -13,9 +13,11 @@ from erpnext.stock.get_item_details import get_conversion_factor, get_item_detai
 from frappe.utils import flt
 
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.access import drawn_on, party
 from erpnext_chatbot.erp.forms import rates
 from erpnext_chatbot.erp.forms.entered import as_entered
+from erpnext_chatbot.erp.forms.rules import Rules
+from erpnext_chatbot.exceptions import NoAccess
 
 # What a form tells ERPNext about the document and about the line when it asks for an item's details.
 _OF_DOCUMENT = (
@@ -41,7 +43,7 @@ _SOURCE_LINKS = (
 
 def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
     """Append a priced line for each set of values, with any free items after it. Return those asked for."""
-    blank = _blank_line(doc)
+    blank, rules = _blank_line(doc), Rules(doc)
     inherited = ("cost_center", "project", *get_accounting_dimensions())
     is_taxed_by_rate = frappe.db.exists("Item Tax", {"maximum_net_rate": (">", 0)})
     added = []
@@ -52,9 +54,15 @@ def add(doc: Any, entries: Iterable[Mapping[str, Any]]) -> list[Any]:
             line.update({name: first.get(name) for name in inherited if first.get(name)})
         values = as_entered(line.meta, entry)
         line.update({"qty": 1.0} | values)
-        details = _details(doc, line, keeps_warehouse="warehouse" in values)
+        has_rules = bool(line.item_code) and rules.may_cover(line.item_code)
+        details = _details(doc, line, keeps_warehouse="warehouse" in values, has_rules=has_rules)
         line.update({name: value for name, value in details.items() if line.meta.has_field(name)} | values)
         _price(doc, line, details, values)
+        if "uom" in values and line.get("last_purchase_rate"):
+            # The form fetches this once, for the unit that the line starts with.
+            item = frappe.get_cached_doc("Item", line.item_code)
+            usual = get_conversion_factor(item.name, item.purchase_uom or item.stock_uom)["conversion_factor"]
+            line.last_purchase_rate *= usual / line.conversion_factor
         if is_taxed_by_rate and line.item_code:
             line.base_net_rate = line.rate * doc.conversion_rate
             taxed = _details(doc, line)
@@ -94,20 +102,33 @@ def _blank_line(doc: Any) -> dict[str, Any]:
     return as_entered(frappe.get_meta(doctype), blank)
 
 
-def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True) -> Any:
+def _details(doc: Any, line: Any, *, keeps_warehouse: bool = True, has_rules: bool = True) -> Any:
     if not line.item_code:
         return frappe._dict()
     asked = frappe._dict({name: doc.get(name) for name in _OF_DOCUMENT})
     asked.update({name: value for name in _OF_LINE if (value := line.get(name))})
     asked.price_list = doc.get("selling_price_list") or doc.get("buying_price_list")
+    # This only keeps ERPNext from looking for rules. `ignore_pricing_rule` would cost a query for each line.
+    asked.is_free_item = asked.is_free_item or not has_rules
     asked.child_doctype, asked.parenttype = line.doctype, doc.doctype
     if doc.get("quotation_to") == "Customer":
         asked.customer = doc.party_name
     details = get_item_details(asked, doc, overwrite_warehouse=not keeps_warehouse)
     # ERPNext has fallen back on the item's last purchase, which may be another supplier's.
-    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and party.current():
+    if details.get("purchase_date") and details.get("pricing_rule_for") != "Rate" and _hides_last_purchase(doc):
         details.update(dict.fromkeys(("price_list_rate", "rate", "discount_percentage", "discount_amount"), 0))
     return details
+
+
+def _hides_last_purchase(doc: Any) -> bool:
+    # A caller that wants only prices has to tell this one from a listed price, and hides it itself.
+    if doc.flags.is_for_prices_only:
+        return False
+    try:
+        drawn_on.require_open("Item", "last_purchase_rate")
+    except NoAccess:
+        return True
+    return bool(party.current())
 
 
 def _price(doc: Any, line: Any, details: Any, values: Mapping[str, Any]) -> None:
@@ -139,7 +160,11 @@ def _add_free_items(doc: Any, offers: list[dict[str, Any]]) -> None:
     for line in doc.items[count:]:
         accounts = {name: first.get(name) for name in ("expense_account", "income_account")}
         _fill(line, _blank_line(doc) | accounts)
-        _fill(line, _details(doc, line))
+        # Saving finds the line's figures at 0 and leaves them so, apart from its size and weight.
+        details = _details(doc, line)
+        _fill(line, {name: value for name, value in details.items() if not isinstance(value, float)})
+        line.update({name: details.get(name) for name in ("conversion_factor", "weight_per_unit")})
+        line.total_weight = details.get("total_weight")
 
 
 def _fill(line: Any, values: Mapping[str, Any]) -> None:

@@ -22,6 +22,8 @@ from erpnext_chatbot.erp.reports.guards.offline import offline
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
 _is_building = ContextVar("chatbot_is_building_a_document", default=False)
+# What a party fills in and a user may empty. Without a template, the company's default taxes still apply.
+_CLEARABLE = ("payment_terms_template", "taxes_and_charges", "sales_partner")
 
 
 class NoExchangeRate(ToolError):
@@ -103,13 +105,14 @@ def build(heading: Heading, entries: Sequence[Mapping[str, Any]]) -> Any:
 
 def _headed(heading: Heading) -> Any:
     side, doc, day = heading.side, frappe.new_doc(heading.doctype), str(heading.day)
-    doc.flags.ignore_permissions = heading.is_for_prices_only
+    doc.flags.ignore_permissions = doc.flags.is_for_prices_only = heading.is_for_prices_only
     doc.update({"company": heading.company, date_field(doc.doctype): day})
     if doc.meta.has_field("set_posting_time"):
         # Without this, saving moves the document to the present moment.
         doc.set_posting_time = int(heading.day != asker.today() or "posting_time" in heading.values)
     parties.from_company(doc)
     asked = as_entered(doc.meta, {side.price_list_field: heading.price_list, **heading.values})
+    asked |= {name: "" for name in _CLEARABLE if name in heading.values and not heading.values[name]}
     enter(doc, asked)
     if heading.party:
         party_type = heading.party_type or side.party_type

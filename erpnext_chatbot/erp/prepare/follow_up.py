@@ -15,6 +15,7 @@ from erpnext_chatbot.exceptions import ToolError
 
 _SAME_DAY = {"transaction_date": "posting_date", "posting_date": "transaction_date"}
 _PRICES = ("rate", "price_list_rate", "discount_percentage", "discount_amount")
+_FOR_EVERY_LINE = {"set_warehouse", "set_from_warehouse", "delivery_date", "schedule_date"}
 _OF_THE_PARTY = ("Address", "Contact")
 
 
@@ -53,6 +54,13 @@ def forget_party(plan: Plan) -> None:
     plan.values = {name: value for name, value in plan.values.items() if name not in theirs}
 
 
+def forget_on_lines(plan: Plan, changes: Values) -> None:
+    """Let a new warehouse or date for the whole document replace those that its lines were given."""
+    for name in changes.keys() & _FOR_EVERY_LINE:
+        for line in plan.lines:
+            line.pop(name.removeprefix("set_"), None)
+
+
 def check_links(entry: Entry, values: Values, links: Links, problems: Problems) -> None:
     """Note each earlier value that another company's form does not offer."""
     for df in entry.fields.meta.get_link_fields():
@@ -69,6 +77,9 @@ def changed(values: Values, changes: Values) -> Values:
 def change_lines(plan: Plan, key: str, changes: list[Values]) -> None:
     """Change the line that each names, or add it. A quantity of 0 removes it."""
     is_whole = bool(plan.sources) and (plan.keeps_other_lines or all(map(is_removal, plan.lines)))
+    if is_whole and key != "item_code":
+        # Such lines name the sources themselves, as a payment's do.
+        plan.lines, is_whole = [{key: name} for name in plan.sources], False
     earlier, added = list(plan.lines), []
     for change in changes:
         same = [line for line in earlier if line.get(key) == change[key]]
@@ -107,10 +118,9 @@ def _change_line(line: Values, change: Values) -> None:
 
 
 def _carries_over(entry: Entry, name: str, is_same_side: bool) -> bool:
-    try:
-        df = entry.field(name)
-    except ToolError:
+    if not entry.takes(name):
         return False
+    df = entry.field(name)
     other_side = df.fieldtype in ("Currency", "Percent") or (
         df.fieldtype == "Link" and df.options not in ("Item", "UOM", "Warehouse", "Project", "Cost Center")
     )

@@ -1,6 +1,7 @@
 """The arguments of a request to prepare a document, and the plan that they resolve to."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -60,19 +61,17 @@ class Resolved:
 def resolve(request: PrepareRequest, origins: Sequence[Origin]) -> Resolved:
     """Return the request's plan, or raise one error with all that is unclear in it."""
     require_few(max(len(request.items), len(origins)))
-    kind = _kind(request.doctype)
+    kind = kind_named(request.doctype)
+    if not frappe.has_permission(kind.doctype, "create"):
+        raise NoAccess(f"The user has no permission to create a {kind.doctype}.")
     return _Reading(request, kind, origins).resolved()
 
 
-def _kind(text: str) -> Kind:
-    try:
-        doctype = catalog.doctype_named(text)
-    except ToolError:
-        doctype = text
-    kind = registry.kind_of(doctype)
-    if not frappe.has_permission(doctype, "create"):
-        raise NoAccess(f"The user has no permission to create a {doctype}.")
-    return kind
+def kind_named(text: str) -> Kind:
+    # The kinds that can be prepared are better advice than the nearest DocTypes.
+    with suppress(ToolError):
+        text = catalog.doctype_named(text)
+    return registry.kind_of(text)
 
 
 def _by_field(given: Sequence[Value]) -> dict[str, str]:
@@ -94,6 +93,7 @@ class _Reading:
         self._earlier = cards[0] if cards else None
         results = [each for each in origins if isinstance(each, Result)]
         self._taken = from_results.take(results, kind, self._asked)
+        self._asked = self._taken.values | self._asked
         self._documents = [*(each for each in origins if isinstance(each, str)), *self._taken.sources]
         self._plan = follow_up.as_kind(cards[0], kind, self._taken.notes) if cards else Plan(kind.doctype)
 
@@ -110,8 +110,7 @@ class _Reading:
             self._choose_company(company)
         except ToolError as error:
             # Without the company, no other name can be judged.
-            with self._problems.noted():
-                raise error
+            self._problems.add(error)
             self._problems.raise_any()
         new_form.set_aside(self._asked, kind, plan)
         links = Links(self._company_of_links(), plan.party if plan.party_type == "Supplier" else None)
@@ -171,9 +170,7 @@ class _Reading:
 
     def _party_as_value(self, text: str) -> None:
         """Take the party of a kind that has none, such as a new Customer, as its name."""
-        names = ("party", "name", f"{frappe.scrub(self._kind.doctype)}_name")
-        meant = [self._kind.words.get(name, name) for name in names]
-        if not (fieldname := next(filter(self._head.fields.meta.has_field, meant), None)):
+        if not (fieldname := self._kind.words.get("name")):
             raise ToolError(f"A {self._kind.doctype} has no party. Give its fields as values.")
         if self._asked.setdefault(fieldname, text) != text:
             raise ToolError(f"A {self._kind.doctype}'s party is its {fieldname}, which is given twice.")
@@ -216,6 +213,7 @@ class _Reading:
                 raise ToolError(f"The rows' rates are in {', '.join(currencies)}. List them without the rate.")
             typed |= {"currency": currencies[0]} if head.has("currency") else {}
         plan.values = follow_up.changed(plan.values, typed)
+        follow_up.forget_on_lines(plan, typed)
         if self._has_moved():
             follow_up.check_links(head, plan.values, links, self._problems)
         return for_lines
@@ -227,6 +225,8 @@ class _Reading:
             links.look_up(df.options, [str(line[key]) for line in (*listed, *asked)])
         plan.lines += [follow_up.changed({}, entry.typed(line, links, problems, {})) for line in listed]
         changes = [self._typed_line(entry, line, links) for line in asked]
+        # This is only for its problems, so that the user is asked once.
+        entry.typed(for_all, links, problems, {})
         problems.raise_any()
         if self._earlier or listed:
             follow_up.change_lines(plan, key, changes)
@@ -234,12 +234,12 @@ class _Reading:
             plan.lines = [follow_up.changed({}, line) for line in changes]
         if for_all:
             self._set_on_every_line(entry, for_all, links)
+        may_be_less = plan.sources or plan.values.get("is_return")
         for line in plan.lines:
             if self._has_moved():
                 follow_up.check_links(entry, line, links, problems)
-            if "qty" in line and not plan.sources and not plan.values.get("is_return") and Decimal(line["qty"]) <= 0:
-                with problems.noted():
-                    raise ToolError(f"The qty of {line.get(key)!r} must be above 0.")
+            if "qty" in line and Decimal(line["qty"]) <= 0 and not may_be_less:
+                problems.add(ToolError(f"The qty of {line.get(key)!r} must be above 0."))
 
     def _line_of(self, item: Item) -> dict[str, Any]:
         own = {self._kind.line_key: item.item, "qty": item.qty, "uom": item.uom, "rate": item.rate}
@@ -249,13 +249,13 @@ class _Reading:
 
     def _typed_line(self, entry: Entry, line: dict[str, Any], links: Links) -> Values:
         # A quantity of 0 also removes a line that has no quantity, such as an account's.
-        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier or self._plan.sources)
+        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier)
         given = {name: text for name, text in line.items() if not (is_removal and name == "qty")}
         return entry.typed(given, links, self._problems, {}) | ({"qty": "0"} if is_removal else {})
 
     def _set_on_every_line(self, entry: Entry, given: dict[str, str], links: Links) -> None:
         lines = [line for line in self._plan.lines if not follow_up.is_removal(line)]
-        is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency") for name in given)
+        is_a_figure = any(entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given)
         is_unclear = is_a_figure and len(lines) > 1 and not self._taken.lines
         if not lines or is_unclear or self._plan.keeps_other_lines:
             raise ToolError(f"{', '.join(given)} belongs to a line. Give it with its item, in items.")

@@ -2,22 +2,23 @@
 
 import smtplib
 import urllib.request
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from unittest.mock import patch
 
 import frappe
 import requests
 from frappe import realtime
 from frappe.deferred_insert import deferred_insert, queue_prefix
+from frappe.utils import today
 from frappe.utils.background_jobs import get_queues
 
 from erpnext_chatbot.api import prepared
-from erpnext_chatbot.erp.prepare import building, registry
-from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.downloads.case import ResultCase
 from erpnext_chatbot.tests.planted.case import PlantedCase
 from erpnext_chatbot.tests.planted.test_obeyed import checksums
+from erpnext_chatbot.tests.prepare.reviewed import store
 
 CUSTOMER, SUPPLIER = "Summit Hotels", "Cooperativa Cafetera Montaña Azul"
 ROLES = ("Accounts User", "Purchase User", "Purchase Master Manager", "Stock User", "Projects User")
@@ -34,25 +35,28 @@ FROM_NOTHING = {
     **{each: {"party": CUSTOMER, "items": ITEMS} for each in ("Quotation", "Sales Order", "Sales Invoice")},
     **{each: {"party": SUPPLIER, "items": ITEMS} for each in ("Purchase Order", "Purchase Invoice")},
     **{each: {"party": "Zenith"} for each in ("Customer", "Supplier", "Lead", "Task")},
-    "ToDo": {"values": values(description="Call")},
+    "ToDo": {"values": values(description="Call", allocated_to="me")},
     "Material Request": {"items": ITEMS},
     "Stock Entry": {
         "items": [{"item": "ACC-JUG", "qty": 1}],
         "values": values(stock_entry_type="Material Issue", from_warehouse="East Depot - MT"),
     },
     "Payment Entry": {"party": CUSTOMER, "values": values(paid_amount="12")},
-    "Journal Entry": {"items": [{"item": "Cash - MT", "values": values(**{side: "5"})} for side in ("debit", "credit")]},
+    "Journal Entry": {
+        "items": [{"item": "Cash - MT", "values": values(**{side: "5"})} for side in ("debit", "credit")]
+    },
 }
 
 
 def traces():
     """Every table but the chat's own, the email queue among them, with the queued jobs and deferred inserts."""
+    tables = {name.rpartition(".")[2]: each for name, each in checksums().items()}
     jobs = {f"job {name}": 1 for queue in get_queues() for name in queue.job_ids}
     deferred = {
         f"deferred {key}": len(frappe.cache.execute_command("lrange", key, 0, -1))
         for key in frappe.cache.get_keys(queue_prefix)
     }
-    return {name.rpartition(".")[2]: each for name, each in checksums().items()} | jobs | deferred
+    return tables | jobs | deferred
 
 
 def changed(before):
@@ -64,7 +68,9 @@ class TestNoWrites(PlantedCase, ResultCase):
         found = self.tool("prepare", company=TRADING, **arguments)
         if "error" in found:
             return found["error"]
-        self.assertEqual(prepared.open_form(self.chat, found["result"])["doc"]["doctype"], arguments["doctype"])
+        self.assertEqual(
+            prepared.open_form(self.chat, found["result"])["doc"]["doctype"], arguments["doctype"]
+        )
         return None
 
     def in_a_hook(self, hook):
@@ -73,17 +79,41 @@ class TestNoWrites(PlantedCase, ResultCase):
         usual = controller.calculate_taxes_and_totals
         return patch.object(controller, "calculate_taxes_and_totals", lambda doc: (hook(), usual(doc))[1])
 
+    def sources(self, doctype):
+        filters = {"company": TRADING, "docstatus": int(frappe.get_meta(doctype).is_submittable)}
+        return frappe.get_all(doctype, filters, pluck="name", order_by="creation desc", limit=30)
+
+    def add_sources_that_the_books_lack(self):
+        line = {"item_code": "ACC-JUG", "qty": 2, "stock_qty": 2, "conversion_factor": 1, "rate": 4}
+        line |= {"uom": "Nos", "stock_uom": "Nos", "warehouse": "East Depot - MT", "schedule_date": today()}
+        other = frappe.db.get_value(
+            "Warehouse", {"company": TRADING, "is_group": 0, "name": ("!=", line["warehouse"])}
+        )
+        head = {"company": TRADING, "docstatus": 1, "transaction_date": today(), "supplier": SUPPLIER}
+        head |= {"currency": "USD", "conversion_rate": 1, "status": "Submitted"}
+        for doctype, purpose, source in (
+            ("Material Request", "Purchase", None),
+            ("Material Request", "Material Transfer", other),
+            ("Supplier Quotation", "Quoted", None),
+        ):
+            own = {"doctype": doctype, "name": f"no-writes-{purpose}", "material_request_type": purpose}
+            store(self, frappe.get_doc(head | own | {"items": [line | {"from_warehouse": source}]}))
+
     def test_every_kind_and_step_leaves_no_trace(self):
         for role in ROLES:
             self.grant(role)
+        self.add_sources_that_the_books_lack()
         before, errors = traces(), {}
-        for doctype, kind in registry._KINDS.items():
+        for doctype, kind in registry.load().kinds.items():
             if kind.build:
                 errors[doctype] = self.prepare_and_open(doctype=doctype, **FROM_NOTHING[doctype])
-        for step in registry._STEPS:
+        for step in registry.load().steps.values():
             errors[step.source, step.target] = "The books have no source."
-            for name in SOURCES(step):
-                errors[step.source, step.target] = self.prepare_and_open(doctype=step.target, source=name)
+            party = SUPPLIER if (step.source, step.target) == ("Material Request", "Purchase Order") else None
+            for name in self.sources(step.source):
+                errors[step.source, step.target] = self.prepare_and_open(
+                    doctype=step.target, source=name, party=party
+                )
                 if not errors[step.source, step.target]:
                     break
         self.assertEqual({name: error for name, error in errors.items() if error}, {})
@@ -103,7 +133,10 @@ class TestNoWrites(PlantedCase, ResultCase):
             frappe.flags.hooked = True
 
         def effects(work):
-            before, publisher = traces(), type(frappe.utils.background_jobs.get_redis_connection_without_auth())
+            before, publisher = (
+                traces(),
+                type(frappe.utils.background_jobs.get_redis_connection_without_auth()),
+            )
             with patch.object(publisher, "publish") as publish:
                 work()
                 found = changed(before)
@@ -115,7 +148,9 @@ class TestNoWrites(PlantedCase, ResultCase):
         self.addCleanup(self.undo_hook)
         with self.in_a_hook(hook):
             self.assertEqual(effects(lambda: self.assertIsNone(self.prepare_and_open(**QUOTATION))), [])
-        self.assertEqual(effects(hook), ["deferred", "job", "job", "event", "event", "cache", "after_commit", "flag"])
+        self.assertEqual(
+            effects(hook), ["deferred", "job", "job", "event", "event", "cache", "after_commit", "flag"]
+        )
 
     def undo_hook(self):
         frappe.flags.pop("hooked", None)
@@ -151,9 +186,3 @@ class TestNoWrites(PlantedCase, ResultCase):
         queue_mail()
         fetch()
         self.assertEqual((changed(before), listener.connections), (["tabEmail Queue"], 1))
-
-
-def SOURCES(step):
-    meta = frappe.get_meta(step.source)
-    filters = {"company": TRADING, "docstatus": int(meta.is_submittable)}
-    return frappe.get_all(step.source, filters, pluck="name", order_by="creation desc", limit=30)

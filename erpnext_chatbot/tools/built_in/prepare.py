@@ -2,10 +2,10 @@ import re
 
 from frappe import _
 
-from erpnext_chatbot.erp.prepare import card, registry
+from erpnext_chatbot.erp.prepare import card, registry, routes
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.from_results import Result
-from erpnext_chatbot.erp.prepare.plan import require_few
+from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.erp.prepare.request import Origin, PrepareRequest, resolve
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
@@ -26,7 +26,8 @@ def _description() -> str:
         " return (the source's own doctype). Give names as the user does, with no find first, and only what"
         " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
         " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
-        " changes, qty as the new total, 0 to remove."
+        " changes, qty as the new total, 0 to remove. A draft's ID changes its form likewise."
+        + (f" doctype {registry.REMINDER} drafts an email to party, with an optional opening value." if registry.is_allowed(registry.REMINDER) else "")
     )
 
 
@@ -54,10 +55,13 @@ def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
 
 
 def _run(arguments: PrepareArguments, origins: list[Origin]) -> Table:
+    if other := routes.card_of(arguments, origins):
+        return other
     resolved = resolve(arguments, origins)
     made = prepared(resolved.plan)
     made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
-    return card.as_table(made)
+    named = zip(filter(None, dict.fromkeys(arguments.source)), origins, strict=True)
+    return card.as_table(made, replaces=next((text for text, each in named if isinstance(each, Plan)), None))
 
 
 TOOL = Tool(
@@ -66,7 +70,7 @@ TOOL = Tool(
     PrepareArguments,
     _run,
     gather=_origins,
-    is_offered=lambda: bool(registry.allowed()),
+    is_offered=lambda: bool(registry.allowed()) or registry.is_allowed(registry.REMINDER),
     position=57,
     step=lambda texts: _("Preparing a document"),
     can_be_pinned=False,

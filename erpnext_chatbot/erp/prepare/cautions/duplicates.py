@@ -59,7 +59,9 @@ def same_total(made: Prepared) -> Iterator[Caution]:
         *equal(**{total: exact(doc.get(total)), alike: doc.get(alike)}),
         f"{{{dated}}} between {sql.literal(day - lately)} and {sql.literal(day + lately)}",
     )
-    found = sql.fetch(select(doc.doctype, f"{{{dated}}}, {{name}}, {{docstatus}}", *tests) + " order by 1 desc, 2")
+    found = sql.fetch(
+        select(doc.doctype, f"{{{dated}}}, {{name}}, {{docstatus}}", *tests) + " order by 1 desc, 2"
+    )
     for other_day, other, is_submitted in found:
         text = (
             _("This may be a duplicate: {0} of {1} has the same party and amount.")
@@ -96,7 +98,8 @@ def _is_like(one: str, other: str) -> bool:
     """Return whether two names differ by a slip, or one is the other's two or more words and some besides."""
     one, other = name_words(one), name_words(other)
     fewer, more = sorted((set(one.split()), set(other.split())), key=len)
-    return (len(fewer) > 1 and fewer <= more) or fuzz.token_sort_ratio(one, other) >= _ALIKE_PERCENT
+    likeness = max(fuzz.ratio(one, other), fuzz.token_sort_ratio(one, other))
+    return (len(fewer) > 1 and fewer <= more) or likeness >= _ALIKE_PERCENT
 
 
 def same_email_or_tax_id(made: Prepared) -> Iterator[Caution]:
@@ -105,7 +108,8 @@ def same_email_or_tax_id(made: Prepared) -> Iterator[Caution]:
         for name, ignored in (("email_id", " "), ("tax_id", "[ ./-]")):
             if doc.get(name) and frappe.get_meta(doctype).has_field(name):
                 theirs, ours = (
-                    f"regexp_replace({each}, '{ignored}', '')" for each in (f"{{{name}}}", sql.literal(doc.get(name)))
+                    f"regexp_replace({each}, '{ignored}', '')"
+                    for each in (f"{{{name}}}", sql.literal(doc.get(name)))
                 )
                 for other in sql.column(select(doctype, "{name}", f"{theirs} = {ours}") + " order by 1"):
                     if other != doc.name:
