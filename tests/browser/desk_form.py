@@ -93,7 +93,9 @@ class Form:
         return self
 
     def remove_line(self, at, table="items"):
-        self.page.evaluate("([table, at]) => { cur_frm.get_field(table).grid.grid_rows[at].remove() }", [table, at])
+        self.page.evaluate(
+            "([table, at]) => { cur_frm.get_field(table).grid.grid_rows[at].remove() }", [table, at]
+        )
         self.settle()
         return self
 
