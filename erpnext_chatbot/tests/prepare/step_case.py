@@ -1,5 +1,8 @@
 """Sources for the tests of steps. They are posted in the workshop's books and rolled back."""
 
+from contextlib import nullcontext
+from unittest.mock import patch
+
 import frappe
 
 from erpnext_chatbot.demo.workshop.company import STORES, WORKSHOP
@@ -29,7 +32,9 @@ class StepCase(PostingCase):
 
     def step(self, target, *sources, **asked):
         names = [source.name for source in sources]
-        return prepared(Plan(target, source_doctype=sources[0].doctype, sources=names, **asked))
+        # The read-only connection cannot see sources that are not committed.
+        with patch("erpnext_chatbot.erp.prepare.seal.read_only", nullcontext):
+            return prepared(Plan(target, source_doctype=sources[0].doctype, sources=names, **asked))
 
     def posted(self, target, *sources, **asked):
         return follow(self.now, self.step(target, *sources, **asked).doc)
