@@ -29,8 +29,10 @@ def apply(card, says="Entered in the form"):
 
 def test_a_change_equals_the_same_typing_and_keeps_unsaved_edits(form_of, site):
     form = form_of()
-    form.new("Quotation").enter(party_name=CUSTOMER, order_type="Maintenance")
-    form.enter_line(0, item_code="COF-ESP", qty=80).enter_line(1, item_code="ACC-JUG", qty=2)
+    form.new("Quotation").enter(party_name=CUSTOMER).enter_line(0, item_code="COF-ESP", qty=60).save()
+    form.saved.pop()
+    form.enter(order_type="Maintenance")
+    form.enter_line(0, qty=80).enter_line(1, item_code="ACC-JUG", qty=2)
     by_hand = form.save()
 
     form.new("Quotation").enter(party_name=CUSTOMER).enter_line(0, item_code="COF-ESP", qty=60)
