@@ -46,7 +46,7 @@ class Change:
 
     @classmethod
     def stored(cls, kept: dict[str, Any]) -> "Change":
-        return cls(**kept | {"lines": [Edit(**each) for each in kept["lines"]]})
+        return cls(kept["doctype"], kept["values"], [Edit(**each) for each in kept["lines"]], kept["name"])
 
 
 def of_draft(draft: Draft, plan: Plan) -> Change:

@@ -64,7 +64,7 @@ def as_table(reminder: Reminder) -> Table:
     recipient = _recipient(customer, fields, table.source)
     title = customer.customer_name if "customer_name" in fields.readable else customer.name
     is_overdue = any(days for *_cells, days, _amount, _currency in table.rows)
-    has_credits = any(amount < 0 for *_cells, amount, _currency in table.rows)
+    has_credits = any(Decimal(str(amount)) < 0 for *_cells, amount, _currency in table.rows)
     before = [
         _("Dear {0},").format(title),
         reminder.opening,
@@ -101,7 +101,7 @@ def as_table(reminder: Reminder) -> Table:
 def email(reminder: Reminder) -> dict[str, Any]:
     """Return the email as plain texts, with its table's headings, rows and totals."""
     table = as_table(reminder)
-    rows = [
+    rows: list[Any] = [
         [name, *(formatdate(day) if day else "" for day in dates), str(days or ""), _money(amount, currency)]
         for name, *dates, days, amount, currency in table.rows
     ]
@@ -155,7 +155,7 @@ def _open_items(reminder: Reminder) -> Table:
     dated, today = _invoice_dates([name for name, *_rest in items]), asker.today()
     # Credits come last. They do not fall due.
     items.sort(key=lambda item: (item[2] < 0, item[1] or today, item[0]))
-    rows = [
+    rows: list[Any] = [
         (name, dated.get(name), due, max((today - due).days, 0) or None, amount, currency)
         if amount > 0 and due
         else (name, dated.get(name), None, None, amount, currency)
