@@ -1,5 +1,6 @@
 """A quotation, order or invoice from the chat is saved just as one that was typed into its form."""
 
+import re
 from datetime import date, timedelta
 from urllib.parse import quote
 
@@ -44,7 +45,8 @@ def made_both_ways(form, doctype, party, lines, values=None, exempt=()):
     found = differences(by_hand, from_chat)
     assert {path: pair for path, pair in found.items() if path.split(".")[-1] not in exempt} == {}
     assert opened_total == from_chat["grand_total"]
-    assert f"{opened_total:,.2f}" in form.chat.answers.last.text_content()
+    card = str(form.model.requests[-1].messages[-1])
+    assert opened_total in map(float, re.findall(r"\d+(?:\.\d+)?", card)), card
     return from_chat
 
 
