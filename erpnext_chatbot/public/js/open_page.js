@@ -42,7 +42,13 @@ function draft(doc) {
     ["Customer", doc.customer],
   ];
   const [party_type, party] = parties.find((pair) => pair.every(Boolean)) ?? [];
-  return { name: String(doc.name), company: doc.company, party_type, party, lines: Object.fromEntries(lines) };
+  return {
+    name: String(doc.name),
+    company: doc.company,
+    party_type,
+    party,
+    lines: Object.fromEntries(lines),
+  };
 }
 
 function list(doctype) {
