@@ -10,9 +10,9 @@ from frappe import _
 
 from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
+from erpnext_chatbot.erp.prepare.asking.follow_up import is_removal
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.drafts import Draft
-from erpnext_chatbot.erp.prepare.follow_up import is_removal
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain

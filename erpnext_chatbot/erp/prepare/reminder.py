@@ -15,7 +15,7 @@ from erpnext_chatbot.erp.measures.measure_request import MeasureRequest
 from erpnext_chatbot.erp.measures.run_measure import run_measure
 from erpnext_chatbot.erp.names import record_names
 from erpnext_chatbot.erp.prepare import registry
-from erpnext_chatbot.erp.prepare.request import PrepareRequest
+from erpnext_chatbot.erp.prepare.asking.request import PrepareRequest
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Column, Source, Table

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from erpnext_chatbot.erp.prepare import change, drafts, registry, reminder
-from erpnext_chatbot.erp.prepare.entry import Entry, Problems
-from erpnext_chatbot.erp.prepare.from_results import Result
-from erpnext_chatbot.erp.prepare.links import Links
+from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
+from erpnext_chatbot.erp.prepare.asking.from_results import Result
+from erpnext_chatbot.erp.prepare.asking.links import Links
+from erpnext_chatbot.erp.prepare.asking.request import Item, Origin, PrepareRequest, kind_named
 from erpnext_chatbot.erp.prepare.plan import Plan, Values, require_few
-from erpnext_chatbot.erp.prepare.request import Item, Origin, PrepareRequest, kind_named
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.spelling import is_same_name
 from erpnext_chatbot.tables.table import Table

@@ -4,8 +4,8 @@ import frappe
 
 from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.prepare import card
+from erpnext_chatbot.erp.prepare.asking.request import PrepareRequest, resolve
 from erpnext_chatbot.erp.prepare.building import prepared
-from erpnext_chatbot.erp.prepare.request import PrepareRequest, resolve
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tests.forms.case import FormsCase
 

@@ -8,7 +8,7 @@ from erpnext_chatbot.demo.books.records import insert
 from erpnext_chatbot.demo.workshop.company import BUYING_PRICES, SELLING_PRICES, WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import draft, sold
 from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, PUMP, TOURS
-from erpnext_chatbot.erp.prepare.kinds.step_mappers import MAPPERS
+from erpnext_chatbot.erp.prepare.kinds.steps.mappers import MAPPERS
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.prepare.step_case import StepCase, line, quantities
 

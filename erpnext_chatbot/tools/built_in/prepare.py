@@ -3,10 +3,10 @@ import re
 from frappe import _
 
 from erpnext_chatbot.erp.prepare import card, registry, routes
+from erpnext_chatbot.erp.prepare.asking.from_results import Result
+from erpnext_chatbot.erp.prepare.asking.request import Origin, PrepareRequest, resolve
 from erpnext_chatbot.erp.prepare.building import prepared
-from erpnext_chatbot.erp.prepare.from_results import Result
 from erpnext_chatbot.erp.prepare.plan import Plan, require_few
-from erpnext_chatbot.erp.prepare.request import Origin, PrepareRequest, resolve
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table

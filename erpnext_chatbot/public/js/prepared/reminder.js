@@ -73,5 +73,6 @@ function message({ before, after, headings, rows, totals }) {
   const body = el("tbody", {}, row(true)(headings), rows.map(row(false)), totals.map(row(true)));
   const spaced = (texts) => texts.flatMap((text) => [paragraph(text), el("p", {}, el("br"))]);
   const table = el("table", { class: "table table-bordered" }, body);
+  // eslint-disable-next-line no-restricted-properties -- this only reads elements that hold text as text
   return el("div", {}, spaced(before), table, el("p", {}, el("br")), spaced(after).slice(0, -1)).innerHTML;
 }

@@ -8,10 +8,10 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared, Step
-from erpnext_chatbot.erp.prepare.kinds import step_entering, step_repeats
-from erpnext_chatbot.erp.prepare.kinds.step_lines import choose_lines, keep_rows
-from erpnext_chatbot.erp.prepare.kinds.step_mappers import MAPPERS, Mapper
-from erpnext_chatbot.erp.prepare.kinds.step_sources import checked_sources, nothing_left
+from erpnext_chatbot.erp.prepare.kinds.steps import entering, repeats
+from erpnext_chatbot.erp.prepare.kinds.steps.lines import choose_lines, keep_rows
+from erpnext_chatbot.erp.prepare.kinds.steps.mappers import MAPPERS, Mapper
+from erpnext_chatbot.erp.prepare.kinds.steps.sources import checked_sources, nothing_left
 from erpnext_chatbot.erp.prepare.new_form import words_for
 from erpnext_chatbot.erp.prepare.plan import Plan
 
@@ -22,13 +22,13 @@ def _make(mapper: Mapper, plan: Plan) -> Prepared:
     made = Prepared(
         replace(plan, company=company), frappe.new_doc(mapper.target).update({"company": company})
     )
-    if step_entering.chooses_supplier(plan):
+    if entering.chooses_supplier(plan):
         made.doc.update({"supplier": plan.party, "currency": made.doc.company_currency})
     for source in sources:
         _take(made, mapper, source)
     choice = choose_lines(made, {row.item_code for source in sources for row in source.get("items") or ()})
-    step_entering.enter_plan(made, choice)
-    step_repeats.warn_of_drafts(made, mapper)
+    entering.enter_plan(made, choice)
+    repeats.warn_of_drafts(made, mapper)
     _remark(made, mapper, sources)
     return made
 
@@ -42,9 +42,9 @@ def _take(made: Prepared, mapper: Mapper, source: Any) -> None:
     made.doc = mapper.run(source.name, made.doc)
     rows = []
     for row in made.doc.items[len(earlier) :]:
-        qty = step_repeats.open_quantity(mapper, source, row)
+        qty = repeats.open_quantity(mapper, source, row)
         if qty and qty != row.qty:
-            step_entering.change_line(made.doc, row, {"qty": qty})
+            entering.change_line(made.doc, row, {"qty": qty})
         # A line of a rate contract has no quantity until one is asked for.
         if qty or (source.get("has_unit_price_items") and not row.qty):
             rows.append(row)

@@ -6,7 +6,7 @@ from typing import Any
 import frappe
 from frappe.utils import flt
 
-from erpnext_chatbot.erp.prepare.kinds.step_mappers import Mapper
+from erpnext_chatbot.erp.prepare.kinds.steps.mappers import Mapper
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import ToolError
 

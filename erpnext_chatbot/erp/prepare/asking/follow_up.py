@@ -7,9 +7,9 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp.prepare import registry
-from erpnext_chatbot.erp.prepare.entry import Entry, Problems
+from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
+from erpnext_chatbot.erp.prepare.asking.links import Links
 from erpnext_chatbot.erp.prepare.kind import Kind
-from erpnext_chatbot.erp.prepare.links import Links
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import ToolError
 

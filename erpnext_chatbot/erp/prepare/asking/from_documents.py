@@ -9,7 +9,7 @@ from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.names import document_numbers, record_names
 from erpnext_chatbot.erp.prepare import registry
-from erpnext_chatbot.erp.prepare.entry import Problems
+from erpnext_chatbot.erp.prepare.asking.entry import Problems
 from erpnext_chatbot.erp.prepare.kind import Kind
 from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.exceptions import ToolError

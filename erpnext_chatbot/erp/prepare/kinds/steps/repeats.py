@@ -8,7 +8,7 @@ from frappe.utils import flt
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.prepare.kind import Prepared
-from erpnext_chatbot.erp.prepare.kinds.step_mappers import Mapper
+from erpnext_chatbot.erp.prepare.kinds.steps.mappers import Mapper
 
 # The field by which an invoice's line names the line of a Delivery Note or a Purchase Receipt.
 _BILLED_LINE = {"Delivery Note": "dn_detail", "Purchase Receipt": "pr_detail"}

@@ -14,7 +14,7 @@ from erpnext_chatbot.erp.forms import lines, parties, rates, schedule, totals, u
 from erpnext_chatbot.erp.forms.entered import as_entered, enter
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.kinds import stock
-from erpnext_chatbot.erp.prepare.kinds.step_lines import Choice
+from erpnext_chatbot.erp.prepare.kinds.steps.lines import Choice
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
 from erpnext_chatbot.exceptions import ToolError
 

@@ -14,11 +14,12 @@ from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.forms.price_request import company_dealing_with
 from erpnext_chatbot.erp.forms.unsaved import SIDES, Heading
 from erpnext_chatbot.erp.names import catalog
-from erpnext_chatbot.erp.prepare import follow_up, from_documents, from_results, new_form, registry
-from erpnext_chatbot.erp.prepare.entry import Entry, Problems
-from erpnext_chatbot.erp.prepare.from_results import Result
+from erpnext_chatbot.erp.prepare import new_form, registry
+from erpnext_chatbot.erp.prepare.asking import follow_up, from_documents, from_results
+from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
+from erpnext_chatbot.erp.prepare.asking.from_results import Result
+from erpnext_chatbot.erp.prepare.asking.links import Links
 from erpnext_chatbot.erp.prepare.kind import Kind
-from erpnext_chatbot.erp.prepare.links import Links
 from erpnext_chatbot.erp.prepare.plan import Plan, Values, require_few
 from erpnext_chatbot.erp.request import Many, Request, Text
 from erpnext_chatbot.exceptions import NoAccess, ToolError

@@ -15,8 +15,8 @@ from frappe.model.workflow import get_workflow_name
 from erpnext_chatbot.erp import access, periods, values
 from erpnext_chatbot.erp.forms.price_request import unit_of
 from erpnext_chatbot.erp.names import catalog, document_numbers
+from erpnext_chatbot.erp.prepare.asking.links import Links
 from erpnext_chatbot.erp.prepare.kind import Kind
-from erpnext_chatbot.erp.prepare.links import Links
 from erpnext_chatbot.erp.prepare.plan import Values
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.spelling import is_same_name
