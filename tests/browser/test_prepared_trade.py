@@ -45,7 +45,7 @@ def made_both_ways(form, doctype, party, lines, values=None, exempt=()):
     found = differences(by_hand, from_chat)
     assert {path: pair for path, pair in found.items() if path.split(".")[-1] not in exempt} == {}
     assert opened_total == from_chat["grand_total"]
-    card = [text for each in form.model.requests for role, text in each.messages if role == "tool"][-1]
+    card = [text for each in form.model.requests for text in each.tool_results][-1]
     assert opened_total in map(float, re.findall(r"\d+(?:\.\d+)?", card)), card
     return from_chat
 
