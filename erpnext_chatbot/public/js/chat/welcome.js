@@ -23,7 +23,7 @@ export function welcome({ chat, on_ask }) {
   const scope = el(
     "p",
     { dir: "auto" },
-    __("Answers come from the records that you may see, and show their source. Nothing is ever changed."),
+    __("Answers come from the records that you may see, and show their source. Only you can save changes."),
   );
   const reveal = button("", () => show_pins(!with_pins), "chatbot-reveal");
   reveal.hidden = true;

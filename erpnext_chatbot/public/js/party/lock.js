@@ -6,14 +6,14 @@ export function lock_words({ doctype }) {
     Customer: {
       locked: __("Locked to customer"),
       again: __("New chat with this customer"),
-      scope: __("This chat reads only this customer's records. Nothing is ever changed."),
+      scope: __("This chat reads only this customer's records. Only you can save changes."),
       aliases: __("Codes such as {0} stand for their ID, tax ID and bank details.", ["Customer-KQWTBM"]),
       gone: __("This customer no longer exists, or you may no longer read it. You can still read the chat."),
     },
     Supplier: {
       locked: __("Locked to supplier"),
       again: __("New chat with this supplier"),
-      scope: __("This chat reads only this supplier's records. Nothing is ever changed."),
+      scope: __("This chat reads only this supplier's records. Only you can save changes."),
       aliases: __("Codes such as {0} stand for their ID, tax ID and bank details.", ["Supplier-KQWTBM"]),
       gone: __("This supplier no longer exists, or you may no longer read it. You can still read the chat."),
     },
