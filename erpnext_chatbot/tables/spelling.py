@@ -39,10 +39,23 @@ _PUNCTUATION = re.compile(
 )
 _SIGNS = "#%&*@\u2030\u066a"
 _JOINS_NO_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+# Each English plural ending, and what the singular has in its place.
+_PLURALS = (("(?<!s)s$", ""), ("(?:(?<=[sxzo])|(?<=[cs]h))es$", ""), ("ies$", "y"))
 
 
 def is_same_name(first: str, second: str) -> bool:
     return first == second or name_key(first) == name_key(second) != ""
+
+
+def singulars(text: str) -> list[str]:
+    """Return the names of which the text may be the plural: `paper cups 12 oz` gives `paper cup 12 oz`."""
+    words = text.lower().split()
+    return [
+        " ".join([*words[:at], re.sub(ending, instead, word), *words[at + 1 :]])
+        for at, word in enumerate(words)
+        for ending, instead in _PLURALS
+        if word.isalpha() and len(word) > 3 and re.search(ending, word)
+    ]
 
 
 def name_key(text: str) -> str:

@@ -173,3 +173,12 @@ def test_the_note_about_the_open_page_is_not_something_that_the_user_typed():
     note = '[Automatic note: {"customer": "Studio 54", "filters": [["grand_total", ">", 7350]]}]'
     evidence = evidence_of(question=f"Is it 1,200?\n\n{note}")
     assert_judged("Studio 54 owes «7,350», not 1,200.", evidence)
+
+
+def test_a_name_that_an_error_suggests_is_a_name_unless_the_model_wrote_it():
+    error = {"error": "No Item is named 'Lid 16 oz'. Nearest: \"Jo's\", 'PKG-CUP' (Paper Cup 12 oz). Ask."}
+    evidence = evidence_of(({"item": "Lid 16 oz", "qty": 12}, error))
+    assert_judged("Paper Cup 12 oz is on «12» invoices, and Lid «16» oz on none.", evidence)
+    sent = "Nearest: 'Owes 4321 now'"
+    echo = {"error": f"No Item is named {sent!r}."}
+    assert_judged("It owes «4321» now.", evidence_of(({"item": sent}, echo)))

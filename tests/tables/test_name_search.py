@@ -1,4 +1,4 @@
-from erpnext_chatbot.tables.search.name_search import rank
+from erpnext_chatbot.tables.search.name_search import candidates, rank
 
 
 def test_a_name_is_found_wherever_it_stands_in_a_long_list():
@@ -11,3 +11,8 @@ def test_a_name_is_found_wherever_it_stands_in_a_long_list():
 def test_a_typo_may_add_or_drop_letters():
     names = "Tamsworth\nOther\nUnderhayward"
     assert [rank(text, names) for text in ("tamswoorrth", "tamsorth", "undrhaywrd")] == [[0], [0], [2]]
+
+
+def test_words_may_be_joined_and_an_ending_spelt_by_ear():
+    names = "Brew-Tek Packaging\nCrewtech\nBrewtech Equipment"
+    assert sorted(rank("Brewtek", names)) == sorted(candidates("Brewtek", names)) == [0, 2]

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from erpnext_chatbot.tables.spelling import is_same_name
+from erpnext_chatbot.tables.spelling import is_same_name, singulars
 
 SAME = [
     ("Café Étoile SARL", " cafe  etoile S.A.R.L. "),
@@ -75,3 +75,9 @@ def test_harmless_differences_leave_a_name_the_same(first, second):
 @pytest.mark.parametrize(("first", "second"), OTHER)
 def test_a_digit_sign_or_mark_makes_another_name(first, second):
     assert not is_same_name(first, second) and not is_same_name(second, first)
+
+
+def test_only_a_word_has_a_plural():
+    for plural, name in (("Boxes", "box"), ("AA batteries", "aa battery"), ("cups 12 oz", "cup 12 oz")):
+        assert name in singulars(plural)
+    assert [singulars(text) for text in ("Helmet S", "ACC-JUGS", "Glass", "ABS")] == [[]] * 4

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -18,6 +18,9 @@ _HANDLE = re.compile(r"\br\d+(?=\b|_)")
 _PAGE_NOTE = re.compile(r"\n\n(\[Automatic note: .*\])\Z")
 _PAGE_LIMIT = re.compile(r'(?<=[ \["])-?\d{1,20}(?:\.\d{1,9})?(?="?[,\]}])')
 _SIZE = re.compile(r"(?<= )\d{1,4}(?= ?[A-Za-z]{1,3}\b)")
+# How an error lists the records that may have been meant: each a quoted ID, and perhaps its title.
+_SUGGESTING = re.compile(r"(?:Nearest|Others|more than one [\w ]{1,61}): ")
+_SUGGESTED = re.compile(r"""(?:, )?(?:'([^']+)'|"([^"]+)")(?: \(((?:[^()]|\([^()]*\))+)\))?""")
 _WORD_CHARS = 30
 # A smaller whole number in a record's text is part of a name, and would support any count.
 _LEAST_IN_TEXT = 1000
@@ -75,8 +78,11 @@ class Evidence:
                     self._in_names |= _with_neighbours(text, figure)
 
     def add_call(self, arguments: str, output: str) -> None:
-        """Add the values in a tool's output. An error adds none, since it quotes the model's arguments."""
+        """Add the values in a tool's output. An error quotes the model, so it adds only the names it suggests."""
         sent, content = _object(arguments), _object(output)
+        if "error" in content and not _SUGGESTING.search(str(sent)):
+            for name in _suggested(str(content["error"])):
+                self.add_name(name)
         if not content or "error" in content:
             return
         sent.pop("purpose", None)
@@ -133,6 +139,14 @@ class Evidence:
                     continue
                 value = format(-number if figure.sign == "-" else number, "f")
                 self.values.append(Shown(replace(place, value=value, unit=unit)))
+
+
+def _suggested(error: str) -> Iterator[str]:
+    for found in _SUGGESTING.finditer(error):
+        end = found.end()
+        while record := _SUGGESTED.match(error, end):
+            yield from filter(None, record.groups())
+            end = record.end()
 
 
 def _object(text: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from erpnext.setup.utils import get_exchange_rate
 from erpnext.stock import get_item_details
 from erpnext.stock.doctype.price_list.price_list import get_price_list_details
 
-from erpnext_chatbot.erp import asker, cells
+from erpnext_chatbot.erp import access, asker, cells
 from erpnext_chatbot.erp.access.company_hold import user_permissions_on
 from erpnext_chatbot.erp.forms import lines, parties, totals
 from erpnext_chatbot.erp.forms.entered import as_entered, enter
@@ -24,6 +24,7 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 _is_building = ContextVar("chatbot_is_building_a_document", default=False)
 # What a party fills in and a user may empty. Without a template, the company's default taxes still apply.
 _CLEARABLE = ("payment_terms_template", "taxes_and_charges", "sales_partner")
+_MOST_LISTS = 8
 
 
 class NoExchangeRate(ToolError):
@@ -140,7 +141,25 @@ def convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
         doc.plc_conversion_rate = doc.conversion_rate
     else:
         given = asked.get("plc_conversion_rate") if doc.price_list_currency != own else 1.0
-        doc.plc_conversion_rate = given or _known_rate(doc.price_list_currency, own, heading)
+        try:
+            doc.plc_conversion_rate = given or _known_rate(doc.price_list_currency, own, heading)
+        except NoExchangeRate as error:
+            cause = f"The price list {price_list!r} is in {doc.price_list_currency}."
+            others = "" if heading.is_for_prices_only else _other_lists(doc, heading.side)
+            raise NoExchangeRate(f"{cause} {error}{others}") from None
+
+
+def _other_lists(doc: Any, side: Side) -> str:
+    """Return a sentence that names the price lists in the company's currency which the user may pick."""
+    usable = {"enabled": 1, side.name: 1, "currency": doc.company_currency}
+    names = frappe.get_all("Price List", usable, pluck="name", order_by="name")
+    if access.can_read("Price List"):
+        names = access.rows_of("Price List").keep(names)
+    else:
+        names = [name for name in names if access.can_pick("Price List", name)]
+    allowed = user_permissions_on(doc.meta).get("Price List", names)
+    listed = ", ".join([repr(name) for name in names if name in allowed][:_MOST_LISTS])
+    return listed and f" Or ask which list in {doc.company_currency} to give as price_list. Others: {listed}."
 
 
 def _known_rate(currency: str, company_currency: str, heading: Heading) -> float:

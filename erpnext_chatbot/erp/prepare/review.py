@@ -16,6 +16,7 @@ def review(made: Prepared, kind: Kind) -> None:
     """Add the warnings and the missing fields. A note names what the user's rights did not let be checked."""
     _add(made, overrides.overridden(made, kind))
     checks: list[tuple[str, Callable[[Prepared], Iterable[Caution]]]] = [
+        (_("the date"), overrides.backdated),
         (_("the party's status"), parties.disabled_or_frozen),
         (_("the credit limit"), parties.over_credit_limit),
         (_("duplicates"), duplicates.same_number),

@@ -23,6 +23,7 @@ _ASCII_FOLD = str.maketrans(
     {code: chr(code).lower() if chr(code).isalnum() or chr(code) in "\n~" else " " for code in range(128)}
 )
 _MAX_WORDS = 8
+_LONGEST_JOINED = 20
 _RESCORED = 300
 _PIECE_CHARACTERS = 2**15
 
@@ -56,7 +57,7 @@ def candidates(text: str, lines: str) -> list[int]:
         hits: dict[int, float] = {}
         for spelling, closeness in _spellings(word, listed, most=None):
             holding = (
-                at for at in listed.holding(spelling) if closeness == 1 or spelling in names[at].split()
+                at for at in listed.holding(spelling) if closeness == 1 or f" {spelling} " in f" {names[at]} "
             )
             hits.update(zip(holding, repeat(closeness)))
         for at, closeness in hits.items():
@@ -117,14 +118,19 @@ def _spellings(word: str, listed: _Names, most: int | None = 8) -> list[tuple[st
     """Return what to look for and how close each is, the closest last."""
     near = []
     if len(word) >= 4 and not word.isdigit():
-        typos = 1 if len(word) < 8 else 2
+        typos = 1 if len(word) < (6 if word.isalpha() else 8) else 2
         others = listed.of_length(len(word) - typos, len(word) + typos)
         matches = process.extract_iter(word, others, scorer=OSA.distance, score_cutoff=typos)
-        near = [other for other, _ in sorted((m[:2] for m in matches), key=lambda m: (m[1], m[0]))]
+        # A short word may have a second typo only in its ending.
+        kept = (m[:2] for m in matches if m[1] < 2 or len(word) >= 8 or m[0].startswith(word[:5]))
+        near = [other for other, _ in sorted(kept, key=lambda m: (m[1], m[0]))]
     consonants = _consonants(word)
     if len(consonants) >= 2:
         near += _written_with(consonants, listed.words if word.endswith(_ABJAD_MARK) else listed.abjad_words)
     near = [other for other in near if word not in other][:most]
+    # Two words may have been typed as one.
+    cuts = range(3, min(len(word), _LONGEST_JOINED) - 2) if word.isalpha() else ()
+    near += [apart for at in cuts if (apart := f"{word[:at]} {word[at:]}") in listed.text]
     return [*((other, 0.8) for other in near), (word.rstrip(_ABJAD_MARK) or word, 1.0)]
 
 

@@ -146,6 +146,17 @@ class TestPaymentFromNothing(MoneyCase):
         doc = self.made(payment(parties.SWIFT, paid_amount="40", mode_of_payment="Cash")).doc
         self.assertEqual((doc.payment_type, doc.paid_from, doc.paid_to), ("Pay", CASH, "Creditors - MT"))
 
+    def test_a_mode_with_no_account_stays_with_a_warning(self):
+        wire = {"paid_amount": "40", "mode_of_payment": "Wire Transfer"}
+        transfer = Plan("Payment Entry", TRADING, values=wire | {"paid_to": CASH})
+        self.assertIn("paid_from", self.refusal(transfer))
+        bill = self.invoice(parties.SWIFT, 40)
+        for plan in (payment(parties.SWIFT, **wire), against(bill, **wire)):
+            made = self.made(plan)
+            self.assertEqual((made.doc.mode_of_payment, made.doc.paid_from), ("Wire Transfer", BANK))
+            self.assertIn("Wire Transfer has no default account", " ".join(made.warnings))
+        self.assertNotIn("no default", said(self.made(payment(parties.SWIFT, **wire, paid_from=SAVINGS))))
+
     def test_an_amount_is_in_the_partys_currency_whichever_way_it_goes(self):
         received = self.made(payment(parties.ETOILE, paid_amount="1000")).doc
         self.assertEqual(cents(received.received_amount), cents(1000 * todays_rate("EUR")))

@@ -88,6 +88,38 @@ class TestNames(RequestCase):
         self.assertEqual(plan.lines, [{"item_code": COFFEE, "qty": "1200", "uom": "Sack", "warehouse": EAST}])
         self.assertEqual(plan.values, {"transaction_date": str(asker.today() - timedelta(days=1))})
 
+    def test_the_plural_of_a_whole_name_is_that_name(self):
+        items = [{"item": each, "qty": 1} for each in ("burr grinders", "Paper Cups 12 oz")]
+        lines = self.plan(**QUOTE | {"items": items}).lines
+        self.assertEqual([line["item_code"] for line in lines], ["EQP-GRD", "PKG-CUP"])
+        self.assertIn("No Customer", self.error(**QUOTE | {"party": "Harbor Light Cafes"}))
+        self.store("Item", JUG, item_name="Burr Grinders", disabled=1)
+        self.assertIn("'burr grinders'", self.error(**QUOTE | {"items": items}))
+
+    def test_a_part_of_only_one_name_may_be_tried_again(self):
+        for text, is_clear in (("grinders", True), ("cup 12", True), ("cup 1", False), ("espresso", False)):
+            error = self.error(**QUOTE | {"items": [{"item": text, "qty": 1}]})
+            self.assertEqual(("may call again" in error, "Ask the user" in error), (is_clear, not is_clear))
+
+    def test_a_name_typed_as_one_word_gets_its_lookalikes(self):
+        error = self.error(doctype="Purchase Order", party="Brewtek", items=QUOTE["items"])
+        for part in (PACKAGING, "Brewtech Equipment", "Ask the user"):
+            self.assertIn(part, error)
+
+    def test_a_price_list_with_no_exchange_rate_is_named_with_the_others(self):
+        order = {"doctype": "Sales Order", "party": "Tui Pedal Post", "user": "workshop"}
+        order["items"] = [{"item": "Helmet", "qty": 1}]
+        error = self.error(**order)
+        self.assertIn("The price list 'Standard Selling' is in USD.", error)
+        self.assertIn("Others: 'Larkfield Selling'.", error)
+        self.assertEqual(
+            self.plan(**order, values=given(price_list="Larkfield Selling")).party, order["party"]
+        )
+        for_user = {"user": "workshop@example.com", "allow": "Price List", "for_value": "Standard Selling"}
+        self.addCleanup(frappe.clear_cache, user=for_user["user"])
+        self.add("User Permission", **for_user)
+        self.assertNotIn("Larkfield Selling", self.error(**order))
+
     def test_all_unclear_names_are_one_question(self):
         items = [{"item": "espresso", "qty": 1}, {"item": JUG, "qty": 1, "uom": "crate"}]
         error = self.error(

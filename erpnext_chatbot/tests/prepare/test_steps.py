@@ -3,6 +3,7 @@
 from unittest.mock import patch
 
 import frappe
+from frappe.utils import add_days, formatdate, today
 
 from erpnext_chatbot.demo.books.records import insert
 from erpnext_chatbot.demo.workshop.company import BUYING_PRICES, SELLING_PRICES, WORKSHOP
@@ -154,6 +155,30 @@ class TestSteps(StepCase):
         self.assertIn(
             f"keeps those of {last.name}", " ".join(self.step("Delivery Note", untaxed, last).warnings)
         )
+
+    def test_a_past_date_that_was_not_asked_for_is_a_warning(self):
+        bill, day = self.purchase("Purchase Invoice"), add_days(today(), -40)
+        warning = f"No date was asked for, and ERPNext dates it {formatdate(day)}, in the past."
+        for is_kept, values, dated, warns in (
+            (1, {}, day, True),
+            (1, {"posting_date": day}, day, False),
+            (0, {}, today(), False),
+        ):
+            bill.db_set({"posting_date": day, "set_posting_time": is_kept})
+            made = self.step("Purchase Invoice", bill, values=values)
+            self.assertEqual((str(made.doc.posting_date), warning in made.warnings), (dated, warns))
+
+    def test_taxes_that_the_source_lacks_are_a_warning(self):
+        receipt = self.purchase("Purchase Receipt", taxes_and_charges=None, taxes=[])
+        warning = f"{receipt.name} has no taxes, but ERPNext adds some."
+        self.assertNotIn(warning, self.step("Purchase Invoice", receipt).warnings)
+        templates = "Purchase Taxes and Charges Template"
+        template = frappe.db.get_value(templates, {"company": WORKSHOP.name})
+        frappe.db.set_value(templates, template, "is_default", 1)
+        self.assertIn(warning, self.step("Purchase Invoice", receipt).warnings)
+        asked = self.step("Purchase Invoice", receipt, values={"taxes_and_charges": template})
+        self.assertNotIn(warning, asked.warnings)
+        self.assertNotIn("taxes", " ".join(self.step("Sales Invoice", self.sale("Sales Order")).warnings))
 
     def test_two_supplier_quotations_are_taxed_once(self):
         tax = {"charge_type": "On Net Total", "rate": 10, "description": "Tax"}

@@ -24,7 +24,7 @@ def _description() -> str:
     return (
         f"A new unsaved document, shown as a card: {from_nothing}; or, from source, the next step, a payment or a"
         " return (the source's own doctype). Give names as the user does, with no find first, and only what"
-        " they said: ERPNext fills in prices, taxes and dates. source: document IDs; or a result such as r1,"
+        " they said: ERPNext fills in prices, taxes and dates. source: document IDs (items takes only those lines); or a result such as r1,"
         " whose rows become the sources or lines; or an earlier card's result, to change it: give only the"
         " changes, qty as the new total, 0 to remove. A draft's ID changes its form likewise."
         + (

@@ -14,12 +14,14 @@ from erpnext_chatbot.erp.names import record_names
 from erpnext_chatbot.erp.names.record_names import Match
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.search.name_search import rank
-from erpnext_chatbot.tables.spelling import is_same_name, name_key
+from erpnext_chatbot.tables.spelling import is_same_name, name_key, name_words, singulars
 
 # No document takes a record with one of these values.
 _UNUSABLE = {"disabled": 1, "enabled": 0, "has_variants": 1}
 # Only the leaves of these trees take postings.
 _TREES = ("Account", "Warehouse", "Cost Center")
+# Nobody counts these, so Roberts is another name than Robert.
+_NEVER_PLURAL = ("Customer", "Supplier", "Lead", "Prospect", "Company", "Contact", *asker.PERSON_DOCTYPES)
 _MOST_PICKABLE = 5000
 _SUGGESTED = 8
 
@@ -47,6 +49,7 @@ class Links:
         near = {} if found else {doctype: self._offered(doctype, _near(doctype, text)) for doctype in asked}
         found += [(doctype, each) for doctype in near for each in near[doctype] if self._spells(text, each)]
         found = found or [("User", each) for each in near.get("User", ()) if _has_first_name(each, text)]
+        found = found or [(doctype, each) for doctype in asked for each in self._in_singular(doctype, text)]
         if any(doctype == "Customer" for doctype, _match in found):
             # A customer keeps the name that it had as a lead.
             found = [(doctype, each) for doctype, each in found if doctype not in ("Lead", "Prospect")]
@@ -75,6 +78,15 @@ class Links:
         offered = dict(self._offered(doctype, every))
         for text, names in ids.items():
             self._named[doctype, text] = [(name, None) for name in names if name in offered]
+
+    def _in_singular(self, doctype: str, text: str) -> list[Match]:
+        """Return the records whose whole name has this plural, unless it names one that is not offered."""
+        if doctype in _NEVER_PLURAL or not (names := singulars(text)[:_SUGGESTED]):
+            return []
+        if _permitted(doctype, [text, text + self._suffix]) or self._other_names(doctype, [text]):
+            return []
+        self.look_up(doctype, names)
+        return list(dict.fromkeys(each for name in names for each in self._named[doctype, name]))
 
     def _other_names(self, doctype: str, texts: list[str]) -> list[tuple[str, str]]:
         """Return each title, barcode or supplier's part number among the texts, with its record's ID."""
@@ -122,6 +134,15 @@ class Links:
                 f"The form does not offer the {what} {text!r}: it is disabled, a group or a template"
                 + (f", or not of {self.company}." if self.company else ".")
                 + f"{others} Ask the user which to use."
+            )
+        is_refused = party.current() and any(map(lock.is_of_parties, doctypes))
+        if not is_refused and (
+            only := _only_holder(text, [each for found in near.values() for each in found])
+        ):
+            raise ToolError(
+                f"No {what} is named {text!r} among those the user may see. Nearest: {_listed([only])}."
+                " No other name has those words, so you may call again with this one."
+                " Your answer must then say which you took."
             )
         if not nearest and not party.current():
             limits = record_names.restrictions_on(list(filter(access.can_read, doctypes)))
@@ -186,6 +207,15 @@ def _near(doctype: str, text: str) -> list[Match]:
     matches = [(str(row[0]), row[-1] if row[-1] != row[0] else None) for row in rows]
     lines = "\n".join(" ".join(f"{name} {title or ''}".split()) for name, title in matches)
     return [matches[at] for at in rank(text, lines)]
+
+
+def _only_holder(text: str, matches: list[Match]) -> Match | None:
+    """Return the record whose name has all the text's words, if no other has them even within longer words."""
+    wanted = [set(name_words(each).split()) for each in (text, *singulars(text))]
+    names = {match: name_words(f"{match[0]} {match[1] or ''}") for match in matches}
+    fitting = [match for match in matches if any(all(w in names[match] for w in words) for words in wanted)]
+    is_clear = len(fitting) == 1 and any(words <= set(names[fitting[0]].split()) for words in wanted)
+    return fitting[0] if is_clear else None
 
 
 def _has_first_name(user: Match, text: str) -> bool:

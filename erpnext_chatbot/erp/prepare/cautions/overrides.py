@@ -6,10 +6,11 @@ from typing import Any
 
 from frappe import _
 from frappe.model import numeric_fieldtypes
-from frappe.utils import flt, get_datetime, get_time, getdate
+from frappe.utils import flt, formatdate, get_datetime, get_time, getdate
 
-from erpnext_chatbot.erp import cells
-from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure
+from erpnext_chatbot.erp import asker, cells
+from erpnext_chatbot.erp.forms.unsaved import date_field
+from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure, require_shown
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.plan import Values
 from erpnext_chatbot.tables.spelling import is_same_name
@@ -33,6 +34,15 @@ def overridden(made: Prepared, kind: Kind) -> Iterator[Caution]:
             yield from (Caution(f"{key}: {text}") for text in _differences(asked, rows, is_return))
         elif any("qty" not in line or flt(line["qty"]) for line in asked):
             yield Caution(_("{0} was asked for, but is on no line.").format(key))
+
+
+def backdated(made: Prepared) -> Iterator[Caution]:
+    name = date_field(made.doc.doctype)
+    if name not in made.plan.values and (day := made.doc.get(name)) and getdate(day) < asker.today():
+        require_shown(made.doc, [name])
+        yield Caution(
+            _("No date was asked for, and ERPNext dates it {0}, in the past.").format(formatdate(day))
+        )
 
 
 def _paired(made: Prepared, kind: Kind) -> Iterator[tuple[str, list[Values], list[Any]]]:

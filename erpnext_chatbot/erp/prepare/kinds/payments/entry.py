@@ -5,7 +5,6 @@ from typing import Any
 
 import frappe
 from erpnext.accounts.doctype.payment_entry.payment_entry import get_account_details
-from erpnext.accounts.doctype.sales_invoice.sales_invoice import get_bank_cash_account
 from frappe import _
 from frappe.utils import flt
 
@@ -77,7 +76,12 @@ class Entry:
         if account := self.asked.pop(side.account, None):
             return str(account)
         if mode := self.asked.get("mode_of_payment"):
-            return str(get_bank_cash_account(mode, self.doc.company)["account"])
+            of_mode = {"parent": mode, "company": self.doc.company}
+            if account := frappe.db.get_value("Mode of Payment Account", of_mode, "default_account"):
+                return str(account)
+            # The form says so too, and keeps both the mode and the account that it has.
+            warning = _("The mode of payment {0} has no default account. Check the bank or cash account.")
+            self.made.warnings.append(warning.format(mode))
         return account_of(self.asked.get("bank_account"))
 
     def no_bank(self) -> ToolError:

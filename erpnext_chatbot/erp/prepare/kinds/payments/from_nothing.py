@@ -44,10 +44,9 @@ def _direction(plan: Plan) -> str:
 
 
 def _enter_transfer(entry: Entry) -> None:
-    mode_or_source = FROM.account in entry.asked or "mode_of_payment" in entry.asked
-    if not (mode_or_source and TO.account in entry.asked):
+    source, target = entry.asked_account(FROM), entry.asked.pop(TO.account, None)
+    if not (source and target):
         raise ToolError("Give party, or for a transfer paid_from and paid_to. Ask the user what is missing.")
-    source, target = str(entry.asked_account(FROM)), entry.asked.pop(TO.account)
     if source == target:
         raise ToolError(f"Both accounts are {source}. Ask the user where the money goes.")
     entry.enter_account(FROM, source)

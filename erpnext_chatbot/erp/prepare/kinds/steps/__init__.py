@@ -65,6 +65,10 @@ def _remark(made: Prepared, mapper: Mapper, sources: list[Any]) -> None:
     if any(_has_fixed_sum(source) or _terms_of(source) != _terms_of(last) for source in sources[:-1]):
         warning = _("The sources have their own taxes, charges or discounts. ERPNext keeps those of {0}.")
         made.warnings.append(warning.format(last.name))
+    keeps_taxes = all(each.meta.has_field("taxes") for each in (doc, last))
+    if keeps_taxes and "taxes_and_charges" not in made.plan.values and _taxes_of(doc) != _taxes_of(last):
+        added, other = _("{0} has no taxes, but ERPNext adds some."), _("The taxes differ from those of {0}.")
+        made.warnings.append((other if last.taxes else added).format(last.name))
     if made.plan.lines and _has_fixed_sum(doc) and _has_fixed_sum(last):
         made.warnings.append(_("A fixed charge or discount of the source is taken over, whatever the lines."))
 
@@ -74,9 +78,14 @@ def _has_fixed_sum(doc: Any) -> bool:
     return has_charge or bool(doc.get("discount_amount") and not doc.additional_discount_percentage)
 
 
+def _taxes_of(doc: Any) -> list[tuple[Any, ...]]:
+    return [
+        (tax.account_head, tax.rate or 0, tax.included_in_print_rate or 0) for tax in doc.get("taxes") or ()
+    ]
+
+
 def _terms_of(source: Any) -> tuple[Any, ...]:
-    taxes = [(tax.account_head, tax.rate, tax.included_in_print_rate) for tax in source.get("taxes") or ()]
-    return taxes, source.get("additional_discount_percentage")
+    return _taxes_of(source), source.get("additional_discount_percentage")
 
 
 def _goods(doctype: str, party_type: str, **words: str) -> Kind:

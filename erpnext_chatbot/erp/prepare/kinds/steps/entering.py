@@ -98,6 +98,9 @@ def _enter_heading(doc: Any, asked: Values) -> None:
     if "posting_time" in asked or getdate(asked.get("posting_date") or asker.today()) != asker.today():
         # Without this, saving moves the document to the present moment.
         doc.set_posting_time = 1
+    elif doc.meta.has_field("set_posting_time") and not doc.set_posting_time:
+        # A debit note comes with its bill's date, which saving would replace.
+        doc.posting_date = str(asker.today())
     for link, text in _ADDRESS_TEXTS.items():
         if asked.get(link):
             doc.set(text, get_address_display(asked[link]))
