@@ -50,10 +50,15 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     party = _party_fields(fields, head)
     heading = _heading(made, kind, fields, head, party)
     lines = _lines(made, kind, fields, head)
-    totals = _read([doc], fields, kind.totals, head, kept=kind.totals[-1:])
+    # A discount or included tax parts the net total from the lines' sum. Only then are both shown.
+    is_repeated = "total" in kind.totals and doc.get("total") == doc.get("net_total")
+    amounts = [name for name in kind.totals if not (is_repeated and name == "net_total")]
+    totals = _read([doc], fields, amounts, head, kept=kind.totals[-1:])
     parts = {"heading": heading, "taxes": _taxes(doc, fields, head), "totals": totals}
     table = _table(lines or heading, source)
     source.notes = list(made.notes)
+    if head.get("discount_amount") and head.get("apply_discount_on") == "Grand Total":
+        source.notes.append(_("The discount is on the grand total, so a part of it lowers the tax."))
     source.prepared = {name: cards.packed(_table(part, source)) for name, part in parts.items()} | {
         "party": party,
         "has_lines": bool(lines),

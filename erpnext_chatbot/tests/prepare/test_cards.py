@@ -31,6 +31,13 @@ def run_bench(site, *words):
 
 
 class TestCards(CardCase):
+    def test_under_a_discount_the_net_total_and_the_tax_add_up_to_the_grand_total(self):
+        values = [{"field": "additional_discount_percentage", "value": 10}]
+        _for_model, result = self.prepare(items=[TEA | {"rate": 10}], values=values)
+        totals = {name: Decimal(text) for name, text in cells(result["source"]["prepared"]["totals"]).items()}
+        self.assertEqual((totals["total"], totals["net_total"]), (60, 54))
+        self.assertEqual(totals["grand_total"], 54 + totals["total_taxes_and_charges"])
+
     def test_the_card_has_the_lines_taxes_and_totals_and_what_was_asked_for(self):
         items = [TEA | {"rate": 10}, {"item": "TEA-GRN", "qty": 3, "rate": 7}]
         for_model, result = self.prepare(items=items, values=[{"field": "order_type", "value": "Sales"}])

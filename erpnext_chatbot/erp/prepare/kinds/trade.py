@@ -106,7 +106,7 @@ def _kind(doctype: str, side: Side, shown: tuple[str, ...], words: dict[str, str
         "items",
         shown=(*shown, "currency", side.price_list_field),
         shown_on_lines=("item_code", "item_name", "qty", "uom", "rate", "amount"),
-        totals=("total", "discount_amount", "total_taxes_and_charges", "grand_total"),
+        totals=("total", "discount_amount", "net_total", "total_taxes_and_charges", "grand_total"),
         words=common | words,
         line_words=words_for(qty="quantity", uom="unit", rate="price", discount_percentage=_DISCOUNT),
     )
