@@ -25,17 +25,28 @@ _MARK = "Benchmark Line "
 def run(repeats: int, lines: int) -> Findings:
     findings = Findings()
     with _items(lines) as items, acting_as(CONTROLLER.email):
-        for doctype, party_type, values in (
-            ("Sales Order", "Customer", {"delivery_date": add_days(today(), 7)}),
-            ("Purchase Invoice", "Supplier", {"bill_no": "B-4711"}),
-        ):
-            asked = [{"item_code": item, "qty": str(1 + at % 9)} for at, item in enumerate(items)]
-            plan = Plan(
-                doctype, TRADING.name, party_type, _busiest(doctype, party_type.lower()), values, asked
-            )
-            findings.timings[f"{doctype}, {lines} lines"] = _timed(plan, repeats)
+        for plan in _plans(items):
+            findings.timings[f"{plan.doctype}, {lines} lines"] = _timed(plan, repeats)
     findings.add_ratio("prepare_vs_validate", max(map(findings.ratio, findings.timings)), at_most=1)
     return findings
+
+
+def _plans(items: list[str]) -> Iterator[Plan]:
+    asked = [{"item_code": item, "qty": str(1 + at % 9)} for at, item in enumerate(items)]
+    day, (source, target) = add_days(today(), 7), _warehouses()
+    for doctype, party_type, values in (
+        ("Sales Order", "Customer", {"delivery_date": day}),
+        ("Purchase Invoice", "Supplier", {"bill_no": "B-4711"}),
+        ("Material Request", None, {"schedule_date": day}),
+        ("Stock Entry", None, {"from_warehouse": source, "to_warehouse": target}),
+    ):
+        party = party_type and _busiest(doctype, party_type.lower())
+        yield Plan(doctype, TRADING.name, party_type, party, values, asked)
+
+
+def _warehouses() -> list[str]:
+    filters = {"company": TRADING.name, "is_group": 0}
+    return list(frappe.get_all("Warehouse", filters, pluck="name", order_by="name", limit=2))
 
 
 def _timed(plan: Plan, repeats: int) -> dict[str, list[float]]:
@@ -67,8 +78,10 @@ def _timed(plan: Plan, repeats: int) -> dict[str, list[float]]:
         frappe.db.rollback()
         frappe.db.value_cache.clear()
         frappe.clear_messages()
-        at = [column.name for column in card.columns].index("amount")
-        theirs = [Decimal(str(line.amount)) for line in doc.items]
+        # A request's card shows no prices.
+        name = "qty" if plan.doctype == "Material Request" else "amount"
+        at = [column.name for column in card.columns].index(name)
+        theirs = [Decimal(str(line.get(name))) for line in doc.items]
         require_same(plan.doctype, [row[at] for row in card.rows], theirs)
 
     return in_turns({"prepare": prepare, "validate": validate}, repeats, check)
@@ -86,7 +99,7 @@ def _items(count: int) -> Iterator[list[str]]:
     """Add stock items with a price on every list of the company's currency, and remove them afterwards."""
     names = [f"{_MARK}{number:03}" for number in range(count)]
     group = frappe.db.get_value("Item Group", {"is_group": 0}, order_by="name")
-    warehouse = frappe.db.get_value("Warehouse", {"company": TRADING.name, "is_group": 0}, order_by="name")
+    warehouse = _warehouses()[0]
     currency = frappe.get_cached_value("Company", TRADING.name, "default_currency")
     price_lists = frappe.get_all("Price List", {"currency": currency}, ["name", "selling", "buying"])
     # An interrupted run may have left some.
@@ -95,7 +108,7 @@ def _items(count: int) -> Iterator[list[str]]:
         for number, name in enumerate(names):
             item = frappe.new_doc("Item")
             item.update({"name": name, "item_code": name, "item_name": name, "item_group": group})
-            item.update({"stock_uom": "Nos", "is_stock_item": 1}).db_insert()
+            item.update({"stock_uom": "Nos", "is_stock_item": 1, "valuation_rate": 5 + number}).db_insert()
             item.append("uoms", {"uom": "Nos", "conversion_factor": 1}).db_insert()
             item.append(
                 "item_defaults", {"company": TRADING.name, "default_warehouse": warehouse}

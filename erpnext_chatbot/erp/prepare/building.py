@@ -1,6 +1,6 @@
 """Builds a plan's document in memory, for a user who may create it. Nothing is written, queued or fetched."""
 
-from erpnext_chatbot.erp.prepare import registry, rights
+from erpnext_chatbot.erp.prepare import lookups, registry, rights
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.prepare.review import review
@@ -15,7 +15,8 @@ def prepared(plan: Plan) -> Prepared:
         raise ToolError(f"A {plan.doctype} is only made from another document. Give source.")
     with sealed():
         rights.require(plan, kind)
-        made = build(plan)
+        with lookups.shared(plan):
+            made = build(plan)
         rights.require_built(made.doc)
         review(made, kind)
     return made
