@@ -27,9 +27,8 @@ _ASKED_AGAIN = ("Warehouse", "Stock Settings", "Pricing Rule")
 def shared(plan: Plan) -> Iterator[None]:
     _install()
     db, lookups = frappe.local.db, _Lookups(plan)
-    usual, token = db.get_value, _current.set(lookups if lookups.items else None)
-    if lookups.items:
-        db.get_value = partial(lookups.get_value, usual)
+    usual, token = db.get_value, _current.set(lookups)
+    db.get_value = partial(lookups.get_value, usual)
     try:
         yield
     finally:
@@ -48,7 +47,8 @@ class _Lookups:
     def get_value(self, usual: _Usual, *args: Any, **kwargs: Any) -> Any:
         if args and args[0] in _ASKED_AGAIN:
             return copy(self._once((args, kwargs), lambda: usual(*args, **kwargs)))
-        if len(args) == 3 and args[0] == "Item" and isinstance(args[1], str) and kwargs.keys() <= {"as_dict"}:
+        is_plain = len(args) == 3 and kwargs.keys() <= {"as_dict", "cache"}
+        if is_plain and args[0] == "Item" and isinstance(args[1], str) and args[1] in self.items:
             names = [args[2]] if isinstance(args[2], str) else args[2]
             if row := self._once(names, lambda: self._item_rows(names)).get(args[1]):
                 if kwargs.get("as_dict"):
@@ -57,6 +57,7 @@ class _Lookups:
         return usual(*args, **kwargs)
 
     def item_last_purchase_rate(self, usual: _Usual, *args: Any, **kwargs: Any) -> Any:
+        # Up to three queries find this, and most kinds of line have no field for it.
         is_dropped = self._lines and not frappe.get_meta(self._lines.options).has_field("last_purchase_rate")
         return None if is_dropped else usual(*args, **kwargs)
 
@@ -67,21 +68,20 @@ class _Lookups:
             return []
         return usual(asked, item_code, *args, **kwargs)
 
-    def check_packing_list(self, usual: _Usual, price_list_rate_name: str, desired_qty: float, item_code: str) -> Any:
+    def check_packing_list(
+        self, usual: _Usual, price_list_rate_name: str, desired_qty: float, item_code: str
+    ) -> Any:
         is_loose = self._has_no_price(item_code, "packing_unit", ("!=", 0))
         return is_loose or usual(price_list_rate_name, desired_qty, item_code)
 
     def get_barcode_data(self, usual: _Usual, items_list: Any = None, item_code: str | None = None) -> Any:
-        if items_list and len(items_list) == 1:
-            item_code = items_list[0].item_code
-        elif items_list:
-            return usual(items_list)
-        if item_code not in self.items:
+        [code, *others] = [each.item_code for each in items_list] if items_list else [item_code]
+        if others or code not in self.items:
             return usual(items_list, item_code)
         of_items = {"parent": ("in", list(self.items))}
         rows = self._once("barcodes", lambda: frappe.get_all("Item Barcode", of_items, ["parent", "barcode"]))
-        barcodes = [row.barcode for row in rows if row.parent == item_code]
-        return {item_code: barcodes} if barcodes else {}
+        barcodes = [row.barcode for row in rows if row.parent == code]
+        return {code: barcodes} if barcodes else {}
 
     def _item_rows(self, names: Any) -> dict[str, tuple[Any, ...]]:
         columns = frappe.get_meta("Item").get_valid_columns()

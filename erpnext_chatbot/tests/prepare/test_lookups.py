@@ -1,0 +1,59 @@
+"""Looking things up for all lines at once gives the document that ERPNext's own lookups give."""
+
+from contextlib import nullcontext
+from unittest.mock import patch
+
+from erpnext.buying.doctype.purchase_order import purchase_order
+from frappe.database.database import Database
+
+from erpnext_chatbot.erp.prepare import lookups
+from erpnext_chatbot.erp.prepare.building import prepared
+from erpnext_chatbot.erp.prepare.plan import Plan
+from erpnext_chatbot.tests.books import TRADING
+from erpnext_chatbot.tests.forms.case import FormsCase
+
+CAFE, PACKER = ("Customer", "Harbor Light Cafe"), ("Supplier", "Brew-Tek Packaging")
+COFFEE, TEA, JUG = ITEMS = ("COF-ESP", "TEA-GRN", "ACC-JUG")
+AT_NOON = {"posting_time": "12:00:00"}
+MOVE = {"from_warehouse": "Stores - MT", "to_warehouse": "East Depot - MT", **AT_NOON}
+
+
+class TestLookups(FormsCase):
+    def counted(self, plan):
+        with patch.object(Database, "sql", autospec=True, side_effect=Database.sql) as sql:
+            return prepared(plan).doc, sql.call_count
+
+    def made(self, doctype, party=(None, None), **values):
+        """Return the document, having checked that it is the same as ERPNext's and took fewer queries."""
+        plan = Plan(doctype, TRADING, *party, values, [{"item_code": item, "qty": "5"} for item in ITEMS])
+        prepared(plan)
+        with patch.object(lookups, "shared", nullcontext):
+            usual, usual_count = self.counted(plan)
+        doc, count = self.counted(plan)
+        self.assertEqual(doc.as_dict(), usual.as_dict())
+        self.assertLess(count, usual_count)
+        return doc
+
+    def test_a_partys_own_price_holds_for_whole_packs_only(self):
+        usual = self.made("Sales Order", CAFE)
+        own = {"price_list": usual.selling_price_list, "customer": CAFE[1], "valid_from": "2001-01-01"}
+        self.add("Item Price", item_code=TEA, price_list_rate=7, packing_unit=5, **own)
+        self.add("Item Price", item_code=JUG, price_list_rate=7, packing_unit=2, **own)
+        rates = [line.price_list_rate for line in self.made("Sales Order", CAFE).items]
+        self.assertEqual(rates, [usual.items[0].price_list_rate, 7, 0])
+
+    def test_a_line_gets_its_items_barcode_if_there_is_only_one(self):
+        for item, barcode in ((TEA, "T-1"), (JUG, "J-1"), (JUG, "J-2")):
+            self.add("Item Barcode", parent=item, parenttype="Item", parentfield="barcodes", barcode=barcode)
+        for doc in (self.made("Stock Entry", **MOVE), self.made("Sales Invoice", CAFE, **AT_NOON)):
+            self.assertEqual([line.barcode for line in doc.items[1:]], ["T-1", None])
+
+    def test_buying_keeps_the_manufacturer_and_an_order_the_last_purchase_rate(self):
+        self.change("Item", TEA, default_manufacturer_part_no="P-9")
+        for doc in (self.made("Material Request"), self.made("Purchase Invoice", PACKER, **AT_NOON)):
+            self.assertEqual(doc.items[1].manufacturer_part_no, "P-9")
+        self.assertGreater(self.made("Purchase Order", PACKER).items[1].last_purchase_rate, 0)
+
+    def test_erpnext_answers_for_itself_after_a_build(self):
+        self.made("Material Request")
+        self.assertGreater(purchase_order.item_last_purchase_rate(None, 1, TEA), 0)
