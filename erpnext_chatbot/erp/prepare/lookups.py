@@ -27,12 +27,12 @@ _ASKED_AGAIN = ("Warehouse", "Stock Settings", "Pricing Rule")
 def shared(plan: Plan) -> Iterator[None]:
     _install()
     db, lookups = frappe.local.db, _Lookups(plan)
-    usual, token = db.get_value, _current.set(lookups)
-    db.get_value = partial(lookups.get_value, usual)
+    get_value, sql, token = db.get_value, db.sql, _current.set(lookups)
+    db.get_value, db.sql = partial(lookups.get_value, get_value), partial(lookups.sql, sql)
     try:
         yield
     finally:
-        db.get_value = usual
+        db.get_value, db.sql = get_value, sql
         _current.reset(token)
 
 
@@ -55,6 +55,15 @@ class _Lookups:
                     return frappe._dict(zip(names, row, strict=True))
                 return row if len(row) > 1 else row[0]
         return usual(*args, **kwargs)
+
+    def sql(self, usual: _Usual, query: Any, *args: Any, **kwargs: Any) -> Any:
+        # A Stock Entry reads a line's last ledger row for its quantity, and again for its rate.
+        is_plain = len(args) == 1 and isinstance(args[0], dict) and kwargs.keys() <= {"as_dict", "debug"}
+        is_of_ledger = isinstance(query, str) and "from `tabStock Ledger Entry`" in query
+        if is_plain and is_of_ledger and kwargs.get("as_dict"):
+            used = sorted((name, str(value)) for name, value in args[0].items() if f"%({name})s" in query)
+            return list(map(copy, self._once((query, used), lambda: usual(query, *args, **kwargs))))
+        return usual(query, *args, **kwargs)
 
     def item_last_purchase_rate(self, usual: _Usual, *args: Any, **kwargs: Any) -> Any:
         # Up to three queries find this, and most kinds of line have no field for it.
