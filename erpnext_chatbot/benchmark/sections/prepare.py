@@ -26,7 +26,8 @@ def run(repeats: int, lines: int) -> Findings:
     findings = Findings()
     with _items(lines) as items, acting_as(CONTROLLER.email):
         for plan in _plans(items):
-            findings.timings[f"{plan.doctype}, {lines} lines"] = _timed(plan, repeats)
+            name = plan.values.get("stock_entry_type", plan.doctype)
+            findings.timings[f"{name}, {lines} lines"] = _timed(plan, repeats)
     findings.add_ratio("prepare_vs_validate", max(map(findings.ratio, findings.timings)), at_most=1)
     return findings
 
@@ -39,6 +40,7 @@ def _plans(items: list[str]) -> Iterator[Plan]:
         ("Purchase Invoice", "Supplier", {"bill_no": "B-4711"}),
         ("Material Request", None, {"schedule_date": day}),
         ("Stock Entry", None, {"from_warehouse": source, "to_warehouse": target}),
+        ("Stock Entry", None, {"stock_entry_type": "Material Receipt", "to_warehouse": target}),
     ):
         party = party_type and _busiest(doctype, party_type.lower())
         yield Plan(doctype, TRADING.name, party_type, party, values, asked)
