@@ -33,6 +33,7 @@ NO_CARD = (
     "Here the user is shown no card, so describe the document. Give them this link, which opens it unsaved"
     " in ERPNext once they are logged in as this user: "
 )
+NO_BUTTON = "Here the user is shown no card and no button, so describe its rows, and tell them this: "
 
 
 def text() -> str:
@@ -44,4 +45,7 @@ def reminders(output: str) -> list[str]:
     content = json.loads(output)
     if content.keys() >= {"prepared", "unsaved", "result"}:
         return [NO_CARD + prepared_forms.link(sessions.of_console(), content["result"])]
+    for kind, advice in prepared_forms.ONLY_IN_THE_DESK.items():
+        if content.keys() >= {kind, "result"}:
+            return [NO_BUTTON + advice]
     return [NO_TABLE] if content.keys() & {"next", "totals_cut"} else []

@@ -25,6 +25,11 @@ from erpnext_chatbot.tools import registry
 
 # A tool's error says what is wrong, and then what the model should do about it.
 _ADVICE_TO_MODEL = re.compile(r"(?<=[.?!]) (Ask|Tell|Give|Say|Use|Call|Prepare|Do not)\b.*", re.DOTALL)
+# What a card that has no link amounts to outside the desk, by the kind of its result.
+ONLY_IN_THE_DESK = {
+    "change": "Nothing has been changed. Type this change in the form, or ask for it in the desk's chat.",
+    "reminder": "Nothing has been sent. To open the email, ask for this reminder in the desk's chat.",
+}
 
 
 def link(session_id: str, handle: str) -> str:
@@ -41,6 +46,10 @@ def how_to_open(session_id: str, results: list[dict[str, Any]]) -> list[str]:
         f" {link(session_id, handle)}"
         for handle, source in found.items()
         if handle not in replaced
+    ] + [
+        text
+        for kind, text in ONLY_IN_THE_DESK.items()
+        if any(each["source"]["kind"] == kind for each in results)
     ]
 
 

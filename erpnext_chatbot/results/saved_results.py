@@ -76,15 +76,7 @@ def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, A
 
 def stored_plan(session_id: str, handle: str) -> Plan:
     """Return the plan of a card to its chat's owner, with no alias in it. It outlives the result's file."""
-    return Plan(**stored_document(session_id, handle)["plan"])
-
-
-def stored_document(session_id: str, handle: str) -> dict[str, Any]:
-    """Return the card of a new document. A change to a draft and a reminder are cards of other kinds."""
-    card = stored_card(session_id, handle)
-    if "doctype" not in card["plan"]:
-        raise NotACard(_("Result {0} is not a prepared document.").format(handle.strip().lower()[:50]))
-    return card
+    return Plan(**stored_card(session_id, handle)["plan"])
 
 
 def stored_card(session_id: str, handle: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ It holds only fields that the user may read.
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from decimal import Decimal
 from hashlib import sha256
@@ -16,6 +16,7 @@ from frappe.utils import cint, flt, get_datetime, get_time, getdate
 
 from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
+from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tables.table import DECIMALS, Cell, Column, Source, Table
@@ -50,10 +51,10 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     party = _party_fields(fields, head)
     heading = _heading(made, kind, fields, head, party)
     lines = _lines(made, kind, fields, head)
-    totals = _read([doc], fields, kind.totals, head, kept=kind.totals[-1:])
+    totals = _read([doc], fields, _total_fields(kind, head), head, kept=kind.totals[-1:])
     parts = {"heading": heading, "taxes": _taxes(doc, fields, head), "totals": totals}
     table = _table(lines or heading, source)
-    source.notes = list(made.notes)
+    source.notes = [*made.notes, *_about_totals(kind, head)]
     source.prepared = {name: cards.packed(_table(part, source)) for name, part in parts.items()} | {
         "party": party,
         "has_lines": bool(lines),
@@ -68,6 +69,26 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
 
 def _table(found: Cells, source: Source) -> Table:
     return Table(list(found), list(zip(*found.values(), strict=True)), source)
+
+
+def _total_fields(kind: Kind, head: dict[str, Any]) -> list[str]:
+    """Return the kind's totals, with the net total after a discount, to which the taxes are added."""
+    names = list(kind.totals)
+    if "discount_amount" in names and head.get("discount_amount"):
+        names.insert(names.index("discount_amount") + 1, "net_total")
+    return names
+
+
+def _about_totals(kind: Kind, head: dict[str, Any]) -> Iterator[str]:
+    is_discounted = "discount_amount" in kind.totals and head.get("discount_amount")
+    if (
+        is_discounted
+        and head.get("apply_discount_on") == "Grand Total"
+        and head.get("total_taxes_and_charges")
+    ):
+        yield _("The discount is on the grand total, so a part of it comes off the taxes.")
+    if head.get("rounding_adjustment") and head.get("rounded_total") and head.get("currency"):
+        yield _("ERPNext rounds the total to {0}.").format(money(head["rounded_total"], head["currency"]))
 
 
 def _party_fields(fields: access.Fields, head: dict[str, Any]) -> list[str]:

@@ -10,10 +10,10 @@ from frappe import _
 
 from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
-from erpnext_chatbot.erp.prepare.asking.follow_up import is_removal
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.drafts import Draft
-from erpnext_chatbot.erp.prepare.plan import Plan, Values
+from erpnext_chatbot.erp.prepare.kind import Prepared
+from erpnext_chatbot.erp.prepare.plan import Plan, Values, is_removal
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
 
@@ -77,20 +77,24 @@ def between(old: Plan, new: Plan) -> Change:
         raise anew
     if any(count > 1 for plan in (old, new) for count in _counts(plan).values()):
         raise ToolError(_("There are several lines of one item. Press Open in form instead."))
-    before, after = _held(old), _held(new)
+    was, now = prepared(old), prepared(new)
+    before, after, earlier, values = _lines_held(was), _lines_held(now), _values_held(was), _values_held(now)
     # A typed line would lack its link to the source, and what is no longer asked for has no value to enter.
-    if (new.sources and after.keys() - before.keys()) or old.values.keys() - new.values.keys():
+    if (new.sources and after.keys() - before.keys()) or earlier.keys() - values.keys():
         raise anew
     edits = [Edit("remove", item) for item in before if item not in after]
-    for item, values in after.items():
+    for item, line in after.items():
         if item not in before:
-            edits.append(Edit("add", item, values))
-        elif before[item].keys() - values.keys():
+            edits.append(Edit("add", item, line))
+        elif before[item].keys() - line.keys():
             raise anew
-        elif differing := _differing(before[item], values):
+        elif differing := _differing(before[item], line):
             edits.append(Edit("change", item, differing))
+    # The form does not work a payment's amount out from its lines.
+    if edits and new.doctype == "Payment Entry":
+        raise anew
     new_party = _party_values(new) if new.party != old.party else {}
-    return Change(new.doctype, new_party | _differing(old.values, new.values), edits)
+    return Change(new.doctype, new_party | _differing(earlier, values), edits)
 
 
 def entries(change: Change) -> dict[str, Any]:
@@ -198,14 +202,26 @@ def _by_item(doctype: str, lines: list[Values]) -> dict[str, Values]:
     return found
 
 
-def _held(plan: Plan) -> dict[str, Values]:
+def _values_held(made: Prepared) -> Values:
+    """Return the plan's values by the fields in which they ended up."""
+    moved = {name: to for name, to in made.moved.items() if made.doc.get(name) != made.doc.get(to)}
+    return {moved.get(name, name): value for name, value in made.plan.values.items()}
+
+
+def _lines_held(made: Prepared) -> dict[str, Values]:
     """Return the lines that a plan puts in a form. With sources, it may name only a few of them."""
+    plan = made.plan
     kind, asked = registry.kind_of(plan.doctype), _by_item(plan.doctype, plan.lines)
     if not (plan.sources and kind.lines):
         return {item: values for item, values in asked.items() if not is_removal(values)}
-    rows = [row for row in prepared(plan).doc.get(kind.lines) if not row.get("is_free_item")]
-    built = [{kind.line_key: row.get(kind.line_key), "qty": str(row.get("qty") or 1)} for row in rows]
-    return {item: asked.get(item, {}) | own for item, own in _by_item(plan.doctype, built).items()}
+    lines = []
+    for row in made.doc.get(kind.lines):
+        if not row.get("is_free_item"):
+            line = {kind.line_key: row.get(kind.line_key), **asked.get(row.get(kind.line_key), {})}
+            # A source's line keeps its unit, whichever one its quantity and rate were asked in.
+            own = {name: row.get(name) for name in ("qty", "uom", *line.keys() & {"rate"})}
+            lines.append(line | {name: str(value) for name, value in own.items() if value is not None})
+    return _by_item(plan.doctype, lines)
 
 
 def _differing(before: Values, after: Values) -> Values:

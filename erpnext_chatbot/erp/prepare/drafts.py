@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import frappe
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from erpnext_chatbot.erp import access, documents
 from erpnext_chatbot.erp.access import lock, party
 from erpnext_chatbot.erp.prepare import registry
+from erpnext_chatbot.erp.prepare.kinds.payments.in_open_form import DECIDING_FIELDS
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
 OPEN_FORM = "open form"
@@ -28,6 +29,7 @@ class _Held(BaseModel):
     party: str | None = Field(default=None, max_length=140)
     # By table. One that is too long to send is left out.
     lines: dict[str, list[Line]] = {}
+    payment: dict[str, str | None] = {}
 
 
 class _Claim(BaseModel):
@@ -46,6 +48,8 @@ class Draft:
     party: str | None = None
     # None if they are not known.
     lines: list[Line] | None = None
+    # What says which side of a payment a value is for.
+    payment: dict[str, str | None] = field(default_factory=dict)
 
 
 @contextmanager
@@ -87,7 +91,10 @@ def on_page(page: Any) -> Draft:
     elif not frappe.has_permission(kind.doctype, "create"):
         raise NoAccess(_("You have no permission to create a {0}.").format(_(kind.doctype)))
     lines = held.lines.get(kind.lines) if kind.lines else []
-    return Draft(kind.doctype, claim.name or held.name, not claim.name, held.company, held.party, lines)
+    payment = {name: held.payment.get(name) for name in DECIDING_FIELDS}
+    return Draft(
+        kind.doctype, claim.name or held.name, not claim.name, held.company, held.party, lines, payment
+    )
 
 
 def saved(doctype: str, name: str) -> Draft:
@@ -108,7 +115,8 @@ def saved(doctype: str, name: str) -> Draft:
     own = next(
         filter(None, map(doc.get, ("party_name", "party", *map(frappe.scrub, kind.party_types)))), None
     )
-    return Draft(doctype, doc.name, False, doc.get("company"), own, lines)
+    payment = {name: doc.get(name) for name in DECIDING_FIELDS if name in fields.readable}
+    return Draft(doctype, doc.name, False, doc.get("company"), own, lines, payment)
 
 
 def _parsed(page: Any) -> _Claim | None:

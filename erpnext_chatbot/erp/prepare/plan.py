@@ -1,6 +1,7 @@
 """What a user would type into a new document, with every name resolved."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from erpnext_chatbot.exceptions import ToolError
@@ -16,6 +17,11 @@ def require_few(lines: int) -> None:
         raise ToolError(
             f"A prepared document has at most {MAX_LINES} lines, and this has {lines}. Split it into several."
         )
+
+
+def is_removal(line: Values) -> bool:
+    """Return whether a line asks for none of its item, or for nothing to be paid on its document."""
+    return any(line.get(name) is not None and not Decimal(line[name]) for name in ("qty", "allocated_amount"))
 
 
 @dataclass

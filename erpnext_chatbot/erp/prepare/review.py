@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from frappe import _
 
-from erpnext_chatbot.erp.prepare.cautions import duplicates, missing, overrides, parties, prices, stock
+from erpnext_chatbot.erp.prepare.cautions import duplicates, missing, overrides, parties, prices, slips, stock
 from erpnext_chatbot.erp.prepare.cautions.reading import Caution
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.exceptions import ToolError
@@ -16,12 +16,16 @@ def review(made: Prepared, kind: Kind) -> None:
     """Add the warnings and the missing fields. A note names what the user's rights did not let be checked."""
     _add(made, overrides.overridden(made, kind))
     checks: list[tuple[str, Callable[[Prepared], Iterable[Caution]]]] = [
+        (_("the dates"), slips.early_dates),
+        (_("the total"), slips.negative_total),
+        (_("the units"), slips.split_units),
         (_("the party's status"), parties.disabled_or_frozen),
         (_("the credit limit"), parties.over_credit_limit),
         (_("duplicates"), duplicates.same_number),
         (_("duplicates"), duplicates.same_total),
         (_("duplicates"), duplicates.like_name),
         (_("duplicates"), duplicates.same_email_or_tax_id),
+        (_("unbilled goods"), duplicates.unbilled_goods),
         (_("free stock"), stock.short_of_stock),
         (_("earlier prices"), prices.far_from_last),
     ]

@@ -6,8 +6,16 @@ from erpnext_chatbot.erp.prepare import change, drafts, registry, reminder
 from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.asking.from_results import Result
 from erpnext_chatbot.erp.prepare.asking.links import Links
-from erpnext_chatbot.erp.prepare.asking.request import Item, Origin, PrepareRequest, kind_named
-from erpnext_chatbot.erp.prepare.plan import Plan, Values, require_few
+from erpnext_chatbot.erp.prepare.asking.request import (
+    Origin,
+    PrepareRequest,
+    by_field,
+    kind_named,
+    line_of,
+    party_as_value,
+)
+from erpnext_chatbot.erp.prepare.kinds.payments import in_open_form
+from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.spelling import is_same_name
 from erpnext_chatbot.tables.table import Table
@@ -33,24 +41,19 @@ def _plan(request: PrepareRequest, draft: drafts.Draft) -> Plan:
         raise ToolError("The draft is of another company. Prepare a new document for this one.")
     if request.items and not kind.lines:
         raise ToolError(f"A {kind.doctype} has no lines. Give its fields as values.")
-    plan = Plan(kind.doctype, draft.company)
+    plan, asked = Plan(kind.doctype, draft.company), by_field(request.values)
     if request.party and kind.party_types:
         plan.party_type, plan.party = Links().one_of(kind.party_types, request.party)
+    elif request.party:
+        party_as_value(request.party, kind, asked)
     links = Links(draft.company, (plan.party or draft.party) if kind.party_types == ("Supplier",) else None)
-    plan.values = Entry(kind).typed({each.field: each.value for each in request.values}, links, problems, {})
+    plan.values = Entry(kind).typed(asked, links, problems, {})
     if request.items:
         entry = Entry(kind, of_lines=True)
-        plan.lines = [_line(item, entry, links, problems) for item in request.items]
+        plan.lines = [
+            entry.typed_line(line_of(item, kind.line_key), links, problems) for item in request.items
+        ]
     problems.raise_any()
+    if kind.doctype == "Payment Entry":
+        plan.values = in_open_form.placed(plan, draft.payment)
     return plan
-
-
-def _line(item: Item, entry: Entry, links: Links, problems: Problems) -> Values:
-    if not item.item:
-        raise ToolError("Each of items needs its item.")
-    named = {entry.kind.line_key: item.item}
-    # This also removes a line that has no quantity, such as an account's.
-    if item.qty == "0":
-        return entry.typed(named, links, problems, {}) | {"qty": "0"}
-    own = {name: text for name in ("qty", "uom", "rate") if (text := getattr(item, name))}
-    return entry.typed({each.field: each.value for each in item.values} | own | named, links, problems, {})

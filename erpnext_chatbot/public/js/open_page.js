@@ -42,12 +42,14 @@ function draft(doc) {
     ["Customer", doc.customer],
   ];
   const [party_type, party] = parties.find((pair) => pair.every(Boolean)) ?? [];
+  const { payment_type, paid_from_account_currency, paid_to_account_currency } = doc;
   return {
     name: String(doc.name),
     company: doc.company,
     party_type,
     party,
     lines: Object.fromEntries(lines),
+    ...(payment_type && { payment: { payment_type, paid_from_account_currency, paid_to_account_currency } }),
   };
 }
 

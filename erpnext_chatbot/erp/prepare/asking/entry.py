@@ -126,6 +126,14 @@ class Entry:
                     found[df.fieldname] = _value(df, value, links)
         return found
 
+    def typed_line(self, given: Mapping[str, Any], links: Links, problems: Problems) -> Values:
+        """Return a line's values. A quantity of 0 also removes a line that has none, such as an account's."""
+        if given.get("qty") == "0" and not self.has("qty"):
+            return self.typed({self.kind.line_key: given[self.kind.line_key]}, links, problems, {}) | {
+                "qty": "0"
+            }
+        return self.typed(given, links, problems, {})
+
     def _meant(self, name: str) -> str:
         word = self._words.get(frappe.scrub(name.strip()))
         return word if word and self.fields.meta.has_field(word) else name

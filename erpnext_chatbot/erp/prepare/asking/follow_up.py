@@ -1,7 +1,6 @@
 """Changes the plan of an earlier card: its DocType, party, values and lines."""
 
 from copy import deepcopy
-from decimal import Decimal
 
 import frappe
 from frappe import _
@@ -10,7 +9,7 @@ from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.asking.links import Links
 from erpnext_chatbot.erp.prepare.kind import Kind
-from erpnext_chatbot.erp.prepare.plan import Plan, Values
+from erpnext_chatbot.erp.prepare.plan import Plan, Values, is_removal
 from erpnext_chatbot.exceptions import ToolError
 
 _SAME_DAY = {"transaction_date": "posting_date", "posting_date": "transaction_date"}
@@ -76,10 +75,13 @@ def changed(values: Values, changes: Values) -> Values:
 
 def change_lines(plan: Plan, key: str, changes: list[Values]) -> None:
     """Change the line that each names, or add it. A quantity of 0 removes it."""
+    if not changes:
+        return
     is_whole = bool(plan.sources) and (plan.keeps_other_lines or all(map(is_removal, plan.lines)))
     if is_whole and key != "item_code":
         # Such lines name the sources themselves, as a payment's do.
-        plan.lines, is_whole = [{key: name} for name in plan.sources], False
+        left_out = {line[key] for line in plan.lines}
+        plan.lines, is_whole = [{key: name} for name in plan.sources if name not in left_out], False
     earlier, added = list(plan.lines), []
     for change in changes:
         same = [line for line in earlier if line.get(key) == change[key]]
@@ -104,10 +106,6 @@ def change_lines(plan: Plan, key: str, changes: list[Values]) -> None:
             "That would remove every line. Tell the user that they can just leave the card unopened."
         )
     plan.lines, plan.keeps_other_lines = earlier + added, is_whole and bool(earlier or added)
-
-
-def is_removal(line: Values) -> bool:
-    return line.get("qty") is not None and not Decimal(line["qty"])
 
 
 def _change_line(line: Values, change: Values) -> None:

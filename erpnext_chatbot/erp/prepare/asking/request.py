@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
 
 import frappe
 from pydantic import Field
@@ -20,7 +19,7 @@ from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.asking.from_results import Result
 from erpnext_chatbot.erp.prepare.asking.links import Links
 from erpnext_chatbot.erp.prepare.kind import Kind
-from erpnext_chatbot.erp.prepare.plan import Plan, Values, require_few
+from erpnext_chatbot.erp.prepare.plan import Plan, is_removal, require_few
 from erpnext_chatbot.erp.request import Many, Request, Text
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 
@@ -75,7 +74,7 @@ def kind_named(text: str) -> Kind:
     return registry.kind_of(text)
 
 
-def _by_field(given: Sequence[Value]) -> dict[str, str]:
+def by_field(given: Sequence[Value]) -> dict[str, str]:
     found: dict[str, str] = {}
     for each in given:
         if found.setdefault(each.field, each.value) != each.value:
@@ -83,11 +82,26 @@ def _by_field(given: Sequence[Value]) -> dict[str, str]:
     return found
 
 
+def line_of(item: Item, key: str) -> dict[str, str]:
+    if not item.item:
+        raise ToolError("Each of items needs its item.")
+    own = {key: item.item, "qty": item.qty, "uom": item.uom, "rate": item.rate}
+    return by_field([*(Value(field=name, value=text) for name, text in own.items() if text), *item.values])
+
+
+def party_as_value(text: str, kind: Kind, asked: dict[str, str]) -> None:
+    """Take the party of a kind that has none, such as a new Customer, as its name."""
+    if not (fieldname := kind.words.get("name")):
+        raise ToolError(f"A {kind.doctype} has no party. Give its fields as values.")
+    if asked.setdefault(fieldname, text) != text:
+        raise ToolError(f"A {kind.doctype}'s party is its {fieldname}, which is given twice.")
+
+
 class _Reading:
     def __init__(self, request: PrepareRequest, kind: Kind, origins: Sequence[Origin]) -> None:
         self._request, self._kind, self._problems = request, kind, Problems()
         self._head = Entry(kind)
-        self._asked = _by_field(request.values)
+        self._asked = by_field(request.values)
         cards = [each for each in origins if isinstance(each, Plan)]
         if cards and len(origins) > 1:
             raise ToolError("An earlier card must be the only source.")
@@ -134,7 +148,7 @@ class _Reading:
     def _choose_party(self, of_sources: tuple[str, str] | None) -> None:
         plan, kind, text = self._plan, self._kind, self._request.party
         if not kind.party_types:
-            return self._party_as_value(text) if text else None
+            return party_as_value(text, kind, self._asked) if text else None
         doctypes = list(kind.party_types)
         for named in self._pop("party_type", "quotation_to").values():
             doctypes = [values.option(named, kind.party_types, "party_type")]
@@ -168,13 +182,6 @@ class _Reading:
                 " for each, or give party if the user wants them all with one."
             )
         return [doctype], name
-
-    def _party_as_value(self, text: str) -> None:
-        """Take the party of a kind that has none, such as a new Customer, as its name."""
-        if not (fieldname := self._kind.words.get("name")):
-            raise ToolError(f"A {self._kind.doctype} has no party. Give its fields as values.")
-        if self._asked.setdefault(fieldname, text) != text:
-            raise ToolError(f"A {self._kind.doctype}'s party is its {fieldname}, which is given twice.")
 
     def _choose_company(self, of_sources: str | None) -> None:
         plan, listed = self._plan, sorted(self._taken.companies)
@@ -227,11 +234,11 @@ class _Reading:
 
     def _type_lines(self, entry: Entry, for_all: dict[str, str], links: Links) -> None:
         plan, key, problems = self._plan, self._kind.line_key, self._problems
-        listed, asked = self._taken.lines, list(map(self._line_of, self._request.items))
+        listed, asked = self._taken.lines, [line_of(item, key) for item in self._request.items]
         if (df := entry.fields.require(key)).fieldtype == "Link":
             links.look_up(df.options, [str(line[key]) for line in (*listed, *asked)])
         plan.lines += [follow_up.changed({}, entry.typed(line, links, problems, {})) for line in listed]
-        changes = [self._typed_line(entry, line, links) for line in asked]
+        changes = [entry.typed_line(line, links, problems) for line in asked]
         # This is only for its problems, so that the user is asked once.
         entry.typed(for_all, links, problems, {})
         problems.raise_any()
@@ -248,22 +255,8 @@ class _Reading:
             if "qty" in line and Decimal(line["qty"]) <= 0 and not may_be_less:
                 problems.add(ToolError(f"The qty of {line.get(key)!r} must be above 0."))
 
-    def _line_of(self, item: Item) -> dict[str, Any]:
-        own = {self._kind.line_key: item.item, "qty": item.qty, "uom": item.uom, "rate": item.rate}
-        if not item.item:
-            raise ToolError("Each of items needs its item.")
-        return _by_field(
-            [*(Value(field=name, value=text) for name, text in own.items() if text), *item.values]
-        )
-
-    def _typed_line(self, entry: Entry, line: dict[str, Any], links: Links) -> Values:
-        # A quantity of 0 also removes a line that has no quantity, such as an account's.
-        is_removal = line.get("qty") == "0" and not entry.has("qty") and bool(self._earlier)
-        given = {name: text for name, text in line.items() if not (is_removal and name == "qty")}
-        return entry.typed(given, links, self._problems, {}) | ({"qty": "0"} if is_removal else {})
-
     def _set_on_every_line(self, entry: Entry, given: dict[str, str], links: Links) -> None:
-        lines = [line for line in self._plan.lines if not follow_up.is_removal(line)]
+        lines = [line for line in self._plan.lines if not is_removal(line)]
         is_a_figure = any(
             entry.field(name).fieldtype in ("Float", "Currency", "Dynamic Link") for name in given
         )

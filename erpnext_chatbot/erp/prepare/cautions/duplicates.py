@@ -32,6 +32,11 @@ _MASTERS = {
     "Lead": (("company_name", "lead_name"), ("Lead", "Customer")),
 }
 _ALIKE_PERCENT = 85
+# By invoice: what it bills, and the fields by which a line is tied to that or to its order.
+_BILLS = {
+    "Sales Invoice": ("Delivery Note", ("dn_detail", "so_detail")),
+    "Purchase Invoice": ("Purchase Receipt", ("pr_detail", "po_detail")),
+}
 
 
 def same_number(made: Prepared) -> Iterator[Caution]:
@@ -69,6 +74,28 @@ def same_total(made: Prepared) -> Iterator[Caution]:
             else _("This may be a duplicate: the draft {0} of {1} has the same party and amount.")
         )
         yield Caution(text.format(other, other_day), doc.doctype)
+
+
+def unbilled_goods(made: Prepared) -> Iterator[Caution]:
+    """A line that is tied to no delivery leaves it unbilled, so the same goods can be billed again."""
+    doc, party = made.doc, party_of(made.doc)
+    if doc.doctype not in _BILLS or not party or doc.is_return or doc.update_stock:
+        return
+    doctype, ties = _BILLS[doc.doctype]
+    if not (items := {row.item_code for row in doc.items if row.item_code and not any(map(row.get, ties))}):
+        return
+    tests = (
+        *naming(doctype, party),
+        *equal(company=doc.company, docstatus=1, is_return=0),
+        "{per_billed} < 100 and {status} <> 'Closed'",
+        "{items.billed_amt} < round({items.amount} - {items.returned_qty} * {items.rate} / {items.conversion_factor}, 2)",
+        sql.is_in("{items.item_code}", items),
+    )
+    for item, other in sql.fetch(select(doctype, "{items.item_code}, {name}", *tests) + " order by 2, 1"):
+        text = _(
+            "{0} is still unbilled on {1}. If these are those goods, invoice {1}, or they may be billed twice."
+        )
+        yield Caution(text.format(item, other), doctype)
 
 
 def _others_of_party(doc: Any) -> list[str]:

@@ -11,7 +11,7 @@ from frappe.utils import flt, get_datetime, get_time, getdate
 from erpnext_chatbot.erp import cells
 from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
-from erpnext_chatbot.erp.prepare.plan import Values
+from erpnext_chatbot.erp.prepare.plan import Values, is_removal
 from erpnext_chatbot.tables.spelling import is_same_name
 
 # What one asked line holds of these may be spread over several of a source's lines.
@@ -31,7 +31,8 @@ def overridden(made: Prepared, kind: Kind) -> Iterator[Caution]:
     for key, asked, rows in _paired(made, kind):
         if rows:
             yield from (Caution(f"{key}: {text}") for text in _differences(asked, rows, is_return))
-        elif any("qty" not in line or flt(line["qty"]) for line in asked):
+        # A payment says itself why one of its sources gets nothing.
+        elif key not in made.plan.sources and not all(map(is_removal, asked)):
             yield Caution(_("{0} was asked for, but is on no line.").format(key))
 
 
@@ -83,6 +84,9 @@ def _differences(asked: Sequence[Values], records: Sequence[Any], is_return: boo
 def _is_same(df: Any, asked: Any, held: Any, record: Any, is_return: bool) -> bool:
     if asked == held:
         return True
+    if df.fieldname == "discount_percentage" and (listed := flt(record.get("price_list_rate"))):
+        # The form rounds the rate, and then works the percentage out from it again.
+        return bool(abs(flt(asked) - flt(held)) / 100 * listed < 10 ** -record.precision("rate"))
     if df.fieldtype in numeric_fieldtypes:
         # A return's quantities and amounts are negative, however they were typed.
         one, other = (abs(flt(each)) if is_return else flt(each) for each in (asked, held))

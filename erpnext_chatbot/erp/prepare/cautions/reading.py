@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+import frappe
 from frappe.utils import flt, fmt_money
 
 from erpnext_chatbot.erp import access
@@ -70,4 +71,4 @@ def figure(value: Any) -> str:
 
 
 def money(value: Any, currency: str) -> str:
-    return f"{fmt_money(flt(value))} {currency}"
+    return f"{fmt_money(flt(value), format=frappe.defaults.get_user_default('number_format'))} {currency}"

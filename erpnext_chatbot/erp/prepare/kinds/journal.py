@@ -9,6 +9,7 @@ from frappe import _
 
 from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.erp.prepare import new_form
+from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.kinds import ledger
 from erpnext_chatbot.erp.prepare.plan import Plan, Values
@@ -88,7 +89,7 @@ def _warnings(doc: Any) -> list[str]:
             if doc.difference > 0
             else _("It does not balance: the credits are {0} more than the debits.")
         )
-        found.append(words.format(ledger.money(abs(doc.difference), doc.company_currency)))
+        found.append(words.format(money(abs(doc.difference), doc.company_currency)))
     for row in doc.accounts:
         if not (row.debit or row.credit):
             found.append(_("Line {0} has no debit or credit.").format(row.idx))

@@ -5,7 +5,6 @@ from typing import Any
 
 import frappe
 from erpnext.setup.utils import get_exchange_rate
-from frappe.utils import fmt_money
 
 from erpnext_chatbot.erp.forms.unsaved import NoExchangeRate
 from erpnext_chatbot.erp.reports.guards.offline import offline
@@ -40,7 +39,3 @@ def above_zero(text: Any, what: str) -> float:
     if float(text) <= 0:
         raise ToolError(f"{what} must be above zero. Ask the user what it is.")
     return float(text)
-
-
-def money(amount: float, currency: str) -> str:
-    return f"{fmt_money(amount, format=frappe.defaults.get_user_default('number_format'))} {currency}"

@@ -38,14 +38,16 @@ def _build(plan: Plan) -> Prepared:
     # Without this, the form would fetch the party's defaults again as it opens, over those asked for.
     doc.set_onload("load_after_mapping", True)
     doc.set_onload("chatbot_has_no_source", True)
-    return Prepared(plan, doc, [*_unpriced(plan, doc), *_past_terms(plan, doc, side), *_bundled(doc, side)])
+    return Prepared(
+        plan, doc, [*unpriced(plan, doc.items), *_past_terms(plan, doc, side), *_bundled(doc, side)]
+    )
 
 
-def _unpriced(plan: Plan, doc: Any) -> list[str]:
+def unpriced(plan: Plan, lines: list[Any]) -> list[str]:
     given_away = {line.get("item_code") for line in plan.lines if line.get("rate") is not None}
     items = [
         line.item_code or line.item_name
-        for line in doc.items
+        for line in lines
         if not (line.rate or line.price_list_rate or line.is_free_item or line.item_code in given_away)
     ]
     if not items:

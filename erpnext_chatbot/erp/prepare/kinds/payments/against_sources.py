@@ -5,6 +5,7 @@ from typing import Any
 import frappe
 from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
 from erpnext.accounts.doctype.payment_entry.payment_entry import get_payment_entry
+from frappe import _
 from frappe.utils import nowdate
 
 from erpnext_chatbot.erp import documents
@@ -36,6 +37,8 @@ def make(plan: Plan) -> Prepared:
         raise ToolError("These cancel out, so no money is due. Tell the user to use Payment Reconciliation.")
     entry = Entry(plan, next(debt.payment for debt in debts if debt.due * net > 0))
     _head(entry, debts)
+    if left_out := {source.name for source in sources} - {debt.source.name for debt in debts}:
+        entry.made.notes.append(_("Nothing is paid on {0}.").format(", ".join(sorted(left_out))))
     billed_in = {debt.source.currency for debt in debts} - {entry.currency}
     party, bank = entry.asked_amounts(min(billed_in, default=None))
     if party is None and bank is not None:

@@ -6,9 +6,9 @@ from typing import Any
 from frappe import _
 from frappe.utils import flt, getdate
 
-from erpnext_chatbot.erp.prepare.kinds import ledger
+from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kinds.payments.entry import FROM, TO, Entry
-from erpnext_chatbot.erp.prepare.plan import Values
+from erpnext_chatbot.erp.prepare.plan import Values, is_removal
 from erpnext_chatbot.exceptions import ToolError
 
 
@@ -52,7 +52,7 @@ def chosen(debts: list[Debt], lines: list[Values]) -> list[Debt]:
         raise ToolError(
             f"Each item must be one of the sources. These are not: {sorted(map(str, strangers))}."
         )
-    left_out = {name for name, amount in amounts.items() if amount is not None and not float(amount)}
+    left_out = {line.get("reference_name") for line in lines if is_removal(line)}
     kept = amounts.keys() - left_out or {debt.source.name for debt in debts} - left_out
     if not kept:
         raise ToolError("The items leave out every source. Ask the user what is paid.")
@@ -71,16 +71,14 @@ def allocate(entry: Entry, debts: list[Debt], amount: float | None) -> float:
     if discount and amount is not None and not flt(gross - discount, digits) <= amount < gross:
         notes.append(
             _("The early-payment discount is left out. With it, {0} would settle all.").format(
-                ledger.money(gross - discount, entry.currency)
+                money(gross - discount, entry.currency)
             )
         )
         discount = 0.0
         for debt in debts:
             debt.forgo_discount()
     elif discount:
-        notes.append(
-            _("An early-payment discount of {0} is taken.").format(ledger.money(discount, entry.currency))
-        )
+        notes.append(_("An early-payment discount of {0} is taken.").format(money(discount, entry.currency)))
     rows = [row for debt in sorted(debts, key=_due_first) for row in debt.rows]
     if amount is not None and not discount:
         # Credit notes among invoices count in full, and so add to what there is to spread.
@@ -95,7 +93,7 @@ def allocate(entry: Entry, debts: list[Debt], amount: float | None) -> float:
     if amount is not None and amount > (due := flt(gross - discount, digits)):
         entry.made.warnings.append(
             _("It is {0} more than is due, which stays unallocated.").format(
-                ledger.money(amount - due, entry.currency)
+                money(amount - due, entry.currency)
             )
         )
     return gross - discount if amount is None else amount

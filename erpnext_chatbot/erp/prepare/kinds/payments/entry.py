@@ -11,6 +11,7 @@ from frappe.utils import flt
 
 from erpnext_chatbot.erp import access, versions
 from erpnext_chatbot.erp.prepare import new_form
+from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.kinds import ledger
 from erpnext_chatbot.erp.prepare.plan import Plan
@@ -199,14 +200,14 @@ class Entry:
                 _("It books an exchange loss of {0}.") if loss > 0 else _("It books an exchange gain of {0}.")
             )
             is_large = abs(loss) > _LIKELY_DIFFERENCE * doc.base_paid_amount
-            text = words.format(ledger.money(abs(loss), doc.company_currency))
+            text = words.format(money(abs(loss), doc.company_currency))
             (self.made.warnings if is_large else notes).append(text)
         if _becomes_an_advance(doc):
             notes.append(_("Saving moves it to the company's separate account for advances."))
         if doc.difference_amount and "difference_amount" in readable:
             self.made.warnings.append(
                 _("The amounts differ by {0}. It cannot be submitted until they agree.").format(
-                    ledger.money(abs(doc.difference_amount), doc.company_currency)
+                    money(abs(doc.difference_amount), doc.company_currency)
                 )
             )
 

@@ -5,7 +5,7 @@ from frappe.utils import flt
 
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.database import sql
-from erpnext_chatbot.erp.prepare.kinds import ledger
+from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kinds.payments.entry import Entry
 
 _MOST_NAMED = 5
@@ -30,7 +30,7 @@ def note_open_invoices(entry: Entry) -> None:
         (exact, _("Exactly this amount is open on {0}.")),
         (others, _("Open invoices that could take it, the earliest due first: {0}.")),
     ):
-        named = [f"{name} ({ledger.money(left, entry.currency)})" for name, left in invoices[:_MOST_NAMED]]
+        named = [f"{name} ({money(left, entry.currency)})" for name, left in invoices[:_MOST_NAMED]]
         if len(invoices) > _MOST_NAMED:
             named.append(_("and {0} more").format(len(invoices) - _MOST_NAMED))
         if named:

@@ -12,6 +12,7 @@ from erpnext_chatbot.erp.prepare.kinds.steps import entering, repeats
 from erpnext_chatbot.erp.prepare.kinds.steps.lines import choose_lines, keep_rows
 from erpnext_chatbot.erp.prepare.kinds.steps.mappers import MAPPERS, Mapper
 from erpnext_chatbot.erp.prepare.kinds.steps.sources import checked_sources, nothing_left
+from erpnext_chatbot.erp.prepare.kinds.trade import unpriced
 from erpnext_chatbot.erp.prepare.new_form import words_for
 from erpnext_chatbot.erp.prepare.plan import Plan
 
@@ -30,6 +31,8 @@ def _make(mapper: Mapper, plan: Plan) -> Prepared:
     entering.enter_plan(made, choice)
     repeats.warn_of_drafts(made, mapper)
     _remark(made, mapper, sources)
+    if made.doc.meta.has_field("grand_total"):
+        _remark_on_prices(made, [source for source in sources if source.meta.has_field("taxes")])
     return made
 
 
@@ -67,6 +70,17 @@ def _remark(made: Prepared, mapper: Mapper, sources: list[Any]) -> None:
         made.warnings.append(warning.format(last.name))
     if made.plan.lines and _has_fixed_sum(doc) and _has_fixed_sum(last):
         made.warnings.append(_("A fixed charge or discount of the source is taken over, whatever the lines."))
+
+
+def _remark_on_prices(made: Prepared, priced: list[Any]) -> None:
+    """Warn of what the sources that have prices did not settle."""
+    agreed = {row.item_code for source in priced for row in source.items}
+    made.warnings += unpriced(made.plan, [row for row in made.doc.items if row.item_code not in agreed])
+    is_untaxed = priced and not any(source.taxes for source in priced)
+    if is_untaxed and made.doc.total_taxes_and_charges and "taxes_and_charges" not in made.plan.values:
+        made.warnings.append(
+            _("The source has no taxes, but ERPNext's form adds the default ones. Check them.")
+        )
 
 
 def _has_fixed_sum(doc: Any) -> bool:

@@ -12,6 +12,11 @@ from erpnext_chatbot.erp.prepare.kinds.steps.mappers import Mapper
 
 # The field by which an invoice's line names the line of a Delivery Note or a Purchase Receipt.
 _BILLED_LINE = {"Delivery Note": "dn_detail", "Purchase Receipt": "pr_detail"}
+# The order behind a Delivery Note or a Purchase Receipt, and the field by which an invoice's line names its line.
+_ORDERED_LINE = {
+    "Delivery Note": ("Sales Order", "so_detail"),
+    "Purchase Receipt": ("Purchase Order", "po_detail"),
+}
 
 
 def open_quantity(mapper: Mapper, source: Any, row: Any) -> float:
@@ -52,9 +57,20 @@ def warn_of_drafts(made: Prepared, mapper: Mapper) -> None:
         drafts = frappe.get_all(table, {"docstatus": 0, mapper.link: sources}, pluck="parent", distinct=True)
     else:
         return
-    if drafts and access.can_read(mapper.target) and (seen := access.rows_of(mapper.target).keep(drafts)):
-        made.warnings.append(
-            _("A draft {0} was already made from the same {1}: {2}.").format(
-                _(mapper.target), _(mapper.source), ", ".join(sorted(seen))
-            )
-        )
+    _name_drafts(made, mapper.source, drafts)
+    if mapper.source in _ORDERED_LINE and not mapper.is_return:
+        order, field = _ORDERED_LINE[mapper.source]
+        if ordered := [row.get(field) for row in made.doc.items if row.get(field)]:
+            from_order = {
+                "docstatus": 0,
+                field: ["in", ordered],
+                _BILLED_LINE[mapper.source]: ["is", "not set"],
+            }
+            _name_drafts(made, order, frappe.get_all(table, from_order, pluck="parent", distinct=True))
+
+
+def _name_drafts(made: Prepared, source: str, drafts: list[str]) -> None:
+    target = made.doc.doctype
+    if drafts and access.can_read(target) and (seen := access.rows_of(target).keep(drafts)):
+        warning = _("A draft {0} was already made from the same {1}: {2}.")
+        made.warnings.append(warning.format(_(target), _(source), ", ".join(sorted(seen))))
