@@ -18,6 +18,7 @@ from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.cautions.reading import money
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
+from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tables.table import DECIMALS, Cell, Column, Source, Table
 
@@ -45,14 +46,18 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     """Return the card. `replaces` is the handle of an earlier card that this one is a change to."""
     plan, doc = made.plan, made.doc
     kind, fields = registry.kind_of(plan.doctype), access.fields_of(plan.doctype)
-    head = {name: doc.get(name) for name in fields.readable} | {_OWN_CURRENCY: made.currency}
+    closed, closed_on_lines = _hidden_in_source(plan)
+    head = {name: doc.get(name) for name in fields.readable if name not in closed} | {
+        _OWN_CURRENCY: made.currency
+    }
     doctypes = list(dict.fromkeys(filter(None, [kind.doctype, plan.source_doctype, *made.doctypes])))
     source = Source("prepared", kind.doctype, head.get("company"), doctypes=doctypes, basis="records")
     party = _party_fields(fields, head)
-    heading = _heading(made, kind, fields, head, party)
-    lines = _lines(made, kind, fields, head)
-    totals = _read([doc], fields, _total_fields(kind, head), head, kept=kind.totals[-1:])
-    parts = {"heading": heading, "taxes": _taxes(doc, fields, head), "totals": totals}
+    heading = _without(closed, _heading(made, kind, fields, head, party))
+    lines = _without(closed_on_lines, _lines(made, kind, fields, head))
+    totals = _without(closed, _read([doc], fields, _total_fields(kind, head), head, kept=kind.totals[-1:]))
+    taxes = {} if "taxes" in closed else _taxes(doc, fields, head)
+    parts = {"heading": heading, "taxes": taxes, "totals": totals}
     table = _table(lines or heading, source)
     source.notes = [*made.notes, *_about_totals(kind, head)]
     source.prepared = {name: cards.packed(_table(part, source)) for name, part in parts.items()} | {
@@ -69,6 +74,26 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
 
 def _table(found: Cells, source: Source) -> Table:
     return Table(list(found), list(zip(*found.values(), strict=True)), source)
+
+
+def _hidden_in_source(plan: Plan) -> tuple[set[str], set[str]]:
+    """Return the fields of the source and of its lines that are hidden. A mapper copies them by name."""
+    if not plan.source_doctype:
+        return set(), set()
+    fields = access.fields_of(plan.source_doctype)
+    if not (table := fields.meta.get_field("items")):
+        return set(fields.hidden), set()
+    if "items" in fields.hidden:
+        return set(fields.hidden), {df.fieldname for df in frappe.get_meta(table.options).fields}
+    return set(fields.hidden), set(fields.child(table).hidden)
+
+
+def _without(names: set[str], found: Cells) -> Cells:
+    return {
+        replace(column, unit_column=None) if column.unit_column in names else column: values
+        for column, values in found.items()
+        if column.name not in names
+    }
 
 
 def _total_fields(kind: Kind, head: dict[str, Any]) -> list[str]:

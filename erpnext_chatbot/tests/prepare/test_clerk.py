@@ -11,7 +11,8 @@ from erpnext_chatbot.refusals import Refused
 from erpnext_chatbot.results.prepared_forms import how_to_open
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.prepare.card_case import cells
-from erpnext_chatbot.tests.prepare.draft_case import DraftCase
+from erpnext_chatbot.tests.prepare.draft_case import DraftCase, acting
+from erpnext_chatbot.turns import tool_calls
 
 GROCER, CAFE, ESPRESSO, JUG = "Greenfield Grocers", "Café Étoile SARL", "COF-ESP", "ACC-JUG"
 INVOICE, PAYMENT = "Sales Invoice", "Payment Entry"
@@ -58,6 +59,41 @@ class TestWhatACardSays(ClerkCase):
         )
         self.assertNotIn("unbilled", self.warnings(INVOICE, party=GROCER, items=[{"item": JUG, "qty": 1}]))
         self.assertNotIn("unbilled", self.warnings(INVOICE, source=name))
+
+    def test_goods_that_came_back_are_not_unbilled(self):
+        returned = frappe.get_last_doc(
+            "Delivery Note", {"return_against": ("is", "set"), "customer": "上海晨光咖啡"}
+        )
+        items = [{"item": returned.items[0].item_code, "qty": 1}]
+        self.assertNotIn("unbilled", self.warnings(INVOICE, party=returned.customer, items=items))
+
+    def test_a_list_of_lines_lends_its_rates(self):
+        delivery = self.delivery()
+        fields = [f"items.{name}" for name in ("item_code", "qty", "uom", "rate")]
+        query = {
+            "doctype": "Delivery Note",
+            "fields": fields,
+            "filters": [{"field": "name", "value": delivery.name}],
+        }
+        self.made("Task", values=values(subject="Start the chat"))
+        with acting():
+            listed = self.card(tool_calls.run("query", json.dumps(query), self.chat))
+        card = self.made("Quotation", party=GROCER, source=listed["id"])
+        rates = [float(cells(card, at)["rate"]) for at in range(card["row_count"])]
+        self.assertEqual(rates, [row.rate for row in delivery.items])
+
+    def test_a_field_that_is_hidden_on_the_source_is_not_on_the_card(self):
+        self.addCleanup(frappe.clear_cache, doctype="Delivery Note")
+        for doctype, name in (("Delivery Note Item", "rate"), ("Delivery Note", "grand_total")):
+            self.store(
+                "DocField",
+                frappe.db.get_value("DocField", {"parent": doctype, "fieldname": name}),
+                permlevel=7,
+            )
+        frappe.clear_cache(doctype="Delivery Note")
+        card = self.made(INVOICE, source=self.delivery().name)
+        shown = {*cells(card), *cells(card["source"]["prepared"]["totals"])}
+        self.assertEqual(shown & {"qty", "rate", "total", "grand_total"}, {"qty", "total"})
 
     def test_an_invoice_for_a_delivery_names_a_draft_that_bills_its_order(self):
         delivery = self.delivery()

@@ -168,7 +168,8 @@ class _Reader:
 
     def _rate(self, named: str | None) -> Column | None:
         """Return the column of prices, if they were made on the same side of trade as the new document."""
-        found = [each for each in self._columns if each.type in NUMBERS and each.name == (named or "rate")]
+        names = (named,) if named else ("rate", "items_rate")
+        found = [each for each in self._columns if each.type in NUMBERS and each.name in names]
         if not found:
             return None
         sides = {side for side, doctypes in _PRICED_IN.items() if doctypes & set(self._source.doctypes)}

@@ -32,10 +32,11 @@ _MASTERS = {
     "Lead": (("company_name", "lead_name"), ("Lead", "Customer")),
 }
 _ALIKE_PERCENT = 85
-# By invoice: what it bills, and the fields by which a line is tied to that or to its order.
+# By invoice: what it bills, the field by which a return's line names a line of that, and the fields
+# by which the invoice's own line is tied to that or to its order.
 _BILLS = {
-    "Sales Invoice": ("Delivery Note", ("dn_detail", "so_detail")),
-    "Purchase Invoice": ("Purchase Receipt", ("pr_detail", "po_detail")),
+    "Sales Invoice": ("Delivery Note", "dn_detail", ("dn_detail", "so_detail")),
+    "Purchase Invoice": ("Purchase Receipt", "purchase_receipt_item", ("pr_detail", "po_detail")),
 }
 
 
@@ -81,14 +82,18 @@ def unbilled_goods(made: Prepared) -> Iterator[Caution]:
     doc, party = made.doc, party_of(made.doc)
     if doc.doctype not in _BILLS or not party or doc.is_return or doc.update_stock:
         return
-    doctype, ties = _BILLS[doc.doctype]
+    doctype, returns, ties = _BILLS[doc.doctype]
     if not (items := {row.item_code for row in doc.items if row.item_code and not any(map(row.get, ties))}):
         return
+    returned = (
+        f"select coalesce(sum(back.amount), 0) from {sql.table_name(f'{doctype} Item')} back"
+        f" where back.docstatus = 1 and back.{returns} = {{items.name}}"
+    )
     tests = (
         *naming(doctype, party),
         *equal(company=doc.company, docstatus=1, is_return=0),
         "{per_billed} < 100 and {status} <> 'Closed'",
-        "{items.billed_amt} < round({items.amount} - {items.returned_qty} * {items.rate} / {items.conversion_factor}, 2)",
+        f"{{items.billed_amt}} < round({{items.amount}} + ({returned}), 2)",
         sql.is_in("{items.item_code}", items),
     )
     for item, other in sql.fetch(select(doctype, "{items.item_code}, {name}", *tests) + " order by 2, 1"):
