@@ -7,12 +7,14 @@ from typing import Any
 
 import frappe
 from frappe import _
+from frappe.utils import flt
 
 from erpnext_chatbot.erp import access, cells
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.drafts import Draft
 from erpnext_chatbot.erp.prepare.kind import Prepared
+from erpnext_chatbot.erp.prepare.kinds.payments import in_open_form
 from erpnext_chatbot.erp.prepare.plan import Plan, Values, is_removal
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table, plain
@@ -137,7 +139,9 @@ def as_table(draft: Draft, change: Change) -> Table:
     name = _("New {0}").format(_(draft.doctype)) if draft.is_new else draft.name
     source = Source("change", _("Change to {0}").format(name), doctypes=[draft.doctype], hints=[_HINT])
     source.basis, source.has_unlike_rows = "records", True
+    source.notes = in_open_form.warnings(change.values, draft.payment)
     source.offer = {
+        "warnings": list(source.notes),
         "plan": asdict(change),
         "doctype": draft.doctype,
         "name": draft.name,
@@ -205,7 +209,10 @@ def _by_item(doctype: str, lines: list[Values]) -> dict[str, Values]:
 def _values_held(made: Prepared) -> Values:
     """Return the plan's values by the fields in which they ended up."""
     moved = {name: to for name, to in made.moved.items() if made.doc.get(name) != made.doc.get(to)}
-    return {moved.get(name, name): value for name, value in made.plan.values.items()}
+    held = {moved.get(name, name): value for name, value in made.plan.values.items()}
+    # The form does not work one amount of a payment out again from that in the other currency.
+    amounts = in_open_form.AMOUNTS if in_open_form.converts(made.doc) else ()
+    return held | {name: str(flt(made.doc.get(name), made.doc.precision(name))) for name in amounts}
 
 
 def _lines_held(made: Prepared) -> dict[str, Values]:

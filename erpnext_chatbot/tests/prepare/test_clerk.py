@@ -83,14 +83,14 @@ class TestWhatACardSays(ClerkCase):
         self.assertEqual(rates, [row.rate for row in delivery.items])
 
     def test_a_field_that_is_hidden_on_the_source_is_not_on_the_card(self):
-        self.addCleanup(frappe.clear_cache, doctype="Delivery Note")
         for doctype, name in (("Delivery Note Item", "rate"), ("Delivery Note", "grand_total")):
+            self.addCleanup(frappe.clear_cache, doctype=doctype)
             self.store(
                 "DocField",
                 frappe.db.get_value("DocField", {"parent": doctype, "fieldname": name}),
                 permlevel=7,
             )
-        frappe.clear_cache(doctype="Delivery Note")
+            frappe.clear_cache(doctype=doctype)
         card = self.made(INVOICE, source=self.delivery().name)
         shown = {*cells(card), *cells(card["source"]["prepared"]["totals"])}
         self.assertEqual(shown & {"qty", "rate", "total", "grand_total"}, {"qty", "total"})
@@ -187,10 +187,20 @@ class TestWhatAFormIsGiven(ClerkCase):
             )
             self.assertIn(words, json.loads(outcome.for_model)["error"])
 
-    def test_a_follow_up_to_a_payment_keeps_its_amount_on_its_side(self):
+    def test_a_follow_up_to_a_payment_enters_its_amount_in_both_currencies(self):
         first = self.made(PAYMENT, party=CAFE, company=TRADING, values=values(amount=100, currency="USD"))
         entries = self.difference(PAYMENT, first, values=values(amount=200))
-        self.assertEqual(entered(entries["values"]), {"received_amount": "200"})
+        typed = {name: float(text) for name, text in entered(entries["values"]).items()}
+        in_euros = float(cells(first["source"]["prepared"]["totals"])["paid_amount"])
+        self.assertEqual(typed.pop("received_amount"), 200)
+        self.assertAlmostEqual(typed.pop("paid_amount"), 2 * in_euros, delta=0.011)
+        self.assertEqual(typed, {})
+
+    def test_a_change_to_one_of_a_payments_two_currencies_warns_of_the_other(self):
+        asked = {"source": "open form", "values": values(amount=70, currency="USD")}
+        for currency, count in (("CNY", 1), ("USD", 0)):
+            card = self.made(PAYMENT, page=payment_form("Pay", "USD", currency), **asked)
+            self.assertEqual(len(card["source"]["offer"]["warnings"]), count)
 
     def test_a_follow_up_to_a_payments_lines_needs_a_new_form(self):
         names = self.open_invoices()
