@@ -89,6 +89,8 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
         form, doctype="Payment Reminder", party=customer, values=[{"field": "opening", "value": opening}]
     )
     expect(card).to_contain_text(opening)
+    expect(form.page.locator(".chatbot-answer-actions")).to_be_visible()
+    expect(form.page.locator(".chatbot-pin-button")).to_have_count(0)
     card.get_by_role("button", name="Open email").click()
     editor = form.page.locator(".modal.show .ql-editor[contenteditable]")
     expect(editor).to_contain_text(opening)

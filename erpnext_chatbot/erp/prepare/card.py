@@ -55,11 +55,14 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     party = _party_fields(fields, head)
     heading = _without(closed, _heading(made, kind, fields, head, party))
     lines = _without(closed_on_lines, _lines(made, kind, fields, head))
-    totals = _without(closed, _read([doc], fields, _total_fields(kind, head), head, kept=kind.totals[-1:]))
+    # A discount or included tax parts the net total from the lines' sum. Only then are both shown.
+    is_repeated = "total" in kind.totals and doc.get("total") == doc.get("net_total")
+    amounts = [name for name in kind.totals if not (is_repeated and name == "net_total")]
+    totals = _without(closed, _read([doc], fields, amounts, head, kept=kind.totals[-1:]))
     taxes = {} if "taxes" in closed else _taxes(doc, fields, head)
     parts = {"heading": heading, "taxes": taxes, "totals": totals}
     table = _table(lines or heading, source)
-    source.notes = [*made.notes, *_about_totals(kind, head)]
+    source.notes = [*made.notes, *_about_totals(head)]
     source.prepared = {name: cards.packed(_table(part, source)) for name, part in parts.items()} | {
         "party": party,
         "has_lines": bool(lines),
@@ -96,22 +99,9 @@ def _without(names: set[str], found: Cells) -> Cells:
     }
 
 
-def _total_fields(kind: Kind, head: dict[str, Any]) -> list[str]:
-    """Return the kind's totals, with the net total after a discount, to which the taxes are added."""
-    names = list(kind.totals)
-    if "discount_amount" in names and head.get("discount_amount"):
-        names.insert(names.index("discount_amount") + 1, "net_total")
-    return names
-
-
-def _about_totals(kind: Kind, head: dict[str, Any]) -> Iterator[str]:
-    is_discounted = "discount_amount" in kind.totals and head.get("discount_amount")
-    if (
-        is_discounted
-        and head.get("apply_discount_on") == "Grand Total"
-        and head.get("total_taxes_and_charges")
-    ):
-        yield _("The discount is on the grand total, so a part of it comes off the taxes.")
+def _about_totals(head: dict[str, Any]) -> Iterator[str]:
+    if head.get("discount_amount") and head.get("apply_discount_on") == "Grand Total":
+        yield _("The discount is on the grand total, so a part of it lowers the tax.")
     if head.get("rounding_adjustment") and head.get("rounded_total") and head.get("currency"):
         yield _("ERPNext rounds the total to {0}.").format(money(head["rounded_total"], head["currency"]))
 

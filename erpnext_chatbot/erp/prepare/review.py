@@ -16,7 +16,8 @@ def review(made: Prepared, kind: Kind) -> None:
     """Add the warnings and the missing fields. A note names what the user's rights did not let be checked."""
     _add(made, overrides.overridden(made, kind))
     checks: list[tuple[str, Callable[[Prepared], Iterable[Caution]]]] = [
-        (_("the dates"), slips.early_dates),
+        (_("the date"), overrides.backdated),
+        (_("the date"), slips.early_dates),
         (_("the total"), slips.negative_total),
         (_("the units"), slips.split_units),
         (_("the party's status"), parties.disabled_or_frozen),

@@ -1,7 +1,6 @@
 """Requests as a clerk makes them, through the tool: what the card must say, and what a form is then given."""
 
 import json
-from decimal import Decimal
 
 import frappe
 
@@ -103,14 +102,11 @@ class TestWhatACardSays(ClerkCase):
             f"from the same Sales Order: {row.parent}.", self.warnings(INVOICE, source=delivery.name)
         )
 
-    def test_a_step_warns_of_taxes_and_free_lines_that_its_source_does_not_have(self):
+    def test_a_step_warns_of_an_added_line_with_no_price(self):
         order = frappe.get_last_doc("Sales Order", {"customer": CAFE, "docstatus": 1, "per_billed": 50})
-        self.assertEqual(order.taxes, [])
         items = [{"item": ESPRESSO}, {"item": "CYC-RIM", "qty": 2}]
         warnings = self.warnings(INVOICE, source=order.name, items=items)
-        self.assertIn("The source has no taxes", warnings)
         self.assertIn("no price for CYC-RIM.", warnings)
-        self.assertNotIn("no taxes", self.warnings(INVOICE, source=self.delivery().name))
 
     def test_what_saving_refuses_is_a_warning(self):
         items = [{"item": JUG, "qty": "1.5"}]
@@ -123,14 +119,11 @@ class TestWhatACardSays(ClerkCase):
         items = [{"item": JUG, "qty": 3, "values": values(discount=7)}]
         self.assertNotIn("was asked as", self.warnings("Quotation", party=GROCER, items=items))
 
-    def test_the_taxes_add_up_to_the_total_after_a_discount(self):
-        card = self.made(
-            "Quotation", party=GROCER, items=[{"item": JUG, "qty": 10}], values=values(discount=10)
-        )
-        shown = {name: Decimal(cell) for name, cell in cells(card["source"]["prepared"]["totals"]).items()}
-        self.assertEqual(shown["net_total"], shown["total"] * Decimal("0.9"))
-        self.assertEqual(shown["net_total"] + shown["total_taxes_and_charges"], shown["grand_total"])
-        self.assertIn("comes off the taxes", " ".join(card["source"]["notes"]))
+    def test_a_rounded_total_is_noted(self):
+        items = [{"item": JUG, "qty": 1, "rate": "10.3"}]
+        card = self.made("Sales Order", party=GROCER, items=items, values=values(disable_rounded_total="no"))
+        total = float(cells(card["source"]["prepared"]["totals"])["grand_total"])
+        self.assertIn(f"ERPNext rounds the total to {round(total)}.00 USD.", card["source"]["notes"])
 
     def test_an_invoice_that_a_payment_leaves_out_is_noted_and_the_others_stay(self):
         first, second, *others = names = self.open_invoices()

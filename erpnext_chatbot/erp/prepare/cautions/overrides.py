@@ -6,10 +6,11 @@ from typing import Any
 
 from frappe import _
 from frappe.model import numeric_fieldtypes
-from frappe.utils import flt, get_datetime, get_time, getdate
+from frappe.utils import flt, formatdate, get_datetime, get_time, getdate
 
-from erpnext_chatbot.erp import cells
-from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure
+from erpnext_chatbot.erp import asker, cells
+from erpnext_chatbot.erp.forms.unsaved import date_field
+from erpnext_chatbot.erp.prepare.cautions.reading import Caution, figure, require_shown
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
 from erpnext_chatbot.erp.prepare.plan import Values, is_removal
 from erpnext_chatbot.tables.spelling import is_same_name
@@ -34,6 +35,15 @@ def overridden(made: Prepared, kind: Kind) -> Iterator[Caution]:
         # A payment says itself why one of its sources gets nothing.
         elif key not in made.plan.sources and not all(map(is_removal, asked)):
             yield Caution(_("{0} was asked for, but is on no line.").format(key))
+
+
+def backdated(made: Prepared) -> Iterator[Caution]:
+    name = date_field(made.doc.doctype)
+    if name not in made.plan.values and (day := made.doc.get(name)) and getdate(day) < asker.today():
+        require_shown(made.doc, [name])
+        yield Caution(
+            _("No date was asked for, and ERPNext dates it {0}, in the past.").format(formatdate(day))
+        )
 
 
 def _paired(made: Prepared, kind: Kind) -> Iterator[tuple[str, list[Values], list[Any]]]:
