@@ -120,6 +120,7 @@ class TestWhatACardSays(ClerkCase):
         self.assertNotIn("was asked as", self.warnings("Quotation", party=GROCER, items=items))
 
     def test_a_rounded_total_is_noted(self):
+        self.store("Currency", "USD", smallest_currency_fraction_value=0)
         items = [{"item": JUG, "qty": 1, "rate": "10.3"}]
         card = self.made("Sales Order", party=GROCER, items=items, values=values(disable_rounded_total="no"))
         total = float(cells(card["source"]["prepared"]["totals"])["grand_total"])
