@@ -100,6 +100,7 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
         customer,
     )
     expect(editor.locator("tr").last).to_have_text(f"TotalEUR {owed:,.2f}")
+    form.page.wait_for_function("() => window.cur_dialog")
     typed = form.page.evaluate("cur_dialog.get_values(true)")
     assert typed["recipients"].strip(", ") == "office@etoile.example"
     assert typed["subject"] == "Payment reminder from Meridian Trading"
