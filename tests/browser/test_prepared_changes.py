@@ -89,6 +89,8 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
         form, doctype="Payment Reminder", party=customer, values=[{"field": "opening", "value": opening}]
     )
     expect(card).to_contain_text(opening)
+    expect(form.page.locator(".chatbot-answer-actions")).to_be_visible()
+    expect(form.page.locator(".chatbot-pin-button")).to_have_count(0)
     card.get_by_role("button", name="Open email").click()
     editor = form.page.locator(".modal.show .ql-editor[contenteditable]")
     expect(editor).to_contain_text(opening)
@@ -98,6 +100,7 @@ def test_a_reminder_opens_unsent_in_the_composer(form_of, site):
         customer,
     )
     expect(editor.locator("tr").last).to_have_text(f"TotalEUR {owed:,.2f}")
+    form.page.wait_for_function("() => window.cur_dialog")
     typed = form.page.evaluate("cur_dialog.get_values(true)")
     assert typed["recipients"].strip(", ") == "office@etoile.example"
     assert typed["subject"] == "Payment reminder from Meridian Trading"

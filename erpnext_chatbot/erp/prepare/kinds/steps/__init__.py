@@ -12,6 +12,7 @@ from erpnext_chatbot.erp.prepare.kinds.steps import entering, repeats
 from erpnext_chatbot.erp.prepare.kinds.steps.lines import choose_lines, keep_rows
 from erpnext_chatbot.erp.prepare.kinds.steps.mappers import MAPPERS, Mapper
 from erpnext_chatbot.erp.prepare.kinds.steps.sources import checked_sources, nothing_left
+from erpnext_chatbot.erp.prepare.kinds.trade import unpriced
 from erpnext_chatbot.erp.prepare.new_form import words_for
 from erpnext_chatbot.erp.prepare.plan import Plan
 
@@ -30,6 +31,9 @@ def _make(mapper: Mapper, plan: Plan) -> Prepared:
     entering.enter_plan(made, choice)
     repeats.warn_of_drafts(made, mapper)
     _remark(made, mapper, sources)
+    if made.doc.meta.has_field("grand_total"):
+        agreed = {row.item_code for each in sources if each.meta.has_field("taxes") for row in each.items}
+        made.warnings += unpriced(plan, [row for row in made.doc.items if row.item_code not in agreed])
     return made
 
 
