@@ -8,7 +8,7 @@ from erpnext_chatbot.erp.versions import DESK
 from erpnext_chatbot.tests.loopback import Call, Say
 
 # These differ between any two documents.
-OWN = {"name", "creation", "modified", "parent", "posting_time"}
+OWN = {"name", "creation", "modified", "parent", "posting_time", "transaction_time"}
 # A form's scripts call the server, and start further calls from timers.
 _SETTLE = """async () => {
     for (let quiet = 0; quiet < 4; quiet = frappe.request.ajax_count || $.active ? 0 : quiet + 1) {
@@ -128,14 +128,28 @@ class Form:
             assert reply.ok, reply.text
 
 
-def differences(by_hand, from_chat, path=""):
+def differences(by_hand, from_chat):
     """Return each field that differs, with both values. A blank equals a zero, as it does in a form."""
+    return _differences(_with_rows_by_place(by_hand), _with_rows_by_place(from_chat))
+
+
+def _with_rows_by_place(doc):
+    """Put a row's place for its random name wherever another row names it, as version 16's tax details do."""
+    tables = {field: rows for field, rows in doc.items() if isinstance(rows, list)}
+    places = {row["name"]: f"{field}[{at}]" for field, rows in tables.items() for at, row in enumerate(rows)}
+    return doc | {
+        field: [{name: places.get(value, value) for name, value in row.items()} for row in rows]
+        for field, rows in tables.items()
+    }
+
+
+def _differences(by_hand, from_chat, path=""):
     found = {}
     for field in (by_hand.keys() | from_chat.keys()) - OWN:
         one, other = by_hand.get(field) or None, from_chat.get(field) or None
         if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
             for at, rows in enumerate(zip(one, other, strict=True)):
-                found |= differences(*rows, f"{path}{field}[{at}].")
+                found |= _differences(*rows, f"{path}{field}[{at}].")
         elif one != other:
             found[f"{path}{field}"] = (one, other)
     return found
