@@ -30,7 +30,9 @@ class TestLookups(FormsCase):
         with patch.object(lookups, "shared", nullcontext):
             usual, usual_count = self.counted(plan)
         doc, count = self.counted(plan)
-        self.assertEqual(doc.as_dict(), usual.as_dict())
+        # An order on version 16 holds the moment at which it was started.
+        untimed = {"transaction_time": None}
+        self.assertEqual(doc.as_dict() | untimed, usual.as_dict() | untimed)
         self.assertLess(count, usual_count)
         return doc
 

@@ -13,7 +13,7 @@ from erpnext_chatbot.erp.prepare.kinds.steps.mappers import MAPPERS
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.prepare.step_case import StepCase, line, quantities
 
-OWN = {"name", "parent", "creation", "modified", "posting_time"}
+OWN = {"name", "parent", "creation", "modified", "posting_time", "transaction_time"}
 # The form fills these as it opens, so a mapper leaves them out.
 FILLED_BY_FORM = {"Quotation": {"valid_till"}}
 
@@ -30,9 +30,12 @@ def stored(doc, path=""):
 
 def saved(doc):
     frappe.db.savepoint("before_saving")
-    found = stored(frappe.get_doc(doc.doctype, doc.insert().name))
+    doc = frappe.get_doc(doc.doctype, doc.insert().name)
     frappe.db.rollback(save_point="before_saving")
-    return {name: value for name, value in found.items() if name not in FILLED_BY_FORM.get(doc.doctype, ())}
+    # Version 16's tax details name other rows, whose names are random. Their places are compared instead.
+    places = {row.name: f"{row.parentfield}[{row.idx}]" for row in doc.get_all_children()}
+    filled = FILLED_BY_FORM.get(doc.doctype, ())
+    return {name: places.get(value, value) for name, value in stored(doc).items() if name not in filled}
 
 
 class TestSteps(StepCase):
