@@ -69,6 +69,9 @@ def test_a_controller_mends_a_draft_and_sees_its_check_pass(site, worker, visit,
 
         page.go_back()
         page.set_viewport_size({"width": 390, "height": 844})
+        # Version 16's sidebar starts shut on a phone, but covers a window that is narrowed.
+        expect(chat.button("Check again")).to_be_visible()
+        page.evaluate("() => frappe.app.sidebar?.close()")
         chat.button("Check again").click()
         expect(chat.answers).to_have_count(2)
         expect(line).to_have_attribute("data-outcome", "passed")
