@@ -43,6 +43,9 @@ class TestStockLevels(PostingCase):
 
     def oversell(self):
         frappe.db.set_value("Item", HELMET.code, "allow_negative_stock", 1)
+        # ERPNext keeps this setting for as long as the connection lasts.
+        frappe.db.value_cache.clear()
+        self.addCleanup(frappe.db.value_cache.clear)
         self.count(self.yesterday, 2, 60)
         enter(self.yesterday, "Delivery Note", TOURS, [sold(HELMET, 5, warehouse=SHELF)])
 
