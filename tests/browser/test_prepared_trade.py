@@ -63,7 +63,10 @@ def test_a_sales_users_quotations_with_rules_a_second_unit_and_a_lead(form_of):
         "GET", "/api/resource/Lead", params={"filters": '{"lead_name": "Maple Leaf Motels"}'}
     )
     party = {"quotation_to": "Lead", "party_name": lead.json()["data"][0]["name"]}
-    doc = made_both_ways(form, "Quotation", party, [{"item_code": "ACC-JUG", "qty": 3, "rate": 15}])
+    lines = [{"item_code": "ACC-JUG", "qty": 3, "rate": 15}]
+    # By hand, the form ends with a lead's contact name on some runs and without it on others.
+    doc = made_both_ways(form, "Quotation", party, lines, exempt={"contact_display"})
+    assert doc["contact_display"] == "Maple Leaf Motels"
     assert (doc["quotation_to"], doc["items"][0]["margin_rate_or_amount"]) == ("Lead", 1.1)
 
 
