@@ -10,6 +10,19 @@ ColumnType = Literal["text", "integer", "decimal", "money", "date", "datetime", 
 # How far a result's figures are known to mean what they seem to: they tie to the ledger, they come from
 # catalogued fields of records, or nobody has checked. The strongest comes first.
 Basis = Literal["ledger", "records", "unchecked"]
+SourceKind = Literal[
+    "query",
+    "document",
+    "report",
+    "measure",
+    "analysis",
+    "search",
+    "sql",
+    "check",
+    "prepared",
+    "change",
+    "reminder",
+]
 DECIMALS = ("money", "decimal")
 NUMBERS = (*DECIMALS, "integer")
 
@@ -32,19 +45,7 @@ class Column:
 class Source:
     """A description of where the rows came from, written by code and never by the model."""
 
-    kind: Literal[
-        "query",
-        "document",
-        "report",
-        "measure",
-        "analysis",
-        "search",
-        "sql",
-        "check",
-        "prepared",
-        "change",
-        "reminder",
-    ]
+    kind: SourceKind
     name: str
     company: str | None = None
     filters: list[str] = field(default_factory=list)

@@ -4,26 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from erpnext_chatbot.agent.figures.origin import CHANGE, Kind, Origin
+from erpnext_chatbot.tables.table import SourceKind
 
 NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)
 
-_SOURCE_KINDS = (
-    "query",
-    "document",
-    "report",
-    "measure",
-    "analysis",
-    "search",
-    "sql",
-    "doctype",
-    "check",
-    "prepared",
-    "change",
-    "reminder",
-)
+_SOURCE_KINDS = (*get_args(SourceKind), "doctype")
 # These keys hold layout, or only repeat the request.
 _SKIPPED = {"result", "columns", "error", "found", "level", "row_type", "idx", "docstatus", "unsaved"}
 _KINDS: dict[str, Kind] = {
