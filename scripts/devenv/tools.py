@@ -39,6 +39,8 @@ def prepare_environment() -> None:
             "OPENAI_API_KEY",
         ):
             del os.environ[name]
+    # Where CI is set, Frappe's workers act as in a test: they mark emails as sent, and send none.
+    os.environ.pop("CI", None)
     os.environ["PATH"] += f":/usr/sbin:/snap/bin:{NODE_TOOLS}/node_modules/.bin"
     os.environ.setdefault("UV_SYSTEM_CERTS", "1")
 
