@@ -3,7 +3,7 @@ import frappe
 
 from erpnext_chatbot import navigation
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.store import privacy, result_files
+from erpnext_chatbot.store import chat_files, privacy, result_files
 from erpnext_chatbot.store.chat_users import ROLE
 from erpnext_chatbot.turns import model_choice
 
@@ -32,3 +32,4 @@ def remove_leftovers() -> None:
     frappe.defaults.clear_default(model_choice.USER_DEFAULT)
     frappe.db.commit()
     result_files.remove_all()
+    chat_files.remove_all()

@@ -23,6 +23,14 @@ class ResultNotAllowed(Refused, frappe.PermissionError):
     http_status_code = 403
 
 
+class FileNotFound(Refused, frappe.DoesNotExistError):
+    http_status_code = 404
+
+
+class FileTooLarge(Refused):
+    pass
+
+
 class ExportNotAllowed(Refused, frappe.PermissionError):
     http_status_code = 403
 

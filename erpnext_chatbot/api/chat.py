@@ -10,6 +10,7 @@ from erpnext_chatbot import masks
 from erpnext_chatbot.api.admission import request
 from erpnext_chatbot.chats import chat_list, feedback, party_chats, shown_messages
 from erpnext_chatbot.erp.access.party import locked_to
+from erpnext_chatbot.files import uploads
 from erpnext_chatbot.refusals import InvalidInput
 from erpnext_chatbot.results import downloads, result_pages
 from erpnext_chatbot.store import sessions, texts
@@ -42,6 +43,7 @@ def send_message(
     message: str | None = None,
     request_id: str | None = None,
     context: dict[str, Any] | str | None = None,
+    files: list[str] | str | None = None,
 ) -> dict[str, int]:
     """Store a question from the chat's owner, queue its answer, and return the question's `seq`."""
     with request("writes", "send_message", session_id):
@@ -50,6 +52,7 @@ def send_message(
         context = texts.checked_context(context)
         model_choice.check((context or {}).get("model"))
         context = context and page_notes.admitted(session, context)
+        context = uploads.with_files(session, context, texts.checked_list(files, "files"))
         return {"seq": lifecycle.ask(session.name, message or "", request_id, dispatch.enqueue, context)}
 
 

@@ -14,6 +14,7 @@ from erpnext_chatbot.results import shown_results
 from erpnext_chatbot.store.sessions import Session
 from erpnext_chatbot.tables.text import as_markdown
 from erpnext_chatbot.tools import registry
+from erpnext_chatbot.turns import file_answers
 
 FOLLOW_UPS_SHOWN = 3
 MANY_ROWS = 10
@@ -50,8 +51,16 @@ def follow_ups(calls: list[dict[str, Any]]) -> list[str]:
     return questions[:FOLLOW_UPS_SHOWN]
 
 
+def _choices(results: list[dict[str, Any]]) -> list[str]:
+    """Return the calls that the results offer, less those that the answer has made."""
+    has_card = any(result["source"]["kind"] == "prepared" for result in results)
+    offered = file_answers.choices_of(results)
+    return [choice["text"] for choice in offered if not (has_card and choice.get("is_made_at_once"))]
+
+
 def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
     figures = json.loads(row.figures or "[]")
+    results = json.loads(row.results)
     calls = json.loads(row.pop("tool_calls") or "[]")
     # The reason for a missing answer is plain text, and may quote the user's SQL or a record.
     markdown = row.text if row.status == "done" else as_markdown(row.text)
@@ -61,12 +70,12 @@ def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
         "html": rendering.html(markdown, figures) if row.role == "assistant" else None,
         "unverified": json.loads(row.unverified),
         "figures": figures,
-        "results": list(map(shown_results.for_reader, json.loads(row.results))),
+        "results": list(map(shown_results.for_reader, results)),
         "context": json.loads(row.context or "null"),
         "usage": json.loads(row.usage or "null"),
         "terms": json.loads(row.terms or "[]"),
         "rating": row.rating or None,
-        "follow_ups": follow_ups(calls) if is_last else [],
+        "follow_ups": (_choices(results) or follow_ups(calls)) if is_last else [],
         "links": help_links.of(calls),
         "offers": [{"result": offer.result, **asdict(offer.terms)} for offer in offers],
         "created": str(row.created),

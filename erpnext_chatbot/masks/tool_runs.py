@@ -1,6 +1,6 @@
 """Runs a tool under a chat's masks, so that its SQL cannot hand on a part of a hidden identifier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,10 +13,12 @@ from erpnext_chatbot.masks.chat import Masks
 from erpnext_chatbot.tables.masking import sql_masks
 from erpnext_chatbot.tables.masking.aliases import ALIAS
 from erpnext_chatbot.tables.masking.mask import Mask
+from erpnext_chatbot.tables.reading.brought import BroughtFile
+from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 from erpnext_chatbot.tools import registry
-from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput
+from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput, file_of
 
 # Each cell of a batch is searched for every identifier in that batch.
 _BATCH = 200
@@ -41,6 +43,9 @@ class _ForProvider:
         if table.source.has_unmasked_parts:
             raise ToolError(f"{handle} was computed with identifiers in view. Make its call again to use it.")
         return table
+
+    def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
+        return file_of(self.results, handle, read_as)
 
     def plan_of(self, handle: str) -> Plan | None:
         return self.results.plan_of(handle) if isinstance(self.results, Cards) else None

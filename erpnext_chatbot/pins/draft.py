@@ -70,6 +70,8 @@ def of_answer(session_id: str, seq: int) -> Draft:
     pinnable = {name for name, tool in registry.offered().items() if tool.can_be_pinned}
     unfit = _results_with_model_numbers(earlier)
     unfit |= {handle for handle, record in records.items() if record.tool not in pinnable}
+    # A file is private to its chat, and is deleted with it.
+    unfit |= {handle for handle, record in records.items() if record.source["kind"] == "file"}
     sound = {
         handle: record for handle, record in records.items() if not unfit & _with_inputs({handle}, records)
     }

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from typing import Any
@@ -16,9 +17,12 @@ from erpnext_chatbot import masks
 from erpnext_chatbot.erp.access import fields_of, party, standing
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.files import reading
 from erpnext_chatbot.masks import tool_runs
 from erpnext_chatbot.store import audit, result_files, rows, sessions
 from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables.reading.brought import BroughtFile
+from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.tools import registry
@@ -41,6 +45,9 @@ class ChatResults:
 
     def open(self, handle: str) -> SavedTable:
         return open_result(self.session_id, handle)
+
+    def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
+        return reading.read(self.session_id, handle, read_as)
 
     def plan_of(self, handle: str) -> Plan | None:
         try:
@@ -202,5 +209,9 @@ def _fresh(record: Any, mask: masks.Masks) -> Table | None:
 
 def basis_words(basis: str) -> str:
     """Say how far a result's figures are known to mean what they seem to."""
-    words = {"ledger": _("Tied to the ledger"), "records": _("Taken from records, not tied to the ledger")}
+    words = {
+        "ledger": _("Tied to the ledger"),
+        "records": _("Taken from records, not tied to the ledger"),
+        "file": _("Read from a file, not checked against the books"),
+    }
     return str(words.get(basis) or _("Meaning not checked, so read the source and its notes"))

@@ -139,6 +139,14 @@ def result_expiry_hours() -> float:
     return read("chatbot_result_expiry_hours")
 
 
+def max_file_bytes() -> int:
+    return int(read("chatbot_max_file_mb") * 2**20)
+
+
+def user_files_bytes() -> int:
+    return int(read("chatbot_user_files_mb") * 2**20)
+
+
 def results_disk_bytes() -> int:
     return int(read("chatbot_results_disk_mb") * 2**20)
 

@@ -72,6 +72,13 @@ _ROWS = (
         _("Address space of the sandbox's process. Its data gets three fifths"),
     ),
     Setting("chatbot_results_disk_mb", "number", 2048, _("Disk for all of the site's saved results")),
+    Setting(
+        "chatbot_max_file_mb",
+        "number",
+        100,
+        _("Size of a file that a user brings. In the browser, Frappe's max_file_size applies too"),
+    ),
+    Setting("chatbot_user_files_mb", "number", 2048, _("Disk for the files in all of one user's chats")),
     Setting("chatbot_denied_doctypes", "names", None, _("List of DocTypes that no tool reads, for any user")),
     Setting(
         "chatbot_denied_fields",

@@ -12,6 +12,7 @@ from erpnext_chatbot.store import rows
 
 Event = Literal[
     "Question",
+    "File",
     "Tool Call",
     "Model Call",
     "Model Test",

@@ -51,6 +51,10 @@ def context_of(session_id: str, seq: int) -> dict[str, Any]:
     return json.loads(_field("context", session_id, seq) or "{}")
 
 
+def results_of(session_id: str, seq: int) -> list[dict[str, Any]]:
+    return json.loads(_field("results", session_id, seq) or "[]")
+
+
 def recent(session_id: str, seq: int) -> list[Any]:
     """Return the messages before a question that the model still sees, oldest first."""
     # Every question has exactly one answer, so an even number of messages is whole turns.

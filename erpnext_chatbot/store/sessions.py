@@ -13,8 +13,8 @@ from frappe.utils import now_datetime
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp.access.party import Party
-from erpnext_chatbot.refusals import ChatNotFound
-from erpnext_chatbot.store import audit, result_files, rows, texts
+from erpnext_chatbot.refusals import ChatExpired, ChatNotFound
+from erpnext_chatbot.store import audit, chat_files, result_files, rows, texts
 
 # Only a Chat is in its user's list. The others exist because results are saved and audited by chat.
 Kind = Literal["Chat", "Console", "Email"]
@@ -121,6 +121,11 @@ def owned(session_id: str) -> Session:
     return session
 
 
+def require_active(session: Session) -> None:
+    if session.status == "Expired":
+        raise ChatExpired(_("This chat has expired. You can still read it; start a new one to ask more."))
+
+
 def not_found() -> ChatNotFound:
     return ChatNotFound(_("This chat does not exist. Start a new one."))
 
@@ -152,6 +157,7 @@ def erase(session_ids: list[str]) -> None:
     frappe.db.delete(rows.MESSAGE, {"session": ("in", session_ids)})
     frappe.db.delete(rows.RESULT, {"session": ("in", session_ids)})
     result_files.remove(session_ids)
+    chat_files.remove(session_ids)
 
 
 def _idle_limit(has_lock: bool) -> timedelta:

@@ -14,12 +14,12 @@ MAX_SEARCH = 140
 MAX_CONTEXT = 8000
 
 
-def check_question(text: str) -> None:
+def check_question(text: str, has_files: bool = False) -> None:
     if len(text) > (limit := settings.max_message_characters()):
         raise MessageTooLong(
             _("The message has {0} characters and the limit is {1}. Shorten it.").format(len(text), limit)
         )
-    if _is_blank(text):
+    if _is_blank(text) and not has_files:
         raise EmptyMessage(_("The message is empty. Type a question."))
     check_unicode(text)
 
@@ -40,6 +40,17 @@ def checked_context(context: dict[str, Any] | str | None) -> dict[str, Any] | No
         parsed = None
     if not isinstance(parsed, dict):
         raise InvalidInput(_("context must be a JSON object of at most {0} characters.").format(MAX_CONTEXT))
+    return parsed
+
+
+def checked_list(given: list[str] | str | None, name: str) -> list[str]:
+    """Return a list that may have come as JSON, as it does in a form."""
+    try:
+        parsed = json.loads(given) if given and isinstance(given, str) else given or []
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, list):
+        raise InvalidInput(_("{0} must be a JSON list.").format(name))
     return parsed
 
 

@@ -3,13 +3,13 @@
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 Cell = str | int | Decimal | date | datetime | time | None
 ColumnType = Literal["text", "integer", "decimal", "money", "date", "datetime", "time"]
 # How far a result's figures are known to mean what they seem to: they tie to the ledger, they come from
-# catalogued fields of records, or nobody has checked. The strongest comes first.
-Basis = Literal["ledger", "records", "unchecked"]
+# catalogued fields of records, a user's file states them, or nobody has checked. The strongest comes first.
+Basis = Literal["ledger", "records", "file", "unchecked"]
 SourceKind = Literal[
     "query",
     "document",
@@ -22,9 +22,24 @@ SourceKind = Literal[
     "prepared",
     "change",
     "reminder",
+    "file",
+    "reconciliation",
 ]
 DECIMALS = ("money", "decimal")
 NUMBERS = (*DECIMALS, "integer")
+_ONLY_IF_SET = ("prepared", "offer", "summary", "question", "choices", "heading")
+# As an argument of a Choice, this stands for the handle of the result that offers it.
+THIS_RESULT = "this result"
+
+
+class Choice(TypedDict, total=False):
+    """A call that a result offers. A user who sends its text gets it made with no model."""
+
+    text: str
+    tool: str
+    arguments: dict[str, Any]
+    # True if a file that comes with no question asks for this call by itself, as an e-invoice does.
+    is_made_at_once: bool
 
 
 @dataclass(frozen=True)
@@ -79,12 +94,19 @@ class Source:
     prepared: dict[str, Any] | None = None
     # For a change to a draft or a payment reminder: what its card shows besides the rows, and such a `plan`.
     offer: dict[str, Any] | None = None
+    # What the result comes to, in plain sentences. An answer with no model leads with it.
+    summary: str | None = None
+    # What the user must settle before the result can be relied on, and the calls that it offers.
+    question: str | None = None
+    choices: list[Choice] = field(default_factory=list)
+    # For a file's table: its text above the header, such as a title and whose statement it is.
+    heading: list[str] = field(default_factory=list)
 
     def for_user(self) -> dict[str, Any]:
         left_out = (
             "hints",
             "has_unmasked_parts",
-            *(key for key in ("prepared", "offer") if not getattr(self, key)),
+            *(key for key in _ONLY_IF_SET if not getattr(self, key)),
         )
         return {key: value for key, value in asdict(self.without_plan()).items() if key not in left_out}
 

@@ -54,7 +54,7 @@ def run(name: str, arguments: dict[str, Any], results: Results | None = None) ->
         except ToolError as error:
             error.args = (dead_ends.mended_refusal(str(error)),)
             raise
-        if isinstance(output, Table) and output.source.kind not in ("document", "prepared"):
+        if isinstance(output, Table) and output.source.kind not in ("document", "prepared", "file"):
             asker.note_other_companies(output.source)
             output.source.hints = dead_ends.mended_hints(output.source.hints)
         return output

@@ -1,6 +1,7 @@
 """Defines a tool, and the schema of its arguments that a model is given."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +12,13 @@ from pydantic import Field, ValidationError
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.request import Request
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.reading.brought import BroughtFile
+from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table
 
 ToolOutput = Table | dict[str, Any]
+_FILE_HANDLE = re.compile(r"f\d{1,9}", re.ASCII)
 _SCHEMA_KEYS = ("type", "description", "enum", "required")
 
 
@@ -37,6 +41,24 @@ class Cards(Protocol):
 
     def plan_of(self, handle: str) -> Plan | None:
         """Return a prepared document's plan, or None for any other result."""
+
+
+@runtime_checkable
+class Files(Protocol):
+    """Results of a chat to which its user may have brought files."""
+
+    def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
+        """Read a file, or raise a ToolError that names the cause."""
+
+
+def is_file_handle(text: str) -> bool:
+    return bool(_FILE_HANDLE.fullmatch(text))
+
+
+def file_of(results: object, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
+    if not isinstance(results, Files):
+        raise ToolError(f"{handle} would be a file of a chat, and there is none.")
+    return results.file(handle, read_as)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from erpnext_chatbot.masks.turns import answer_for_user, for_agent
 from erpnext_chatbot.store import chat_users, rows, sessions
 from erpnext_chatbot.store.messages import Message
 from erpnext_chatbot.tools import registry
-from erpnext_chatbot.turns import dispatch, history, lifecycle, sql_blocks, terms
+from erpnext_chatbot.turns import dispatch, file_answers, history, lifecycle, sql_blocks, terms
 from erpnext_chatbot.turns.host import SiteHost
 
 # A shortcut is tried first, and may answer with no model, as a pinned question does.
@@ -60,7 +60,7 @@ def _attempt(host: SiteHost, shortcut: Shortcut) -> str | None:
     try:
         if host.is_allowed():
             host.masks = masks.of(host.session)
-            message = shortcut(host) or sql_blocks.answer(host) or host.message(_ask_agent(host))
+            message = shortcut(host) or _answer(host)
             if host.is_allowed():
                 lifecycle.finish(host.session_id, host.seq, message)
     except TurnCancelled:
@@ -74,7 +74,16 @@ def _attempt(host: SiteHost, shortcut: Shortcut) -> str | None:
     return None
 
 
-def _ask_agent(host: SiteHost) -> Answer:
+def _answer(host: SiteHost) -> Message:
+    readings = file_answers.read(host)
+    return (
+        file_answers.answer(host, readings)
+        or (None if readings else sql_blocks.answer(host))
+        or host.message(_ask_agent(host, readings))
+    )
+
+
+def _ask_agent(host: SiteHost, readings: list[file_answers.Reading]) -> Answer:
     providers = [Provider(**entry) for entry in settings.providers()]
     if not providers:
         raise TurnFailed("no_key")

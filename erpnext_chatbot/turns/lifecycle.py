@@ -11,7 +11,7 @@ from redis import RedisError
 from erpnext_chatbot import masks
 from erpnext_chatbot.agent.turn import Reason
 from erpnext_chatbot.limits import rate_limits
-from erpnext_chatbot.refusals import AnswerPending, ChatExpired
+from erpnext_chatbot.refusals import AnswerPending
 from erpnext_chatbot.store import audit, messages, rows, sessions, texts
 from erpnext_chatbot.store.messages import Message
 from erpnext_chatbot.store.sessions import Session
@@ -28,7 +28,7 @@ def ask(
     context: dict[str, Any] | None = None,
 ) -> int:
     """Store the question and `start` its turn, unless it is a repeat. Return the question's seq."""
-    texts.check_question(text)
+    texts.check_question(text, has_files=bool(_files(context)))
     request_hash = sha256(request_id.encode(errors="replace")).hexdigest() if request_id else None
     with sessions.locked(session_id) as session:
         if not session:
@@ -36,7 +36,7 @@ def ask(
         mask = masks.of(session)
         context = masks.hidden_context(mask, context)
         question = Message("user", mask.for_user(text), request_hash=request_hash, context=context)
-        if seq := _repeated(session, question.text, request_hash):
+        if seq := _repeated(session, question):
             return seq
         _require_open(session)
         try:
@@ -68,17 +68,23 @@ def delete_chat(session_id: str) -> None:
         sessions.erase([session_id])
 
 
-def _repeated(session: Session, text: str, request_hash: str | None) -> int | None:
-    if request_hash and (seq := messages.seq_of_request(session.name, request_hash)):
+def _repeated(session: Session, question: Message) -> int | None:
+    if question.request_hash and (seq := messages.seq_of_request(session.name, question.request_hash)):
         return seq
-    if session.pending_seq and messages.text_of(session.name, session.pending_seq).strip() == text.strip():
-        return session.pending_seq
-    return None
+    is_pending = (
+        (seq := session.pending_seq)
+        and messages.text_of(session.name, seq).strip() == question.text.strip()
+        and _files(messages.context_of(session.name, seq)) == _files(question.context)
+    )
+    return seq if is_pending else None
+
+
+def _files(context: dict[str, Any] | None) -> list[dict[str, Any]]:
+    return (context or {}).get("files", [])
 
 
 def _require_open(session: Session) -> None:
-    if session.status == "Expired":
-        raise ChatExpired(_("This chat has expired. You can still read it; start a new one to ask more."))
+    sessions.require_active(session)
     if session.pending_seq:
         raise AnswerPending(_("Your last question is still being answered. Wait for it, or stop it first."))
 
@@ -90,17 +96,21 @@ def _open(session: Session, question: Message, typed: str) -> int:
         session.name,
         pending_seq=session.pending_seq,
         queued_at=session.queued_at,
-        **_title(session, question.text),
+        **_title(session, question),
     )
     audit.record("Question", "Success", session=session.name, seq=session.pending_seq, arguments=typed)
     return session.pending_seq
 
 
-def _title(session: Session, question: str) -> dict[str, Any]:
+def _title(session: Session, question: Message) -> dict[str, Any]:
     if session.title and not session.title_is_provisional:
         return {}
-    title = titles.of(question)
-    return {"title": title or texts.one_line(question, titles.WIDTH), "title_is_provisional": int(not title)}
+    names = ", ".join(file["name"] for file in _files(question.context))
+    title = titles.of(question.text) or texts.one_line(names, titles.WIDTH)
+    return {
+        "title": title or texts.one_line(question.text, titles.WIDTH),
+        "title_is_provisional": int(not title),
+    }
 
 
 def _close(session: Session, answer: Message, detail: str | None) -> None:

@@ -6,7 +6,8 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.tables.analysis.sandbox import Limits, run_select
+from erpnext_chatbot.tables.analysis.sandbox import run_select
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.saved import Stream
 from erpnext_chatbot.tables.sql import collation
 from erpnext_chatbot.tables.sql.plan import Field

@@ -7,8 +7,8 @@ from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.analysis.analyse import analyse
 from erpnext_chatbot.tables.analysis.cautions import cautions
 from erpnext_chatbot.tables.analysis.lineage import Lineage
-from erpnext_chatbot.tables.analysis.sandbox import Limits
 from erpnext_chatbot.tables.analysis.statement import Statement
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.table import Column, Source, Table
 
 D = Decimal

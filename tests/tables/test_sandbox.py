@@ -6,7 +6,8 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 import pytest
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.analysis.sandbox import Limits, SqlError, run_select
+from erpnext_chatbot.tables.analysis.sandbox import SqlError, run_select
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.table import Column, Source, Table
 
 

@@ -13,7 +13,8 @@ from erpnext_chatbot.erp.sql_blocks.reading import Reading
 from erpnext_chatbot.erp.sql_blocks.selection import selection_of
 from erpnext_chatbot.erp.sql_blocks.site_tables import SiteTables
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.analysis.sandbox import Limits, SqlError, run_select
+from erpnext_chatbot.tables.analysis.sandbox import SqlError, run_select
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.masking.hidden_select import HiddenSelect
 from erpnext_chatbot.tables.sql import collation, parsing
 from erpnext_chatbot.tables.sql.plan import Heading, Plan

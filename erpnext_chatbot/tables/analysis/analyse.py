@@ -14,8 +14,9 @@ from sqlglot.errors import SqlglotError
 from erpnext_chatbot.tables.analysis.cautions import Caution, cautions, units_of
 from erpnext_chatbot.tables.analysis.lineage import Lineage, Trace
 from erpnext_chatbot.tables.analysis.loading import Part, literal
-from erpnext_chatbot.tables.analysis.sandbox import Limits, run_select
+from erpnext_chatbot.tables.analysis.sandbox import run_select
 from erpnext_chatbot.tables.analysis.statement import FOLDED, Statement
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import DECIMALS, Cell, Column, Table
 

@@ -3,9 +3,6 @@
 import json
 import math
 import re
-import resource
-import signal
-import sys
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -14,8 +11,9 @@ from typing import Any
 import duckdb
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables import saved
-from erpnext_chatbot.tables.analysis.sandbox import Limits, SqlError, out_of_memory
+from erpnext_chatbot.tables import confined, saved
+from erpnext_chatbot.tables.analysis.sandbox import SqlError, out_of_memory
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.table import Cell, Column, ColumnType, plain
 
 _SETTINGS: dict[str, Any] = {
@@ -35,9 +33,7 @@ _ERROR_CHARACTERS = 500
 
 
 def main() -> None:
-    job = json.load(sys.stdin)
-    limits = Limits(**job["limits"])
-    _confine(limits)
+    job, limits = confined.take_job()
     try:
         _run(job, limits)
     except (duckdb.OutOfMemoryException, MemoryError):
@@ -50,15 +46,6 @@ def main() -> None:
 
 def _report(error: ToolError) -> None:
     print(json.dumps({"error": str(error), "in_sql": isinstance(error, SqlError)}))
-
-
-def _confine(limits: Limits) -> None:
-    # DuckDB's own limit does not stop one huge value. macOS has no such cap.
-    if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_AS, (limits.memory_mb * 2**20,) * 2)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # The alarm ends this process if the worker is killed before it can do so.
-    signal.alarm(math.ceil(limits.seconds) + 2)
 
 
 def _run(job: dict[str, Any], limits: Limits) -> None:

@@ -1,34 +1,18 @@
 """The runner of one SELECT in a DuckDB process that can be killed. This side never imports DuckDB."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables import confined, saved
 from erpnext_chatbot.tables.analysis.loading import Part
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.saved import SavedTable, Stream
 from erpnext_chatbot.tables.table import Table
 
 Input = Table | SavedTable | Stream | Part
-# The process gets none of the worker's variables. Each malloc arena would take 64 MB of its memory cap.
-_ENVIRONMENT = {
-    "PYTHONPATH": str(Path(__file__).parents[3]),
-    "MALLOC_ARENA_MAX": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
-
-
-@dataclass(frozen=True)
-class Limits:
-    seconds: float = 30
-    memory_mb: int = 1024
-    rows: int = 1_000_000
-    output_bytes: int = 128 * 2**20
 
 
 class SqlError(ToolError):
@@ -52,8 +36,8 @@ def run_select(
             for at, (table, given) in enumerate(inputs.items())
         ]
         output = folder / "output.jsonl"
-        job = {"sql": sql, "setup": [*loads, *setup], "limits": asdict(limits), "output": str(output)}
-        _run(json.dumps(job), folder, limits)
+        job = {"sql": sql, "setup": [*loads, *setup], "output": str(output)}
+        _run(job, folder, limits)
         return saved.load(output).table()
 
 
@@ -71,26 +55,16 @@ def _on_disk(given: Input, path: Path) -> Part:
     return Part(table, table.columns)
 
 
-def _run(job: str, folder: Path, limits: Limits) -> None:
+def _run(job: Mapping[str, object], folder: Path, limits: Limits) -> None:
     try:
-        process = subprocess.run(
-            [sys.executable, "-m", "erpnext_chatbot.tables.analysis.engine"],
-            input=job.encode(),
-            capture_output=True,
-            cwd=folder,
-            env=_ENVIRONMENT,
-            timeout=limits.seconds,
-        )
-    except subprocess.TimeoutExpired:
+        printed = confined.run("erpnext_chatbot.tables.analysis.engine", job, folder, limits)
+    except TimeoutError:
         raise ToolError(
             f"Stopped after {limits.seconds:g} seconds."
             " Filter or group earlier, and check that every join has a condition."
         ) from None
-    # Native code that is refused memory aborts.
-    if process.returncode < 0 or process.returncode == 127:
-        raise out_of_memory(limits)
-    if process.returncode:
-        raise RuntimeError(f"The SQL sandbox failed: {process.stderr.decode(errors='replace')[-2000:]}")
-    if process.stdout:
-        failure = json.loads(process.stdout.splitlines()[-1])
+    except MemoryError:
+        raise out_of_memory(limits) from None
+    if printed:
+        failure = json.loads(printed.splitlines()[-1])
         raise (SqlError if failure["in_sql"] else ToolError)(failure["error"])

@@ -85,7 +85,7 @@ def figures_first(table: Table) -> Table:
 
 def _about(table: Table, handle: str, cut: bool) -> dict[str, Any]:
     source, totals = table.source, _totals(table)
-    notes = source.notes + source.hints
+    notes = [*filter(None, (source.question, source.summary)), *source.notes, *source.hints]
     facts: dict[str, Any] = {"company": source.company, "filters": source.filters, "notes": notes}
     name = source.name
     if cut:

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.analysis.sandbox import Limits, SqlError
+from erpnext_chatbot.tables.analysis.sandbox import SqlError
+from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.preview import tokens
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Source, Table

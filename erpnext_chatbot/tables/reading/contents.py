@@ -1,0 +1,32 @@
+"""What reading a file gives."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from erpnext_chatbot.tables.reading.stated import StatedDocument
+from erpnext_chatbot.tables.reading.words import Words
+
+# A user's answers to what a table leaves open.
+ReadAs = Literal["day_first", "month_first", "decimal_comma", "decimal_point"]
+
+
+@dataclass
+class Question:
+    """What a table leaves open. Until it is answered, the columns in doubt stay text."""
+
+    words: Words
+    answers: list[tuple[ReadAs, Words]]
+
+
+@dataclass
+class Contents:
+    # A PDF that holds an e-invoice is a `document`. Only a model can read a `pdf` or a `picture`.
+    kind: Literal["table", "document", "pdf", "picture"]
+    media_type: str
+    # What a reader must know to trust the reading, such as a total row that was left out.
+    notes: list[Words] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    document: StatedDocument | None = None
+    # A PDF's own text. It is empty for a scan.
+    text: str = ""
+    pages: int = 0
