@@ -16,13 +16,16 @@ from erpnext_chatbot.masks.chat import (
     revealed,
     towards_provider,
 )
+from erpnext_chatbot.masks.file_texts import MaskedText, masked_text
 
 __all__ = [
     "NONE",
+    "MaskedText",
     "Masks",
     "alias_of_party",
     "hidden_context",
     "hide",
+    "masked_text",
     "names_in_label",
     "of",
     "real_page",

@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 from frappe import _
@@ -11,11 +12,11 @@ from erpnext_chatbot import settings
 from erpnext_chatbot.erp import cells, identifiers
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.masks import cut_texts, index
-from erpnext_chatbot.store import result_files
+from erpnext_chatbot.store import chat_files, result_files
 from erpnext_chatbot.store.sessions import Session
 from erpnext_chatbot.tables.masking.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.masking.identifiers import Identifier, spans
-from erpnext_chatbot.tables.masking.mask import Mask, strings, with_texts
+from erpnext_chatbot.tables.masking.mask import Among, Mask, strings, with_texts
 from erpnext_chatbot.tables.table import ColumnType, Table
 from erpnext_chatbot.tools import registry
 
@@ -107,7 +108,7 @@ def of(session: Session | None) -> Masks:
     # A value that has changed since the chat first hid it stays hidden.
     found = [*identifiers.of_party(session.lock, places), *aliases.given()]
     known = list({each.key: each for each in reversed(found)}.values())
-    return Masks(Mask(aliases, lambda texts: known, _fields(places)))
+    return Masks(Mask(aliases, _with_stated(session, lambda texts: known), _fields(places)))
 
 
 def towards_provider(session: Session | None, masks: Masks) -> Masks:
@@ -116,7 +117,8 @@ def towards_provider(session: Session | None, masks: Masks) -> Masks:
         return masks
     places = identifiers.places()
     index.update(places)
-    return replace(masks, site=Mask(_aliases(session, "site"), index.among, _fields(places)))
+    among = _with_stated(session, index.among)
+    return replace(masks, site=Mask(_aliases(session, "site"), among, _fields(places)))
 
 
 def hide(session: Session, text: str) -> str:
@@ -158,6 +160,11 @@ def real_page(masks: Masks, page: Any) -> Any:
 def revealed(masks: Masks, value: Any) -> Any:
     """Return a text or JSON with the locked party's identifiers in place of their aliases."""
     return _revealed(masks.lock, value)
+
+
+def _with_stated(session: Session, among: Among) -> Among:
+    """Add the tax IDs and accounts that the chat's files state, which no record need hold."""
+    return lambda texts: [*among(texts), *starmap(Identifier, chat_files.identifiers(session.name))]
 
 
 def _fields(places: list[identifiers.Place]) -> dict[str, tuple[str, ColumnType]]:

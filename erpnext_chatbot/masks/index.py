@@ -77,6 +77,13 @@ def among(texts: Iterable[str]) -> list[Identifier]:
     return [Identifier(*row) for row in _select("kind, value", "checksum", checksums)]
 
 
+def opening_in(text: str) -> list[Identifier]:
+    """Return the identifiers whose opening letters are anywhere in the text, even inside a word."""
+    letters = squeezed(text)
+    openings = {letters[at : at + size] for at in range(len(letters)) for size in (_OPENING - 1, _OPENING)}
+    return [Identifier(*row) for row in _select("kind, value", "opening", map(_checksum, openings))]
+
+
 def _select(columns: str, key: str, numbers: Iterable[int]) -> Iterator[Any]:
     # From 1,000 on, MariaDB turns the list into a table and no longer skips through the index.
     for batch in _batches(numbers, 999):

@@ -12,6 +12,7 @@ import frappe
 
 HANDLE = re.compile(r"f([1-9]\d{0,8})", re.ASCII)
 _CHUNK_BYTES = 2**20
+_IDENTIFIERS = "identifiers.jsonl"
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ def keep(draft: Path, name: str) -> ChatFile:
     path.with_suffix(".json").write_text(json.dumps({"name": name}))
     draft.rename(path)
     return ChatFile(path.name, name, path.stat().st_size, path)
+
+
+def identifiers(session_id: str) -> list[tuple[str, str]]:
+    """Return the kind and value of each tax ID or account that the chat's files were found to state."""
+    try:
+        lines = (root() / session_id / _IDENTIFIERS).read_text().split("\n")[:-1]
+    except FileNotFoundError:
+        return []
+    return [tuple(json.loads(line)) for line in lines]
+
+
+def note_identifiers(session_id: str, found: list[tuple[str, str]]) -> None:
+    known = set(identifiers(session_id))
+    if new := [each for each in dict.fromkeys(found) if each not in known]:
+        with (root() / session_id / _IDENTIFIERS).open("a") as file:
+            file.write("".join(json.dumps(each) + "\n" for each in new))
 
 
 def bytes_of(session_ids: list[str]) -> int:

@@ -17,13 +17,14 @@ _PARTY_FIELD = re.compile(r"(?:\w+[._])?(?:customer|supplier|party)(?:[._](?:nam
 _COMPARISONS = (">", ">=", "<", "<=", "between")
 _FIGURES = re.compile(r"[-\d.,' \[\]]+")
 _PARTY_TYPES = ("Customer", "Supplier")
+# Given some texts, this returns the identifiers that may be in them.
+Among = Callable[[Iterable[str]], Iterable[Identifier]]
 
 
 @dataclass
 class Mask:
     aliases: Aliases
-    # Given some texts, this returns the identifiers that may be in them.
-    among: Callable[[Iterable[str]], Iterable[Identifier]]
+    among: Among
     # The kind of identifier that each field holds and the type of its column, by fieldname.
     fields: Mapping[str, tuple[str, ColumnType]] = field(default_factory=dict)
 
