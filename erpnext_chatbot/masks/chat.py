@@ -14,6 +14,7 @@ from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.masks import cut_texts, index
 from erpnext_chatbot.store import chat_files, result_files
 from erpnext_chatbot.store.sessions import Session
+from erpnext_chatbot.tables import blocks
 from erpnext_chatbot.tables.masking.aliases import ALIAS, Aliases
 from erpnext_chatbot.tables.masking.identifiers import Identifier, spans
 from erpnext_chatbot.tables.masking.mask import Among, Mask, strings, with_texts
@@ -73,7 +74,7 @@ class Masks:
             return table
         if (found := registry.named(tool)) and found.copies_saved_rows:
             return replace(self.lock.table(replace(table, rows=[])), rows=table.rows)
-        hidden = self.lock.table(table)
+        hidden = self.lock.table(blocks.in_memory(table))
         for old, new in zip(
             (table, *table.children.values()), (hidden, *hidden.children.values()), strict=True
         ):

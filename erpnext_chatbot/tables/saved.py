@@ -6,32 +6,22 @@ The last describes the table. Each line between is a block of rows, with one lis
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from datetime import date, datetime, time
-from decimal import Decimal
-from itertools import islice
+from datetime import datetime
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
 
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables import blocks
+from erpnext_chatbot.tables.blocks import PARSERS, RowsOnDisk
 from erpnext_chatbot.tables.table import NUMBERS, Cell, Column, Source, Table
 
 FORMAT = 1
 _FIRST_LINE_BYTES = 64
-_BLOCK_ROWS = 2048
-_BLOCK_BYTES = 2**20
-# JSON has no type for these, so they are stored as text.
-_PARSERS: dict[str, Callable[[str], Cell]] = {
-    "decimal": Decimal,
-    "money": Decimal,
-    "datetime": datetime.fromisoformat,
-    "date": date.fromisoformat,
-    "time": time.fromisoformat,
-}
-Row = tuple[Cell, ...]
+Row = blocks.Row
 
 
 class Unreadable(ToolError):
@@ -73,7 +63,9 @@ class SavedTable:
             for rows, size in self.blocks:
                 if first < stop and start < first + rows:
                     file.seek(offset)
-                    yield from self._decode(file.read(size), slice(max(start - first, 0), stop - first))
+                    wanted = slice(max(start - first, 0), stop - first)
+                    lists = [cells[wanted] for cells in blocks.lists_in(file.read(size))]
+                    yield from blocks.parsed(self.columns, lists)
                 first, offset = first + rows, offset + size
 
     def opened(self) -> BinaryIO:
@@ -86,13 +78,16 @@ class SavedTable:
     def table(self) -> Table:
         return Table(self.columns, list(self.rows()), self.source, self.totals, self.matched)
 
-    def _decode(self, line: bytes, wanted: slice) -> Iterator[Row]:
-        lists = []
-        for column, stored in zip(self.columns, json.loads(line).values(), strict=True):
-            cells = stored[wanted]
-            parse = _PARSERS.get(column.type)
-            lists.append([None if cell is None else parse(cell) for cell in cells] if parse else cells)
-        return zip(*lists, strict=True)
+    def on_disk(self) -> RowsOnDisk:
+        rows = RowsOnDisk(self.opened(), _FIRST_LINE_BYTES, self.blocks, self.columns)
+        for at, column in enumerate(self.columns):
+            if column.name in self.additive:
+                rows.sums[at] = total_of(column, self.totals)
+        return rows
+
+    def lazy_table(self) -> Table:
+        """Return the table with many rows left on disk. They can still be read once the file is removed."""
+        return Table(self.columns, self.on_disk().for_table(), self.source, self.totals, self.matched)
 
 
 def save(table: Table | Stream, path: Path, max_bytes: int | None = None, stamp: str = "") -> SavedTable:
@@ -106,7 +101,7 @@ def save(table: Table | Stream, path: Path, max_bytes: int | None = None, stamp:
     draft = path.with_name(f"{uuid4().hex}.part")
     try:
         with draft.open("wb") as file:
-            _write(saved, iter(table.rows), file, max_bytes)
+            _write(saved, table.rows, file, max_bytes)
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
@@ -130,16 +125,22 @@ def load(path: Path) -> SavedTable:
     return SavedTable(path, **about)
 
 
+def total_of(column: Column, totals: list[dict[str, Cell]]) -> Any:
+    """Return the sum of a column's totals in all units, or None if it has none."""
+    found: list[Any] = [entry[column.name] for entry in totals if entry.get(column.name) is not None]
+    return sum(found) if found and column.type in NUMBERS else None
+
+
 def _additive(table: Table) -> list[str]:
-    names = []
-    for at, column in enumerate(table.columns):
-        totals: list[Any] = [
-            entry[column.name] for entry in table.totals if entry.get(column.name) is not None
-        ]
-        cells: Iterator[Any] = filter(None, map(itemgetter(at), table.rows))
-        if totals and column.type in NUMBERS and sum(totals) == sum(cells):
-            names.append(column.name)
-    return names
+    return [
+        column.name
+        for at, column in enumerate(table.columns)
+        if (total := total_of(column, table.totals)) is not None and total == _sum(table.rows, at)
+    ]
+
+
+def _sum(rows: Sequence[Any], at: int) -> Any:
+    return rows.sum_of(at) if isinstance(rows, RowsOnDisk) else sum(filter(None, map(itemgetter(at), rows)))
 
 
 def _opened(path: Path) -> BinaryIO:
@@ -149,11 +150,10 @@ def _opened(path: Path) -> BinaryIO:
         raise Unreadable("This result has expired. Run it again.") from None
 
 
-def _write(saved: SavedTable, rows: Iterator[Sequence[Cell]], file: BinaryIO, max_bytes: int | None) -> None:
+def _write(saved: SavedTable, rows: Iterable[Sequence[Cell]], file: BinaryIO, max_bytes: int | None) -> None:
     file.seek(_FIRST_LINE_BYTES)
-    while batch := list(islice(rows, _BLOCK_ROWS)):
-        for count, line in _blocks(batch):
-            saved.blocks.append((count, file.write(line)))
+    for count, line in blocks.of_rows(rows):
+        saved.blocks.append((count, file.write(line)))
         if max_bytes and file.tell() > max_bytes:
             raise ToolError(
                 f"The result is larger than {max_bytes / 2**20:,.0f} MB."
@@ -163,25 +163,9 @@ def _write(saved: SavedTable, rows: Iterator[Sequence[Cell]], file: BinaryIO, ma
     del about["path"]
     about["totals"] = [{name: _tagged(cell) for name, cell in entry.items()} for entry in saved.totals]
     first = json.dumps({"format": FORMAT, "about_at": file.tell()})
-    file.write(_line({"about": about}))
+    file.write(blocks.as_line({"about": about}))
     file.seek(0)
     file.write(f"{first:<{_FIRST_LINE_BYTES - 1}}\n".encode())
-
-
-def _blocks(rows: list[Sequence[Cell]]) -> Iterator[tuple[int, bytes]]:
-    line = _line({f"c{at}": cells for at, cells in enumerate(zip(*rows, strict=True))})
-    if len(line) <= _BLOCK_BYTES or len(rows) == 1:
-        yield len(rows), line
-        return
-    step = max(len(rows) * _BLOCK_BYTES // len(line) * 3 // 4, 1)
-    del line
-    for start in range(0, len(rows), step):
-        yield from _blocks(rows[start : start + step])
-
-
-def _line(value: dict[str, Any]) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
-    return f"{text}\n".encode(errors="replace")
 
 
 def _tagged(cell: Cell) -> tuple[str, Cell]:
@@ -189,4 +173,4 @@ def _tagged(cell: Cell) -> tuple[str, Cell]:
 
 
 def _untagged(kind: str, value: Any) -> Cell:
-    return _PARSERS[kind](value) if kind in _PARSERS else value
+    return PARSERS[kind](value) if kind in PARSERS else value

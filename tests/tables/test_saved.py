@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables import blocks, saved
 from erpnext_chatbot.tables.table import Column, Source, Table
 
 COLUMNS = [
@@ -67,3 +67,38 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, harm, cause):
     harm(saved.save(notes(["a"]), tmp_path / "t").path)
     with pytest.raises(saved.Unreadable, match=cause):
         saved.load(tmp_path / "t")
+
+
+def amounts(count, total=None):
+    rows = [(f"n{at}", at, Decimal(at) / 4, *ROW[3:]) for at in range(count)]
+    total = Decimal(count * (count - 1)) / 8 if total is None else total
+    return Table(COLUMNS, rows, Source("file", "a.csv"), [{"amount": total}])
+
+
+def test_rows_left_on_disk_read_as_a_list_does_after_their_file_is_removed(tmp_path):
+    table = amounts(5000)
+    rows = saved.save(table, tmp_path / "t").lazy_table().rows
+    (tmp_path / "t").unlink()
+    assert isinstance(rows, blocks.RowsOnDisk)
+    assert (len(rows), list(rows)) == (5000, table.rows)
+    for at in (0, 2047, 2048, -1, slice(100), slice(2040, 4100), slice(None, None, -700), slice(5000, None)):
+        assert rows[at] == table.rows[at]
+    with pytest.raises(IndexError):
+        rows[5000]
+
+
+def test_rows_left_on_disk_are_saved_again_without_being_parsed(tmp_path, monkeypatch):
+    table = saved.save(amounts(5000), tmp_path / "first").lazy_table()
+    monkeypatch.delattr(blocks, "lists_in")
+    assert saved.save(table, tmp_path / "second").additive == ["amount"]
+    assert (tmp_path / "second").read_bytes() == (tmp_path / "first").read_bytes()
+    with pytest.raises(ToolError, match="larger than"):
+        saved.save(table, tmp_path / "third", max_bytes=1000)
+
+
+@pytest.mark.parametrize("first_total", [None, Decimal(1)])
+def test_rows_left_on_disk_are_additive_only_beside_their_own_sum(tmp_path, first_total):
+    table = saved.save(amounts(5000, first_total), tmp_path / "first").lazy_table()
+    for totals, additive in ((amounts(5000).totals, ["amount"]), ([{"amount": Decimal(1)}], [])):
+        table.totals = totals
+        assert saved.save(table, tmp_path / "second").additive == additive

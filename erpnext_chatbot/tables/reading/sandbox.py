@@ -21,7 +21,7 @@ def read(
 ) -> tuple[Contents, Table | None]:
     """Return what the file holds, with its rows if it is a table, or raise CannotRead.
 
-    The file's bytes decide how it is read, and never its name.
+    The file's bytes decide how it is read, and never its name. The rows of a large table stay on disk.
     """
     limits = limits or Limits()
     with TemporaryDirectory(prefix="chatbot-") as name:
@@ -47,8 +47,8 @@ def _run(job: Mapping[str, object], folder: Path, limits: Limits) -> bytes:
 
 def _table(output: Path) -> Table:
     first = saved.load(output)
-    table = first.table()
+    table = first.lazy_table()
     table.children = {
-        name: saved.load(output.with_suffix(f".{name}.jsonl")).table() for name in first.children
+        name: saved.load(output.with_suffix(f".{name}.jsonl")).lazy_table() for name in first.children
     }
     return table
