@@ -30,19 +30,48 @@ export async function call(method, args = {}) {
   throw await refusal(body ?? {}, response.status);
 }
 
-/** Saves the file that a method returns. A plain link would leave the page on a refusal. */
-export async function download(method, args) {
+/** Gives the file that a method returns. */
+export async function fetch_file(method, args) {
   const { response, content } = await post(method, args, DOWNLOAD_TIMEOUT_MS);
   const disposition = response.headers.get("Content-Disposition");
   if (!response.ok || !disposition) {
     const body = await parse(response, content);
     throw await refusal(body ?? {}, response.status);
   }
+  return new File([content], file_name(disposition));
+}
+
+/** Saves the file that a method returns. A plain link would leave the page on a refusal. */
+export async function download(method, args) {
+  const file = await fetch_file(method, args);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(content);
-  link.download = file_name(disposition);
+  link.href = URL.createObjectURL(file);
+  link.download = file.name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), TIMEOUT_MS);
+}
+
+/** Posts a file to a method, which is named in full. Not with `fetch`, which tells no progress. */
+export async function upload(method, file, args, { signal, on_progress } = {}) {
+  signal?.throwIfAborted();
+  const [request, form] = [new XMLHttpRequest(), new FormData()];
+  for (const [name, value] of Object.entries({ ...args, file })) form.append(name, value);
+  request.open("POST", `/api/method/${method}`);
+  request.responseType = "json";
+  request.setRequestHeader("Accept", "application/json");
+  request.setRequestHeader("X-Frappe-CSRF-Token", frappe.csrf_token);
+  request.upload.onprogress = ({ loaded, total }) => on_progress?.(loaded / total);
+  signal?.addEventListener("abort", () => request.abort());
+  await new Promise((resolve) => {
+    request.onloadend = resolve;
+    request.send(form);
+  });
+  const { status, response } = request;
+  if (status === 200 && response) return response.message;
+  if (status === 413 && !response?._server_messages) {
+    throw new ApiError(__("The file is larger than this site's web server takes."), status);
+  }
+  throw status ? await refusal(response ?? {}, status) : unreachable();
 }
 
 // Not frappe.call: that shows errors in dialogs, and the chat shows them in place.
@@ -61,8 +90,12 @@ async function post(method, args, timeout) {
     });
     return { response, content: await response.blob() };
   } catch {
-    throw new ApiError(__("The server cannot be reached. Check your connection."), 0);
+    throw unreachable();
   }
+}
+
+function unreachable() {
+  return new ApiError(__("The server cannot be reached. Check your connection."), 0);
 }
 
 async function parse(response, content) {

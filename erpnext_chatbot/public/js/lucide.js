@@ -7,6 +7,7 @@ export const LUCIDE = {
   "line-align-justify": "menu",
   "line-arrow-right": "arrow-right",
   "line-arrow-up-right": "arrow-up-right",
+  "line-attachment": "paperclip",
   "line-bullet-list": "list",
   "line-chart": "chart-column",
   "line-chat-alt": "message-circle",

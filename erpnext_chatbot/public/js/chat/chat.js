@@ -1,9 +1,10 @@
 import { el, icon_button } from "../dom.js";
+import { take_files } from "../files/drop_and_paste.js";
 import { PartyChooser } from "../party/chooser.js";
 import { ChatList } from "./chat_list.js";
 import { Conversation } from "./conversation.js";
 
-// By chat, the typed questions that are on their way from the side panel to the full page.
+// By chat, the unsent questions that are on their way from the side panel to the full page.
 const handed_over = new Map();
 
 /**
@@ -38,6 +39,7 @@ export class Chat {
       el("div", { class: "chatbot-backdrop", onclick: () => this.unfold(false) }),
       this.body,
     );
+    take_files(this.node, () => this.current?.open_tray);
     parent.append(this.node);
     window.addEventListener("online", () => this.current?.refresh());
   }
@@ -54,13 +56,13 @@ export class Chat {
     this.body.replaceChildren(next.node);
     this.list.select(session_id, { reload });
     next.show();
-    if (handed_over.has(session_id)) next.composer.restore(handed_over.get(session_id));
+    if (handed_over.has(session_id)) next.composer.restore_draft(handed_over.get(session_id));
     handed_over.delete(session_id);
   }
 
-  /** Moves what is typed to whichever Chat next shows this chat. */
+  /** Moves what is typed, and its files, to whichever Chat next shows this chat. */
   hand_over(session_id) {
-    handed_over.set(session_id, this.current.composer.take());
+    handed_over.set(session_id, this.current.composer.take_draft());
   }
 
   pause() {
@@ -93,7 +95,7 @@ export class Chat {
         // A new chat whose first question was refused can expire too.
         if (this.conversations.get(null) === conversation) this.conversations.delete(null);
         this.open(next);
-        this.current.composer.restore(draft);
+        this.current.composer.restore_draft(draft);
       },
     });
     return conversation;

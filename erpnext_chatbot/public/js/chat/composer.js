@@ -1,9 +1,11 @@
 import { el, icon } from "../dom.js";
+import { Tray } from "../files/tray.js";
 
 /** The question box. Its state is "ready", "sending", "waiting" (for an answer) or "closed". */
 export class Composer {
-  constructor({ picker, on_send, on_stop }) {
+  constructor({ picker, session_id, on_send, on_stop, on_error }) {
     Object.assign(this, { on_send, on_stop });
+    this.tray = new Tray({ session_id, on_error, on_change: () => this.draw() });
     this.input = el("textarea", {
       rows: 1,
       dir: "auto",
@@ -21,7 +23,7 @@ export class Composer {
     this.node = el(
       "div",
       {},
-      el("div", { class: "chatbot-composer" }, this.input, this.action),
+      el("div", { class: "chatbot-composer" }, this.tray.node, this.tray.controls, this.input, this.action),
       el(
         "div",
         { class: "chatbot-under" },
@@ -59,6 +61,16 @@ export class Composer {
     this.write([...new Set([text, this.input.value])].filter(Boolean).join("\n"));
   }
 
+  /** Empties the box of its text and files, for the `restore_draft` of another chat or window. */
+  take_draft() {
+    return { text: this.take(), files: this.tray.take() };
+  }
+
+  restore_draft({ text, files }) {
+    this.restore(text);
+    if (files.length > 0) this.tray.add(files);
+  }
+
   write(text) {
     this.input.value = text;
     this.draw();
@@ -79,15 +91,15 @@ export class Composer {
   }
 
   send() {
-    if (this.can_send()) this.on_send(this.take());
+    if (this.can_send()) this.on_send(this.take(), [...this.tray.entries]);
   }
 
   can_send() {
-    return this.state === "ready" && this.input.value.trim() !== "";
+    return this.state === "ready" && (this.input.value.trim() !== "" || this.tray.entries.length > 0);
   }
 
   draw() {
-    this.node.hidden = this.state === "closed" && !this.input.value;
+    this.node.hidden = this.state === "closed" && !this.input.value && this.tray.entries.length === 0;
     this.action.disabled = this.state !== "waiting" && !this.can_send();
     this.input.style.blockSize = "";
     if (this.input.value) this.input.style.blockSize = `${this.input.scrollHeight}px`;

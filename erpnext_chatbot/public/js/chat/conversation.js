@@ -9,7 +9,7 @@ import { welcome } from "./welcome.js";
 
 const LONGEST_WAIT_S = 86400;
 
-/** One chat, kept in step with the server. A new chat with no lock has no `session_id` until its first question. */
+/** One chat, kept in step with the server. A new chat with no lock has no `session_id` until its first question or file. */
 export class Conversation {
   constructor(session_id, { context, on_sent, on_lock, on_expire, on_gone, on_start_over }) {
     Object.assign(this, { session_id, context, on_sent, on_lock, on_expire, on_gone, on_start_over });
@@ -30,8 +30,10 @@ export class Conversation {
     });
     this.composer = new Composer({
       picker: this.picker.node,
-      on_send: (text) => this.send(text),
+      session_id: () => this.started(),
+      on_send: (text, entries) => this.send(text, undefined, entries),
       on_stop: () => this.stop(),
+      on_error: (error) => this.note_file_error(error),
     });
     this.poller = new Poller({
       fetch: () => call("get_new_messages", { session_id: this.session_id, after: this.thread.last_seq }),
@@ -51,6 +53,17 @@ export class Conversation {
     this.thread.node.addEventListener("scroll", (event) => this.note_scroll(event.target), { capture: true });
     this.set_state("ready");
     if (!session_id) this.thread.add([]);
+  }
+
+  get open_tray() {
+    return this.composer.state === "closed" ? null : this.composer.tray;
+  }
+
+  /** Gives the chat's id. A chat that is started for it is in no list until it has a question. */
+  async started() {
+    if (this.session_id) return this.session_id;
+    this.starting ??= call("create_session", { provisional: true }).finally(() => (this.starting = null));
+    return (this.session_id = (await this.starting).session_id);
   }
 
   show() {
@@ -94,47 +107,73 @@ export class Conversation {
       this.ask(text, context);
       return;
     }
-    this.request = { text, context, id: frappe.utils.get_random(32) };
+    this.request = { text, context };
     this.composer.restore(text);
   }
 
-  async send(text, context) {
+  /** `entries` are the files in the box. A question that is asked again has its files in its `context`. */
+  async send(text, context, entries = []) {
     if (this.composer.state !== "ready") return;
-    // A reply can be lost after the server took the question. The same id then makes no second turn.
-    if (this.request?.text !== text) this.request = { text, id: frappe.utils.get_random(32) };
-    // A question that was handed back to the box keeps the context that it came with.
-    this.request.context = context ?? this.request.context;
+    const { tray } = this.composer;
     this.poller.stop();
     this.error.replaceChildren();
     this.set_state("sending");
-    this.thread.show_question(text);
-    try {
-      this.session_id ??= (await call("create_session", { provisional: true })).session_id;
-      await call("send_message", {
-        session_id: this.session_id,
-        message: text,
-        request_id: this.request.id,
-        context: await this.picker.added_to(this.request.context ?? this.context()),
-      });
-    } catch (error) {
-      this.take_back(text, error);
+    // The user may go to another page while the files are uploaded.
+    const open = this.context();
+    if (entries.length > 0) this.thread.show_question({ text }, this.session_id, __("Uploading"));
+    const files = context?.files ?? (await tray.uploaded(entries));
+    if (!files) {
+      this.take_back(text);
+      this.refresh();
       return;
     }
+    const ids = files.map(({ id }) => id);
+    // A reply can be lost after the server took the question. The same id then makes no second turn.
+    if (this.request?.text !== text) this.request = { text };
+    if (this.request.files !== ids.join()) {
+      Object.assign(this.request, { files: ids.join(), id: frappe.utils.get_random(32) });
+    }
+    // A question that was handed back to the box keeps the context that it came with.
+    this.request.context = context ?? this.request.context;
+    this.thread.show_question({ text, context: { files } }, this.session_id, __("Sending"));
+    tray.set_sending(entries, true);
+    try {
+      await call("send_message", {
+        session_id: await this.started(),
+        message: text,
+        request_id: this.request.id,
+        context: await this.picker.added_to({ ...(this.request.context ?? open), files: undefined }),
+        files: ids,
+      });
+    } catch (error) {
+      tray.set_sending(entries, false);
+      // Its text alone would be another question, and its button to ask again is still there.
+      this.take_back(context?.files ? "" : text);
+      this.show_error(error);
+      // The chat may have expired, or be answering a question from another tab.
+      if (!error.is_temporary) this.refresh();
+      // The model that was picked may no longer be set up.
+      if (error.status === 417) this.picker.load({ afresh: true });
+      return;
+    }
+    tray.forget(entries);
     this.request = null;
     this.set_state("waiting");
     this.on_sent();
     this.refresh();
   }
 
-  take_back(text, error) {
+  take_back(text) {
     this.thread.add([]);
     this.set_state("ready");
     this.composer.restore(text);
-    this.show_error(error);
-    // The chat may have expired, or be answering a question from another tab.
-    if (!error.is_temporary) this.refresh();
-    // The model that was picked may no longer be set up.
-    if (error.status === 417) this.picker.load({ afresh: true });
+  }
+
+  note_file_error(error) {
+    if (error) this.show_error(error);
+    else this.error.replaceChildren();
+    // The chat may have expired.
+    if (error?.status && !error.is_temporary) this.refresh();
   }
 
   async stop() {
@@ -183,7 +222,7 @@ export class Conversation {
         same_party_as: this.session_id,
         provisional: true,
       });
-      this.on_start_over(this.composer.take(), session_id);
+      this.on_start_over(this.composer.take_draft(), session_id);
     } catch (error) {
       this.show_error(error);
       if (!error.is_temporary) this.refresh();
@@ -207,7 +246,7 @@ export class Conversation {
   }
 
   close(reason, action = null) {
-    const start_over = () => this.on_start_over(this.composer.take());
+    const start_over = () => this.on_start_over(this.composer.take_draft());
     this.error.replaceChildren();
     this.standing.replaceChildren(
       notice("quiet", reason, action ?? button(__("Start a new chat"), start_over, "btn-primary")),

@@ -4,6 +4,7 @@ import { origin_lines } from "./origin.js";
 
 const GAP_PX = 8;
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+const ICONS = { unchecked: "line-alert-circle", file: "line-filetype" };
 let last_id = 0;
 
 /** Makes the figures that the server marked in `prose` tell their origin. Gives what goes under the text. */
@@ -28,7 +29,7 @@ function verdict(figures, unverified) {
   return el(
     "p",
     { class: "chatbot-checked", "data-basis": basis },
-    icon(basis === "unchecked" ? "line-alert-circle" : "line-success"),
+    icon(ICONS[basis] ?? "line-success"),
     el("bdi", {}, basis ? `${text} · ${bases()[basis]}` : text),
   );
 }

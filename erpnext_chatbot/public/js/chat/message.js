@@ -1,12 +1,19 @@
 import { el, notice } from "../dom.js";
+import { sent_files } from "../files/chip.js";
 import { with_results } from "./placement.js";
 import { scroller } from "../result/scroller.js";
 import { figure_check } from "./figures.js";
 
 const FIGURE = /^\D{0,5}\d[\d\s.,']*\D{0,5}$/;
 
-export function question(text) {
-  return el("article", { class: "chatbot-question", dir: "auto", "aria-label": __("Your question") }, text);
+export function question({ text, context }, session_id) {
+  const files = context?.files ?? [];
+  return el(
+    "article",
+    { class: "chatbot-question", "aria-label": __("Your question"), hidden: !text && files.length === 0 },
+    files.length > 0 && sent_files(files, session_id),
+    text && el("div", { dir: "auto" }, text),
+  );
 }
 
 /** `message.early_cards` are the tables that were drawn while it was pending. */

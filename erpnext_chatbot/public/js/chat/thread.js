@@ -29,12 +29,13 @@ export class Thread {
   }
 
   /** Shows a question at once. The server's copy takes its place in the next `add`. */
-  show_question(text) {
-    this.unconfirmed = question(text);
+  show_question(message, session_id, progress) {
+    this.unconfirmed?.remove();
+    this.unconfirmed = question(message, session_id);
     this.welcome.hidden = true;
     this.log.append(this.unconfirmed);
     this.spare.style.blockSize = "";
-    this.activity.show({ progress: __("Sending") });
+    this.activity.show({ progress });
     this.node.scrollTop = this.node.scrollHeight;
   }
 
@@ -94,7 +95,7 @@ export class Thread {
     this.next.replaceChildren(follow_ups(message.follow_ups ?? [], this.on_follow_up));
     if (message.role === "user") {
       this.last_question = message;
-      this.log.append(...[question(message.text), desk_message(message.context)].filter(Boolean));
+      this.log.append(...[question(message, session_id), desk_message(message.context)].filter(Boolean));
       this.last_question_node = this.log.lastElementChild;
     } else if (message.status === "done") {
       const asked = this.last_question;

@@ -6,6 +6,7 @@ export function source_name({ kind, name }) {
   if (kind === "search") return __("Search in {0}", [__(name)]);
   if (kind === "prepared") return __("Unsaved {0}", [__(name)]);
   if (kind === "analysis") return name ? __("Analysis of {0}", [__(name)]) : __("Calculation");
+  if (kind === "file") return name;
   return kind === "report" ? __("{0} report", [__(name)]) : __(name);
 }
 
@@ -13,6 +14,7 @@ export function source_name({ kind, name }) {
 export function bases() {
   return {
     unchecked: __("Meaning not checked, so read the source and its notes"),
+    file: __("Read from a file, not checked against the books"),
     records: __("Taken from records, not tied to the ledger"),
     ledger: __("Tied to the ledger"),
   };
