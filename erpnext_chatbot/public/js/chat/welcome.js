@@ -153,7 +153,13 @@ function setup_hint(is_admin) {
       "div",
       {},
       el("strong", { dir: "auto" }, __("No AI model is set up yet")),
-      el("p", { dir: "auto" }, __("Starter and pinned questions, spreadsheets and e-invoices work without one."), " ", advice),
+      el(
+        "p",
+        { dir: "auto" },
+        __("Starter and pinned questions, spreadsheets and e-invoices work without one."),
+        " ",
+        advice,
+      ),
       is_admin && el("code", { dir: "ltr" }, command),
     ),
   );

@@ -16,7 +16,9 @@ export function take_files(node, tray) {
     });
   const invite = ({ dataTransfer }) => {
     dataTransfer.dropEffect = tray() ? "copy" : "none";
-    words.textContent = tray() ? __("Drop files to add them to your question") : __("This chat takes no more files");
+    words.textContent = tray()
+      ? __("Drop files to add them to your question")
+      : __("This chat takes no more files");
     target.hidden = false;
   };
   on_files("dragenter", invite);

@@ -61,7 +61,12 @@ export class Tray {
     try {
       const options = { signal: stop.signal, on_progress: (share) => chip.draw("uploading", share) };
       entry.session_id = await this.session_id();
-      const kept = await upload("erpnext_chatbot.api.files.upload", file, { session_id: entry.session_id }, options);
+      const kept = await upload(
+        "erpnext_chatbot.api.files.upload",
+        file,
+        { session_id: entry.session_id },
+        options,
+      );
       entry.id = kept.id;
       chip.draw("uploaded");
     } catch (error) {
@@ -115,5 +120,7 @@ function past_a_limit({ name, size }, place, most) {
   if (size > most.bytes) {
     return __("{0} is larger than {1}. Bring a smaller file.", [name, size_in_words(most.bytes)]);
   }
-  return place >= most.files && __("{0} was left out. A question takes at most {1} files.", [name, most.files]);
+  return (
+    place >= most.files && __("{0} was left out. A question takes at most {1} files.", [name, most.files])
+  );
 }

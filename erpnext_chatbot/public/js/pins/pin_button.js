@@ -4,9 +4,10 @@ import { alert_fields } from "./alert_fields.js";
 import { form_dialog, show_failure } from "./form.js";
 import { pin_fields } from "./pin_fields.js";
 
-/** Only an answer that read records has anything to run again. A card is never run again. */
-export function pin_button(message, session_id) {
-  if (!message.results?.some(({ source }) => !source.prepared && !source.offer)) return null;
+/** Only an answer that read records has anything to run again. A card or a file is never run again. */
+export function pin_button(message, session_id, from_files) {
+  const runs_again = ({ id, source }) => !source.prepared && !source.offer && !from_files.has(id);
+  if (!message.results?.some(runs_again)) return null;
   const answer = { session_id, seq: message.seq };
   let loading = false;
   const button = icon_button("line-pin", __("Pin this question"), async () => {

@@ -1,5 +1,6 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
+import { above_table } from "../files/file_results.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -36,7 +37,7 @@ export class Card {
     this.body = [this.view, this.actions, error, this.notes];
     this.node = el(
       "details",
-      { class: "chatbot-result", open: true },
+      { class: "chatbot-result", open: true, "data-kind": first.source.kind },
       el(
         "summary",
         {},
@@ -44,6 +45,7 @@ export class Card {
         el("span", { class: "chatbot-result-name" }, this.name),
         this.tally,
       ),
+      above_table(first.source),
       this.body,
     );
     // An answer that arrives neither folds nor hides a table that its user has turned to.
@@ -63,9 +65,11 @@ export class Card {
       return this.node;
     }
     if (placement && placement.view !== "table" && this.first.rows.length > 0) this.add_chart(placement);
-    this.node.append(
-      ...children.map((child, at) => new Card(child, this.session_id).placed({ open: at === 0 })),
-    );
+    // A document's lines are what it is about. A file's other sheets are not.
+    const is_file = this.first.source.kind === "file";
+    const own_source = (source) => (is_file ? { ...source, basis: null } : source);
+    const card = (child) => new Card(child, this.session_id, own_source);
+    this.node.append(...children.map((child, at) => card(child).placed({ open: at === 0 && !is_file })));
     return this.node;
   }
 
