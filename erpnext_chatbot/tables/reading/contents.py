@@ -19,6 +19,15 @@ class Question:
 
 
 @dataclass
+class Picture:
+    """A page as every provider takes it: upright, at most 3.5 MB, and without the camera's notes."""
+
+    # image/png or image/jpeg
+    media_type: str
+    base64: str
+
+
+@dataclass
 class Contents:
     # A PDF that holds an e-invoice is a `document`. Only a model can read a `pdf` or a `picture`.
     kind: Literal["table", "document", "pdf", "picture"]
@@ -30,3 +39,5 @@ class Contents:
     # A PDF's own text. It is empty for a scan.
     text: str = ""
     pages: int = 0
+    # What to send to a model in place of a picture's own bytes, one for each page.
+    pictures: list[Picture] = field(default_factory=list)
