@@ -19,7 +19,7 @@ from typing import Any, BinaryIO, cast
 from erpnext_chatbot.tables.table import Cell, Column, Table
 
 BLOCK_ROWS = 2048
-_BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**20
 # JSON has no type for these, so they are stored as text.
 PARSERS: dict[str, Callable[[str], Cell]] = {
     "decimal": Decimal,
@@ -129,10 +129,10 @@ def by_column(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
 def of_lists(lists: Lists, count: int) -> Iterator[Block]:
     """Yield the rows as one block, or as several if that would be too large."""
     line = as_line({f"c{at}": cells for at, cells in enumerate(lists)})
-    if len(line) <= _BLOCK_BYTES or count == 1:
+    if len(line) <= BLOCK_BYTES or count == 1:
         yield count, line
         return
-    step = max(count * _BLOCK_BYTES // len(line) * 3 // 4, 1)
+    step = max(count * BLOCK_BYTES // len(line) * 3 // 4, 1)
     del line
     for start in range(0, count, step):
         yield from of_lists([cells[start : start + step] for cells in lists], min(step, count - start))

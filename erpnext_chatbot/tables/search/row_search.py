@@ -1,16 +1,17 @@
 """Searches a saved result, and makes a new result that holds every match."""
 
+import os
 import pickle
-import weakref
 from array import array
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.saved import SavedTable
-from erpnext_chatbot.tables.search.ranking import Ranking, Row
+from erpnext_chatbot.tables import blocks
+from erpnext_chatbot.tables.saved import Row, SavedTable
+from erpnext_chatbot.tables.search.ranking import Ranking
 from erpnext_chatbot.tables.search.search_terms import terms_of
 from erpnext_chatbot.tables.spelling import is_same_name
 from erpnext_chatbot.tables.table import Column
@@ -35,42 +36,39 @@ def searched_columns(table: SavedTable, names: Sequence[str]) -> list[Column]:
 
 def search(
     table: SavedTable, text: str, columns: Sequence[Column], *, fuzzy: bool = False, any_word: bool = False
-) -> tuple[list[Column], Sequence[Row]]:
+) -> tuple[list[Column], list[Row]]:
     """Search a saved result. Return its columns followed by ADDED, and every matching row, best first."""
     terms = terms_of(text, fuzzy)
     if not 1 <= len(terms) <= MAX_TERMS:
         raise ToolError(f"Search for 1 to {MAX_TERMS} words. Signs and punctuation do not count.")
     own = _own_columns(table)
     ranking = Ranking(terms, {own.index(column): column for column in columns}, any_word)
-    matches = _Matches(ranking.matches(row[: len(own)] for row in table.rows()))
-    matches.arrange(ranking.ranked())
-    return [*own, *(_apart_from(own, column) for column in ADDED)], matches
+    shown = [*own, *(_apart_from(own, column) for column in ADDED)]
+    # Every row of a large result may match, so the matches wait on disk for their order.
+    with TemporaryFile() as waiting:
+        offsets = array("q", [0])
+        for _rows, line in table.on_disk().blocks():
+            matches = list(map(pickle.dumps, ranking.matches(blocks.lists_in(line)[: len(own)])))
+            offsets.extend(accumulate(map(len, matches), initial=offsets.pop()))
+            waiting.writelines(matches)
+        waiting.flush()
+        return shown, blocks.spooled(shown, _in_order(waiting, offsets, ranking.ranked()))
 
 
-class _Matches(Sequence[Row]):
-    """The matching rows, kept on disk since every row of a large result may match."""
-
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._offsets, self._order, self._scores = array("q", [0]), array("q"), array("d")
-        for row in rows:
-            self._offsets.append(self._offsets[-1] + self._file.write(pickle.dumps(row)))
-
-    def arrange(self, ranked: Iterable[tuple[int, float]]) -> None:
-        for position, score in ranked:
-            self._order.append(position)
-            self._scores.append(score)
-
-    def __len__(self) -> int:
-        return len(self._order)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self[each] for each in range(len(self))[at]]
-        start, end = self._offsets[self._order[at] : self._order[at] + 2]
-        self._file.seek(start)
-        return *pickle.loads(self._file.read(end - start)), Decimal(f"{self._scores[at]:.1f}")
+def _in_order(
+    waiting: IO[bytes], offsets: Sequence[int], ranked: Iterable[tuple[int, str]]
+) -> Iterator[blocks.Lists]:
+    """Yield the matches with their scores, a block at a time."""
+    rows, size, descriptor = [], 0, waiting.fileno()
+    for match, score in ranked:
+        stored = os.pread(descriptor, offsets[match + 1] - offsets[match], offsets[match])
+        rows.append((*pickle.loads(stored), score))
+        size += len(stored)
+        if len(rows) == blocks.BLOCK_ROWS or size > blocks.BLOCK_BYTES // 2:
+            yield blocks.by_column(rows)
+            rows, size = [], 0
+    if rows:
+        yield blocks.by_column(rows)
 
 
 def _own_columns(table: SavedTable) -> list[Column]:

@@ -1,10 +1,14 @@
-"""The terms of a search, each of which can tell how closely a text matches it."""
+"""The terms of a search, each of which can tell how closely a text matches it.
+
+A term's `may_be_in` is a quick look at any number of texts at once, as `folded` gives them. It never says no
+where `find` would find the term in one of them.
+"""
 
 import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 
 from rapidfuzz.distance import OSA
 from unidecode import unidecode
@@ -42,29 +46,33 @@ def _letter(char: str) -> str:
     category = unicodedata.category(char)
     if category == "Cf" and char != "\u200b":
         return ""
-    folded = fold(f"a{char}a")[1:-1]
+    letters = fold(f"a{char}a")[1:-1]
     # The vowel signs of Hindi or Thai are not optional.
-    if folded == " " and category.startswith("M"):
-        folded = char
-    if _IS_UNSPACED.match(folded):
-        return f" {folded} "
+    if letters == " " and category.startswith("M"):
+        letters = char
+    if _IS_UNSPACED.match(letters):
+        return f" {letters} "
     if unicodedata.name(char, "").startswith("LATIN"):
-        return fold(unidecode(folded))
-    return folded.translate(_ARABIC_FORMS)
+        return fold(unidecode(letters))
+    return letters.translate(_ARABIC_FORMS)
 
 
 _LETTERS = _Letters()
 
 
+def folded(text: str) -> str:
+    return text.translate(_LETTERS)
+
+
 def words_of(text: str) -> list[str]:
     """Return the text's folded words. In a script without spaces, each character is a word."""
-    return text.translate(_LETTERS).split()
+    return folded(text).split()
 
 
 def place_of(spelling: str, text: str) -> int:
     """Return the position in the original text of a spelling that was found in its folded words."""
     pattern = " +".join(map(re.escape, spelling.split()))
-    match = re.search(f" {pattern} ", f" {text.translate(_LETTERS)} ")
+    match = re.search(f" {pattern} ", f" {folded(text)} ")
     start = match.start() if match else 0
     if text.isascii():
         return start
@@ -80,6 +88,15 @@ class Word:
         self.is_code = any(map(str.isdigit, word))
         self.typos = 0 if not fuzzy or len(word) < 4 else 1 if len(word) < 8 else 2
         self.closeness = lru_cache(50_000)(self._closeness)
+        # A word that matches without a typo has one of these in it.
+        self.parts = self.forms | {f"{form[:-1]}ies" for form in self.forms if form.endswith("y")}
+
+    def may_be_in(self, text: str) -> bool:
+        if any(map(text.__contains__, self.parts)):
+            return True
+        if self.is_code or not self.typos:
+            return False
+        return any(map(self.closeness, filterfalse(str.isdigit, text.split())))
 
     def find(self, words: list[str]) -> Found | None:
         if self.is_code:
@@ -114,6 +131,9 @@ class Phrase:
         self.words = [Word(word, fuzzy) for word in words]
         self.joined = "".join(words)
 
+    def may_be_in(self, text: str) -> bool:
+        return self.joined in text or all(word.may_be_in(text) for word in self.words)
+
     def find(self, words: list[str]) -> Found | None:
         if self.joined in words and not self.joined.isdigit():
             return INFLECTED, words.count(self.joined), self.joined
@@ -140,8 +160,11 @@ class Run:
     def __init__(self, characters: list[str], fuzzy: bool) -> None:
         self.whole = f" {' '.join(characters)} "
         self.pairs = [f" {first} {second} " for first, second in pairwise(characters)]
-        self.size = len(characters)
+        self.characters, self.size = characters, len(characters)
         self.fuzzy = fuzzy
+
+    def may_be_in(self, text: str) -> bool:
+        return any(map(text.__contains__, self.characters))
 
     def find(self, words: list[str]) -> Found | None:
         text = f" {' '.join(words)} "

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from typing import cast
 
 from frappe import _
 from pydantic import Field
@@ -44,8 +43,7 @@ def _run(arguments: SearchArguments, results: Results) -> Table:
         hints=[*hints, *table.source.hints],
         inputs=[arguments.result.lower()],
     )
-    # Saving and previewing only count, slice and iterate the rows.
-    return Table(columns, cast(list, rows), source)
+    return Table(columns, rows, source)
 
 
 TOOL = Tool(
