@@ -4,6 +4,11 @@
 class ToolError(Exception):
     """A request that cannot be answered as written. The text says how to mend it."""
 
+    def __init__(self, *args: object, advice: str = "") -> None:
+        super().__init__(*args)
+        # For a model alone, where a user may be shown the text as it is.
+        self.advice = advice
+
 
 class NoAccess(ToolError):
     """The user may not see what the request names. The text reveals nothing hidden."""

@@ -54,7 +54,7 @@ def how_to_open(session_id: str, results: list[dict[str, Any]]) -> list[str]:
 
 
 def opened(session: Session, handle: str) -> dict[str, Any]:
-    """Return `doc` and `link_titles`, with the `changes` since the card and today's `warnings`."""
+    """Return `doc` and `link_titles`, with the `changes` since the card, today's `warnings` and any `file`."""
     started, before = time.monotonic(), _card(session, handle)
     plan, mask = Plan(**before["plan"]), masks.of(session)
     if "prepare" not in registry.offered():
@@ -86,7 +86,9 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
         duration=time.monotonic() - started,
     )
     frappe.db.commit()
-    return content | {"changes": changes, "warnings": mask.for_user(made.warnings)}
+    differences = [each.text for each in made.checks if each.outcome == "differs"]
+    content |= {"changes": changes, "warnings": mask.for_user(list(dict.fromkeys(made.warnings + differences)))}
+    return content | ({"file": mask.for_user(plan.file)} if plan.file else {})
 
 
 def for_user(error: str, session: Session) -> str:

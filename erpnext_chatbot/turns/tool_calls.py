@@ -97,8 +97,10 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
         for_model = rows.dump(previews.for_model(masks.to_preview(previews.figures_first(result)), handle))
         return CallOutcome(for_model, for_page=previews.for_page(result, handle), row_count=len(result.rows))
     except NoAccess as error:
-        return _error(call, str(error), "Refused")
-    except (ToolError, BadSetting) as error:
+        return _error(call, str(error), "Refused", error.advice)
+    except ToolError as error:
+        return _error(call, str(error), advice=error.advice)
+    except BadSetting as error:
         return _error(call, str(error))
     except Exception as error:  # noqa: BLE001
         fault = faults.describe(error)
@@ -107,5 +109,7 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
     )
 
 
-def _error(call: _Call, text: str, outcome: audit.Outcome = "Failed") -> CallOutcome:
-    return CallOutcome(rows.dump({"error": call.masks.error(text, call.sent)}), outcome, detail=text)
+def _error(call: _Call, text: str, outcome: audit.Outcome = "Failed", advice: str = "") -> CallOutcome:
+    parts = {"error": text} | ({"advice": advice} if advice else {})
+    masked = {name: call.masks.error(each, call.sent) for name, each in parts.items()}
+    return CallOutcome(rows.dump(masked), outcome, detail=text)

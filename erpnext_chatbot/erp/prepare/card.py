@@ -72,6 +72,9 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
         "plan": asdict(plan),
         "lines_hash": sha256(json.dumps(cards.packed(table)["rows"] if lines else []).encode()).hexdigest(),
     }
+    if plan.file:
+        source.basis = "file"
+        source.prepared |= {"file": plan.file, "checks": list(map(asdict, made.checks))}
     return table
 
 

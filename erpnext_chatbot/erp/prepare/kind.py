@@ -2,9 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from erpnext_chatbot.erp.prepare.plan import Plan
+
+
+@dataclass(frozen=True)
+class Check:
+    """One comparison of a file with itself, the books or the document made from it. Its texts are translated."""
+
+    label: str
+    outcome: Literal["passed", "differs", "not_checked"]
+    text: str
 
 
 @dataclass
@@ -24,6 +33,7 @@ class Prepared:
     moved: dict[str, str] = field(default_factory=dict)
     # The currency of the amounts whose fields name none, if it is not the company's.
     currency: str | None = None
+    checks: list[Check] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

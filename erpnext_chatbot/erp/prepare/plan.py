@@ -42,3 +42,7 @@ class Plan:
     left_out: dict[str, str] = field(default_factory=dict)
     # True if the sources' lines that `lines` does not mention stay, as after a change to the whole.
     keeps_other_lines: bool = False
+    # The chat's file that it is made from, for the browser to attach: its id, name and is_read_by_model.
+    file: dict[str, Any] | None = None
+    # What that file states, if it is a bill or an order. The document is checked against it.
+    stated: dict[str, Any] | None = None

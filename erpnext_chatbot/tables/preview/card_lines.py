@@ -12,6 +12,7 @@ UNSAVED = (
 )
 # Each part may take this many tokens. The lines get the rest, up to their own limit.
 _FIELDS, _TAXES, _WARNINGS, _NOTES, _MISSING, _LINES = 220, 130, 380, 170, 70, 450
+_CHECKS = {"differs": 450, "not_checked": 150, "passed": 70}
 _CELL_WIDTH, _SENTENCE_WIDTH = 120, 400
 
 
@@ -23,6 +24,7 @@ def for_model(table: Table, handle: str, most: int) -> dict[str, Any]:
         "taxes": tokens.first([_named(parts["taxes"], at) for at in range(len(parts["taxes"].rows))], _TAXES),
         "totals": _named(parts["totals"]),
         "warnings": _sentences(card["warnings"], _WARNINGS),
+        **_checks(card),
         "missing_required_fields": _sentences(card["missing"], _MISSING),
         "notes": _sentences(source.notes + source.hints, _NOTES),
     }
@@ -34,6 +36,15 @@ def for_model(table: Table, handle: str, most: int) -> dict[str, Any]:
     lines = lines if lines.has_every_row and lines.fits(room) else excerpt.fitting(table, room)
     content |= {"columns": lines.headings(), "row_count": len(table.rows)}
     return content | {"rows" if lines.has_every_row else "sample": lines.rows()}
+
+
+def _checks(card: dict[str, Any]) -> dict[str, Any]:
+    """Return the checks by outcome. Only a difference is told in full, unless a warning has told it."""
+    found: dict[str, list[str]] = {"differs": [], "not_checked": [], "passed": []}
+    for check in card.get("checks", ()):
+        is_told = check["outcome"] == "passed" or check["text"] in card["warnings"]
+        found[check["outcome"]].append(check["label"] if is_told else f"{check['label']}: {check['text']}")
+    return {"checks": {name: _sentences(texts, _CHECKS[name]) for name, texts in found.items() if texts}}
 
 
 def _named(part: Table, at: int = 0) -> dict[str, Any]:
