@@ -11,6 +11,7 @@ class ChatPage:
         self.box = page.get_by_role("textbox", name="Ask a question")
         self.send = page.get_by_role("button", name="Send", exact=True)
         self.stop = page.get_by_role("button", name="Stop", exact=True)
+        self.files = page.get_by_role("list", name="Files to send").get_by_role("listitem")
         self.questions = page.get_by_role("article", name="Your question")
         self.answers = page.get_by_role("article", name="Answer")
         self.progress = page.locator(".chatbot-progress")
