@@ -1,4 +1,5 @@
 import { button, el, notice } from "../dom.js";
+import { file_checks, file_line } from "../files/card_parts.js";
 import { format_count, label_of, with_user_dates } from "../result/format.js";
 import { Pager } from "../result/pager.js";
 import { records_of } from "../result/table.js";
@@ -28,6 +29,8 @@ export class PreparedCard {
     const pager =
       result.rows.length < result.row_count &&
       new Pager(result, this.address, { on_page: draw, show_error: (text) => this.show_error(text) });
+    const { checks = [] } = prepared;
+    const warnings = prepared.warnings.filter((warning) => !checks.some(({ text }) => text === warning));
     const missing = prepared.missing.length > 0 && [
       __("Fill in before saving: {0}", [prepared.missing.join(", ")]),
     ];
@@ -42,6 +45,7 @@ export class PreparedCard {
         party.length > 0 && party_line(party),
       ),
       this.state,
+      prepared.file && file_line(prepared.file),
       pairs(
         "chatbot-prepared-heading",
         heading.filter((field) => !party.includes(field)),
@@ -49,7 +53,8 @@ export class PreparedCard {
       this.view,
       pager && pager.node,
       pairs("chatbot-prepared-totals", amounts(prepared)),
-      [...prepared.warnings, ...(missing || [])].map((text) => notice("warning", with_user_dates(text))),
+      checks.length > 0 && file_checks(checks),
+      [...warnings, ...(missing || [])].map((text) => notice("warning", with_user_dates(text))),
       notes.map((text) => el("p", { class: "chatbot-prepared-note", dir: "auto" }, with_user_dates(text))),
       this.error,
       prepared.replaces && apply_difference(prepared.replaces, this.address),
