@@ -70,7 +70,7 @@ def _page(selection: Selection, found: list[Any], start: int) -> dict[str, Any]:
 
 
 def _key(row: Any) -> str:
-    # A download, a model's Test or a call through MCP belongs to no turn, and is an entry of its own.
+    # A file, a download, a model's Test or a call through MCP belongs to no turn, and is an entry of its own.
     return f"{row.session}/{row.seq}" if row.seq else row.name
 
 
@@ -98,13 +98,17 @@ def _call(row: Any) -> dict[str, Any]:
     outcome = audit.outcome_of(row.event, row.outcome, row.detail)
     reason, detail = wording.reason(row.detail) if row.model else (None, row.detail)
     facts = [wording.rows_count(row.row_count) if row.row_count else None, wording.tokens_count(row)]
+    subject, arguments = row.tool or row.model, _arguments(row.arguments)
+    if row.event == "File" and (file := parse(row.arguments or "")):
+        subject, facts = file["name"], [wording.size(file["size"])]
+        arguments = [(name, value) for name, value in arguments if name not in ("name", "size")]
     return {
         "name": row.name,
         "event": row.event,
-        "subject": row.tool or row.model,
+        "subject": subject,
         "outcome": outcome,
         "purpose": _cut(row.purpose),
-        "arguments": _arguments(row.arguments),
+        "arguments": arguments,
         "reason": reason if outcome == "Failed" else None,
         "detail": _cut(detail),
         "facts": [*filter(None, facts)],

@@ -28,6 +28,12 @@ def rows_count(count: int) -> str:
     return _("1 row") if count == 1 else _("{0} rows").format(fmt_money(count, precision=0))
 
 
+def size(count: int) -> str:
+    if count < 2**20:
+        return _("{0} KB").format(fmt_money(max(count / 2**10, 1), precision=0))
+    return _("{0} MB").format(fmt_money(count / 2**20, precision=1))
+
+
 def tokens_count(call: Any) -> str | None:
     count = call.input_tokens + call.output_tokens
     return _("{0} tokens").format(fmt_money(count, precision=0)) if count else None

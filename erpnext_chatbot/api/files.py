@@ -46,13 +46,14 @@ def remove(session_id: str, file_id: str) -> None:
 def download(session_id: str, file_id: str) -> Response:
     """Return a file to the chat's owner as it was brought, in a form that no browser displays."""
     with request("reads", "download", session_id):
-        file = uploads.owned(sessions.owned(session_id), file_id)
+        session = sessions.owned(session_id)
+        file = uploads.owned(session, file_id)
         response = send_file(
             file.path,
             frappe.request.environ,
             mimetype="application/octet-stream",
             as_attachment=True,
-            download_name=file.name,
+            download_name=uploads.for_page(session, file)["name"],
         )
         response.headers.update({"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"})
         return response

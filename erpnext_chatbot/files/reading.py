@@ -6,8 +6,9 @@ import frappe
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.files import stated_tables
-from erpnext_chatbot.store import chat_files
+from erpnext_chatbot.files import attached, stated_tables
+from erpnext_chatbot.masks import file_contents
+from erpnext_chatbot.store import chat_files, sessions
 from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.reading import sandbox
 from erpnext_chatbot.tables.reading.brought import BroughtFile
@@ -19,14 +20,16 @@ from erpnext_chatbot.tables.table import Choice, Source
 def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
     """Return the file with what it holds, or raise a ToolError that names it and the cause."""
     file = chat_files.find(session_id, handle)
-    if not file:
+    if not (file and (session := sessions.read(session_id))):
         raise ToolError(frappe._("This chat has no file {0}. Bring it again.").format(repr(handle[:50])))
+    attached.require_rights(session_id, [handle])
     limits = Limits(settings.query_timeout_seconds(), settings.analysis_memory_mb(), settings.max_rows())
     try:
         contents, table = sandbox.read(file.path, read_as, limits)
     except CannotRead as error:
         raise ToolError(frappe._("{0} cannot be read. {1}").format(file.name, _worded(error.words))) from None
     if contents.document:
+        file_contents.note_stated(session, contents.document)
         table = stated_tables.of(contents.document)
     if table:
         for part in (table, *table.children.values()):
@@ -36,6 +39,7 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         for question in contents.questions[:1]:
             table.source.question = _worded(question.words)
             table.source.choices = _answers(question, handle, read_as)
+        table = file_contents.maskable(session, table)
     return BroughtFile(handle, file.name, file.path, contents, table)
 
 

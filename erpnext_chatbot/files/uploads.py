@@ -10,14 +10,14 @@ from frappe import _
 from erpnext_chatbot import masks, settings
 from erpnext_chatbot.refusals import FileNotFound, FileTooLarge, InvalidInput
 from erpnext_chatbot.store import audit, chat_files, rows, sessions, texts
-from erpnext_chatbot.store.chat_files import ChatFile
+from erpnext_chatbot.store.chat_files import ChatFile, Original
 from erpnext_chatbot.store.sessions import Session
 
 MOST_IN_A_QUESTION = 10
 _LONGEST_NAME = 140
 
 
-def add(session: Session, name: str, content: BinaryIO) -> ChatFile:
+def add(session: Session, name: str, content: BinaryIO, original: Original | None = None) -> ChatFile:
     sessions.require_active(session)
     most = settings.max_file_bytes()
     draft = chat_files.receive(session.name, content, most)
@@ -27,8 +27,9 @@ def add(session: Session, name: str, content: BinaryIO) -> ChatFile:
             if not current:
                 chat_files.remove([session.name])
                 raise sessions.not_found()
-            file = chat_files.keep(draft, _plain_name(name))
-            audit.record("File", "Success", session=session.name, arguments=rows.dump(file.for_page()))
+            file = chat_files.keep(draft, _plain_name(name), original)
+            about = file.for_page() | ({"attachment": original["id"]} if original else {})
+            audit.record("File", "Success", session=session.name, arguments=rows.dump(about))
     finally:
         draft.unlink(missing_ok=True)
     return file
@@ -36,7 +37,8 @@ def add(session: Session, name: str, content: BinaryIO) -> ChatFile:
 
 def owned(session: Session, handle: object) -> ChatFile:
     file = isinstance(handle, str) and chat_files.find(session.name, handle)
-    if not file:
+    # The copy of an attachment is only for tools, which check the right to it on each use.
+    if not file or file.original:
         raise FileNotFound(_("This chat has no such file. Bring it again."))
     return file
 

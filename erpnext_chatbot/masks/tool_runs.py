@@ -18,7 +18,7 @@ from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 from erpnext_chatbot.tools import registry
-from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput, file_of
+from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput, attachment_of, file_of
 
 # Each cell of a batch is searched for every identifier in that batch.
 _BATCH = 200
@@ -46,6 +46,9 @@ class _ForProvider:
 
     def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
         return file_of(self.results, handle, read_as)
+
+    def attachment(self, file_id: str) -> str | None:
+        return attachment_of(self.results, file_id)
 
     def plan_of(self, handle: str) -> Plan | None:
         return self.results.plan_of(handle) if isinstance(self.results, Cards) else None

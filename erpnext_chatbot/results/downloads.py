@@ -39,7 +39,8 @@ def download(session_id: str, result_id: str, file_format: str) -> Response:
     table = result_pages.owned(session_id, result_id)
     if table.source.prepared:
         raise ExportNotAllowed(_("A prepared document cannot be downloaded. Open it in its form instead."))
-    _require_export(table.source.doctypes)
+    if not table.source.is_of_files_alone:
+        _require_export(table.source.doctypes)
     rate_limits.spend_export()
     # The whole file comes first: once a reply has begun, a fault could only cut it short.
     with ExitStack() as on_fault:
@@ -131,7 +132,7 @@ def _record(session_id: str, result_id: str, file_format: str, table: SavedTable
         "Success",
         session=session_id,
         arguments=rows.dump({"result_id": result_id, "file_format": file_format}),
-        detail=", ".join(source.doctypes),
+        detail=", ".join([*source.doctypes, *source.files]),
         row_count=table.row_count,
         duration=seconds,
     )

@@ -4,7 +4,7 @@ import json
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
@@ -17,15 +17,16 @@ from erpnext_chatbot import masks
 from erpnext_chatbot.erp.access import fields_of, party, standing
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.files import reading
+from erpnext_chatbot.files import attached, reading
 from erpnext_chatbot.masks import tool_runs
 from erpnext_chatbot.store import audit, result_files, rows, sessions
 from erpnext_chatbot.tables import saved
 from erpnext_chatbot.tables.reading.brought import BroughtFile
 from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
-from erpnext_chatbot.tables.table import Table
+from erpnext_chatbot.tables.table import Source, Table
 from erpnext_chatbot.tools import registry
+from erpnext_chatbot.tools.tool import ToolOutput
 
 _HANDLE = re.compile(r"r(\d{1,9})(?:_(\w+))?", re.ASCII)
 _HANDLES_NAMED = 20
@@ -37,23 +38,51 @@ class NotACard(ToolError):
 
 @dataclass(frozen=True)
 class ChatResults:
+    """A chat's results and files, for one tool call."""
+
     session_id: str
+    # Without it, a File is only a record, as it is to a pin and to a caller from outside a chat.
+    reads_attachments: bool = False
+    _files: set[str] = field(default_factory=set)
+    _opened: list[Source] = field(default_factory=list)
+
+    def run(self, mask: masks.Masks, tool: str, arguments: dict[str, Any]) -> ToolOutput:
+        """Run the tool, and have its result name the files that it draws on."""
+        output = tool_runs.run(mask, tool, arguments, self)
+        files = self._files.union(*(source.files for source in self._opened))
+        if files and isinstance(output, Table):
+            is_derived = bool(self._opened) and all(source.is_of_files_alone for source in self._opened)
+            is_alone = output.source.kind == "file" or (is_derived and registry.offered()[tool].uses_results)
+            for part in (output, *output.children.values()):
+                part.source.files, part.source.is_of_files_alone = sorted(files), is_alone
+        return output
 
     def handles(self) -> list[str]:
         numbers = frappe.get_all(rows.RESULT, {"session": self.session_id}, pluck="number", order_by="number")
         return [f"r{number}" for number in sorted(numbers)]
 
     def open(self, handle: str) -> SavedTable:
-        return open_result(self.session_id, handle)
+        table = open_result(self.session_id, handle)
+        self._opened.append(table.source)
+        return table
 
     def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
-        return reading.read(self.session_id, handle, read_as)
+        file = reading.read(self.session_id, handle, read_as)
+        self._files.add(handle)
+        return file
+
+    def attachment(self, file_id: str) -> str | None:
+        session = sessions.read(self.session_id) if self.reads_attachments else None
+        file = attached.copy(session, file_id) if session and session.kind == "Chat" else None
+        return file.handle if file else None
 
     def plan_of(self, handle: str) -> Plan | None:
         try:
-            return stored_plan(self.session_id, handle)
+            plan = stored_plan(self.session_id, handle)
         except NotACard:
             return None
+        self._files.update(json.loads(_owned(self.session_id, handle)[1].source).get("files", []))
+        return plan
 
 
 def save_result(session_id: str, table: Table, tool: str, arguments: dict[str, Any]) -> str:
@@ -116,6 +145,7 @@ def _owned(session_id: str, handle: str) -> tuple[sessions.Session, Any, str]:
     if not parts or not record:
         known = ", ".join(ChatResults(session_id).handles()[-_HANDLES_NAMED:]) or _("none yet")
         raise ToolError(_("There is no result {0}. This chat has: {1}.").format(repr(handle[:50]), known))
+    attached.require_rights(session.name, json.loads(record.source).get("files", []))
     return session, record, parts[2] or ""
 
 
@@ -187,7 +217,8 @@ def _fresh(record: Any, mask: masks.Masks) -> Table | None:
     started, table, detail = time.monotonic(), None, f"r{record.number} run again"
     outcome: audit.Outcome = "Failed"
     try:
-        output = tool_runs.run(mask, record.tool, json.loads(record.arguments), ChatResults(record.session))
+        results = ChatResults(record.session, reads_attachments=json.loads(record.source)["kind"] == "file")
+        output = results.run(mask, record.tool, json.loads(record.arguments))
         table, outcome = output if isinstance(output, Table) else None, "Success"
         return table
     except ToolError as error:

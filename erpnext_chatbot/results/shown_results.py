@@ -18,7 +18,8 @@ def for_reader(result: dict[str, Any]) -> dict[str, Any]:
     existing = [doctype for doctype in doctypes if frappe.db.exists("DocType", doctype, cache=True)]
     is_of_records = bool(existing) and existing == doctypes and not result["source"].get("prepared")
     shown = result | {
-        "may_download": is_of_records and all(map(can_export, existing)),
+        "may_download": bool(result["source"].get("is_of_files_alone"))
+        or (is_of_records and all(map(can_export, existing))),
         "skips_periods": time_series.note_on_gaps() in (result["source"].get("notes") or []),
         "columns": [
             column | {"is_check": True} if _holds_check_boxes(result, at, existing) else column

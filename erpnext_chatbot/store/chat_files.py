@@ -5,7 +5,7 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypedDict
 from uuid import uuid4
 
 import frappe
@@ -15,12 +15,21 @@ _CHUNK_BYTES = 2**20
 _IDENTIFIERS = "identifiers.jsonl"
 
 
+class Original(TypedDict):
+    """The attachment that a chat's file is a copy of."""
+
+    # The ID of its File record.
+    id: str
+    version: str
+
+
 @dataclass(frozen=True)
 class ChatFile:
     handle: str
     name: str
     size: int
     path: Path
+    original: Original | None = None
 
     def for_page(self) -> dict[str, Any]:
         return {"id": self.handle, "name": self.name, "size": self.size}
@@ -41,9 +50,8 @@ def find(session_id: str, handle: str) -> ChatFile | None:
     path = root() / session_id / handle
     if not (HANDLE.fullmatch(handle) and path.is_file()):
         return None
-    return ChatFile(
-        handle, json.loads(path.with_suffix(".json").read_text())["name"], path.stat().st_size, path
-    )
+    about = json.loads(path.with_suffix(".json").read_text())
+    return ChatFile(handle, about["name"], path.stat().st_size, path, about.get("original"))
 
 
 def receive(session_id: str, content: BinaryIO, most_bytes: int) -> Path:
@@ -56,12 +64,12 @@ def receive(session_id: str, content: BinaryIO, most_bytes: int) -> Path:
     return draft
 
 
-def keep(draft: Path, name: str) -> ChatFile:
+def keep(draft: Path, name: str, original: Original | None = None) -> ChatFile:
     """Give what was received the chat's next handle. Call it under the session's lock."""
     path = draft.with_name(f"f{len(handles(draft.parent.name)) + 1}")
-    path.with_suffix(".json").write_text(json.dumps({"name": name}))
+    path.with_suffix(".json").write_text(json.dumps({"name": name, "original": original}))
     draft.rename(path)
-    return ChatFile(path.name, name, path.stat().st_size, path)
+    return ChatFile(path.name, name, path.stat().st_size, path, original)
 
 
 def identifiers(session_id: str) -> list[tuple[str, str]]:

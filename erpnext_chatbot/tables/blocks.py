@@ -41,7 +41,9 @@ class RowsOnDisk(Sequence[Row]):
     They own their open file, so they outlast its name and its folder.
     """
 
-    def __init__(self, file: BinaryIO, start: int, sizes: list[tuple[int, int]], columns: list[Column]) -> None:
+    def __init__(
+        self, file: BinaryIO, start: int, sizes: list[tuple[int, int]], columns: list[Column]
+    ) -> None:
         weakref.finalize(self, file.close)
         self._file, self._columns = file, columns
         self._firsts = list(accumulate((rows for rows, _size in sizes), initial=0))

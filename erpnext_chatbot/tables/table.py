@@ -27,7 +27,16 @@ SourceKind = Literal[
 ]
 DECIMALS = ("money", "decimal")
 NUMBERS = (*DECIMALS, "integer")
-_ONLY_IF_SET = ("prepared", "offer", "summary", "question", "choices", "heading")
+_ONLY_IF_SET = (
+    "prepared",
+    "offer",
+    "summary",
+    "question",
+    "choices",
+    "heading",
+    "files",
+    "is_of_files_alone",
+)
 # As an argument of a Choice, this stands for the handle of the result that offers it.
 THIS_RESULT = "this result"
 
@@ -81,7 +90,7 @@ class Source:
     basis: Basis = "unchecked"
     # The translated name of the totals row, such as "Closing balance", where "Total" would be wrong.
     totals_label: str | None = None
-    # True if SQL computed on texts that the site's mask has not seen. It would miss a part of an identifier.
+    # True if SQL ran, or a file was read, without the site's mask, which would now miss some identifiers.
     has_unmasked_parts: bool = False
     # True if each row is a different figure, named in the first column. Such rows have no total and no chart.
     has_unlike_rows: bool = False
@@ -101,6 +110,9 @@ class Source:
     choices: list[Choice] = field(default_factory=list)
     # For a file's table: its text above the header, such as a title and whose statement it is.
     heading: list[str] = field(default_factory=list)
+    # The handles of the chat's files that it draws on, also through other results.
+    files: list[str] = field(default_factory=list)
+    is_of_files_alone: bool = False
 
     def for_user(self) -> dict[str, Any]:
         left_out = (

@@ -51,8 +51,20 @@ class Files(Protocol):
         """Read a file, or raise a ToolError that names the cause."""
 
 
+@runtime_checkable
+class Attachments(Protocol):
+    """Results of a chat into which a record's attachment can be copied."""
+
+    def attachment(self, file_id: str) -> str | None:
+        """Return the handle of the chat's copy of a File, or None if its contents are not to be read."""
+
+
 def is_file_handle(text: str) -> bool:
     return bool(_FILE_HANDLE.fullmatch(text))
+
+
+def attachment_of(results: object, file_id: str) -> str | None:
+    return results.attachment(file_id) if isinstance(results, Attachments) else None
 
 
 def file_of(results: object, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:

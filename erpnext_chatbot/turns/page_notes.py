@@ -5,6 +5,7 @@ from typing import Any
 
 from erpnext_chatbot import faults
 from erpnext_chatbot.agent.figures import written
+from erpnext_chatbot.erp import attachments
 from erpnext_chatbot.erp.access.party import locked_to
 from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.erp.desk import open_page
@@ -28,6 +29,7 @@ _DRAFT = (
     f' It is a draft. To change it, call prepare with source "{drafts.OPEN_FORM}" and only what changes:'
     " an item's qty is its line's new quantity, and zero removes the line."
 )
+_ATTACHED = ' Its newest attachments, as [ID, name]; get_document with doctype "File" and the ID reads one: '
 _MOST_LINES = 30
 
 
@@ -79,11 +81,18 @@ def _rechecked(claims: dict[str, Any]) -> dict[str, dict[str, Any] | None]:
                 pages[key] = page = open_page.recheck(claim)
                 if page and (draft := _draft(claim)):
                     page["draft"] = draft
+                if page and (attached := _attached(page)):
+                    page["attached"] = attached
             except Exception as error:  # noqa: BLE001
                 found.append(faults.describe(error))
     for fault in found:
         faults.log("Chatbot page check failed", fault)
     return pages
+
+
+def _attached(page: dict[str, Any]) -> list[list[str]]:
+    found = attachments.of_record(page["doctype"], page["name"]) if "name" in page else []
+    return [[each.id, each.name] for each in found]
 
 
 def _draft(claim: Any) -> dict[str, Any] | None:
@@ -117,6 +126,8 @@ def _of_page(page: dict[str, Any] | None) -> str:
         caution += _DRAFT + (
             f" Its lines and quantities: {_quoted(draft['lines'])}" if draft["lines"] else ""
         )
+    if attached := shown.pop("attached", None):
+        caution += _ATTACHED + _quoted(attached)
     return f"{_LEAD}: {_quoted(shown)}{caution}"
 
 

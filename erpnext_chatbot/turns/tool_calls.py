@@ -11,9 +11,9 @@ from erpnext_chatbot import faults
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.prepare import drafts
 from erpnext_chatbot.exceptions import BadSetting, NoAccess, ToolError
-from erpnext_chatbot.masks import NONE, Masks, of, tool_runs, towards_provider
+from erpnext_chatbot.masks import NONE, Masks, of, towards_provider
 from erpnext_chatbot.results import saved_results
-from erpnext_chatbot.store import audit, rows, sessions
+from erpnext_chatbot.store import audit, messages, rows, sessions
 from erpnext_chatbot.tables.preview import previews
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.turns import page_notes
@@ -36,6 +36,7 @@ class _Call:
     sent: str
     arguments: dict[str, Any] | None
     session_id: str
+    is_of_a_pin: bool
     masks: Masks = NONE
 
 
@@ -57,7 +58,9 @@ def run(
 ) -> CallOutcome:
     """Run and audit one call. Without a turn's `masks`, its output is masked as if for a provider."""
     started, parsed = time.monotonic(), parse(arguments)
-    call = _Call(name, arguments, parsed, session_id)
+    call = _Call(
+        name, arguments, parsed, session_id, bool(seq) and "saved" in messages.context_of(session_id, seq)
+    )
     session = sessions.read(session_id)
     with (
         party.locked_to(session.lock if session else None),
@@ -88,8 +91,8 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
     try:
         call.masks = masks = towards_provider(session, of(session)) if masks is None else masks
         call.arguments = masks.arguments_for_tool(call.name, call.arguments)
-        saved = saved_results.ChatResults(call.session_id)
-        result = tool_runs.run(masks, call.name, call.arguments, saved)
+        saved = saved_results.ChatResults(call.session_id, reads_attachments=not call.is_of_a_pin)
+        result = saved.run(masks, call.name, call.arguments)
         if not isinstance(result, Table):
             return CallOutcome(rows.dump(masks.output(result)))
         result = masks.to_save(call.name, result)

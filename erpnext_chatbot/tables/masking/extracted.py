@@ -58,7 +58,9 @@ def _is_written(each: Identifier, text: str) -> bool:
         return len(each.key) >= _TELLING and each.key in "".join(text.split())
     if len(each.key) >= _TELLING:
         return True
-    spellings = (r"\s*".join(map(re.escape, "".join(one.split()))) for one in (each.value, each.value.upper()))
+    spellings = (
+        r"\s*".join(map(re.escape, "".join(one.split()))) for one in (each.value, each.value.upper())
+    )
     return bool(re.search(rf"(?<![A-Z])(?:{'|'.join(spellings)})(?![a-z]|[A-Z]{{2}})", text))
 
 

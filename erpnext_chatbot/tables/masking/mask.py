@@ -16,6 +16,17 @@ from erpnext_chatbot.tables.table import Cell, Column, ColumnType, Source, Table
 _PARTY_FIELD = re.compile(r"(?:\w+[._])?(?:customer|supplier|party)(?:[._](?:name|id))?|against|title", re.I)
 _COMPARISONS = (">", ">=", "<", "<=", "between")
 _FIGURES = re.compile(r"[-\d.,' \[\]]+")
+_WORDED = (
+    "company",
+    "filters",
+    "notes",
+    "hints",
+    "statements",
+    "summary",
+    "question",
+    "heading",
+    "totals_label",
+)
 _PARTY_TYPES = ("Customer", "Supplier")
 # Given some texts, this returns the identifiers that may be in them.
 Among = Callable[[Iterable[str]], Iterable[Identifier]]
@@ -83,9 +94,9 @@ class Mask:
         if column.link:
             return column.link in _PARTY_TYPES
         # Each row of such a column names a record of its own DocType, which may be a party.
-        return bool(column.link_column) or self._is_naming(column.name)
+        return bool(column.link_column) or self.is_naming(column.name)
 
-    def _is_naming(self, name: Any) -> bool:
+    def is_naming(self, name: Any) -> bool:
         return isinstance(name, str) and (name in self.fields or bool(_PARTY_FIELD.fullmatch(name)))
 
     def _changed(
@@ -134,10 +145,12 @@ class Mask:
         )
 
     def _source(self, source: Source, known: list[Identifier], also: Sequence[Identifier]) -> Source:
-        worded = {
-            name: getattr(source, name) for name in ("company", "filters", "notes", "hints", "statements")
-        }
-        hidden = {name: self._data(value, known, False, False) for name, value in worded.items()}
+        hidden = {name: self._data(getattr(source, name), known, False, False) for name in _WORDED}
+        hidden["choices"] = [
+            choice
+            | self._data({"text": choice["text"], "arguments": choice["arguments"]}, known, False, False)
+            for choice in source.choices
+        ]
         if card := source.prepared:
             parts = {name: cards.packed(self.table(part, also)) for name, part in cards.parts(source).items()}
             shown = source.without_plan().prepared or {}
@@ -154,20 +167,20 @@ class Mask:
             return self._hidden(value, known, is_name, as_written)
         if isinstance(value, list | tuple):
             # A filter such as ["customer", "=", "12"] says that its value is a name.
-            is_name = is_name or (len(value) in (3, 4) and self._is_naming(value[-3]))
+            is_name = is_name or (len(value) in (3, 4) and self.is_naming(value[-3]))
             return [self._data(each, known, is_name, as_written) for each in value]
         if not isinstance(value, dict):
             return value
-        if value.get("op") in _COMPARISONS and not self._is_naming(value.get("field")):
+        if value.get("op") in _COMPARISONS and not self.is_naming(value.get("field")):
             bounds = {key: each for key, each in value.items() if _FIGURES.fullmatch(str(each))}
             if bounds:
                 return self._data(value | dict.fromkeys(bounds), known, is_name, as_written) | bounds
-        is_name = is_name or any(self._is_naming(value.get(key)) for key in ("doctype", "field", "name"))
+        is_name = is_name or any(self.is_naming(value.get(key)) for key in ("doctype", "field", "name"))
         return {
             key if _is_a_word(key) else self._hidden(key, known, False, True): self._data(
                 each,
                 known,
-                self._is_naming(key) or (is_name and key in ("name", "record", "value", "values")),
+                self.is_naming(key) or (is_name and key in ("name", "record", "value", "values")),
                 as_written,
             )
             for key, each in value.items()

@@ -50,7 +50,9 @@ class Ranking:
         """Return a block's matching rows as stored, each followed by its matched columns' names and a snippet."""
         self.row_count += len(lists[0])
         by_name = {
-            finder.column.name: hits for at, finder in self.finders.items() if (hits := finder.hits(lists[at]))
+            finder.column.name: hits
+            for at, finder in self.finders.items()
+            if (hits := finder.hits(lists[at]))
         }
         names, by_row = tuple(by_name), list(zip(*by_name.values(), strict=True))
         places = list(compress(range(len(by_row)), map(any, by_row)))
@@ -108,7 +110,10 @@ class _Finder:
         """Return what each cell has of the terms, or an empty list if none has any."""
         new = set(cells) - self.seen - {None}
         if self.column.type != "text" or not {str}.issuperset(map(type, new)):
-            cells = [None if cell is None else str(plain(cell)) for (cell,) in blocks.parsed([self.column], [cells])]
+            cells = [
+                None if cell is None else str(plain(cell))
+                for (cell,) in blocks.parsed([self.column], [cells])
+            ]
             new = set(cells) - self.seen - {None}
         if self._may_have_a_term(folded(" ".join(new))):
             self.found |= {text: hit for text in new if (hit := self._hit(text))}

@@ -4,17 +4,32 @@ from typing import Any
 from frappe import _
 from pydantic import Field
 
-from erpnext_chatbot.erp import access, documents
+from erpnext_chatbot.erp import access, attachments, documents
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.request import Text
 from erpnext_chatbot.erp.timeline import add_timeline
+from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.reading.brought import BroughtFile
 from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.text import squeeze
-from erpnext_chatbot.tools.tool import Arguments, Results, Tool, ToolOutput, file_of, is_file_handle
+from erpnext_chatbot.tools.tool import (
+    Arguments,
+    Results,
+    Tool,
+    ToolOutput,
+    attachment_of,
+    file_of,
+    is_file_handle,
+)
 
 _NOT_THE_EDITOR = (
     "modified_by need not be who edited it: ERPNext also sets it when a payment or another document updates"
     " this one. For who changed, submitted or cancelled it, call again with timeline true."
+)
+_COPIED = "This attachment is now the chat's file {0}. For its File record, call again with timeline true."
+_ONLY_THE_RECORD = (
+    "This is the File's record, without its contents. Those can be read only in a chat on the site, and only"
+    " for a file that the site itself holds, attached to a record that the user may read."
 )
 
 
@@ -27,14 +42,28 @@ class GetDocumentArguments(Arguments):
     read_as: list[ReadAs] = Field(default_factory=list)
 
 
-def _file(arguments: GetDocumentArguments, results: Results | None) -> BroughtFile | None:
-    name = str(arguments.name)
-    is_file = squeeze(arguments.doctype) == "file" and is_file_handle(name)
-    return file_of(results, name, arguments.read_as) if is_file else None
+def _file(arguments: GetDocumentArguments, results: Results | None) -> BroughtFile | str | None:
+    """Return the chat's file or the attachment that the call names, or why an attachment cannot be read."""
+    name = str(arguments.name or "").strip()
+    if squeeze(arguments.doctype) != "file" or not name:
+        return None
+    if is_file_handle(name):
+        return file_of(results, name, arguments.read_as)
+    try:
+        handle = None if arguments.timeline else attachment_of(results, name)
+        file = file_of(results, handle, arguments.read_as) if handle else None
+    except ToolError as error:
+        # A lock keeps the File's record closed, so there is nothing to give in place of its contents.
+        if party.current():
+            raise
+        return str(error)
+    if file and file.table:
+        file.table.source.hints.append(_COPIED.format(file.handle))
+    return file
 
 
-def _run(arguments: GetDocumentArguments, file: BroughtFile | None) -> ToolOutput:
-    if file:
+def _run(arguments: GetDocumentArguments, file: BroughtFile | str | None) -> ToolOutput:
+    if isinstance(file, BroughtFile):
         return file.table or {"file": file.handle, "name": file.name, "kind": file.contents.kind}
     doc, fields = documents.open_document(arguments.doctype, arguments.name)
     table = documents.as_table(doc, fields)
@@ -42,6 +71,13 @@ def _run(arguments: GetDocumentArguments, file: BroughtFile | None) -> ToolOutpu
         add_timeline(table, doc, fields)
     elif any(column.name == "modified_by" for column in table.columns):
         table.source.hints = [_NOT_THE_EDITOR]
+    if file:
+        table.source.notes.append(file)
+    elif doc.doctype == "File":
+        table.source.hints.insert(0, _ONLY_THE_RECORD)
+    if found := attachments.of_record(doc.doctype, doc.name):
+        listed = ", ".join(f"{each.id} ({each.name})" for each in found)
+        table.source.hints.insert(0, f"Its attachments, by File ID: {listed}")
     return table
 
 
