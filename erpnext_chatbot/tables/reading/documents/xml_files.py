@@ -19,6 +19,7 @@ _OPTIONS = {
     "remove_pis": True,
 }
 _ENVELOPE = "StandardBusinessDocument"
+_ENTITIES = _("Its XML has a DOCTYPE with entities, which are never loaded. An e-invoice needs none.")
 _OTHERS = {
     "FatturaElettronica": _("It is a FatturaPA invoice. Only UBL and CII are read, so bring its PDF."),
     "Workbook": _("It is an Excel 2003 XML workbook. Save it as XLSX or CSV."),
@@ -36,9 +37,10 @@ def read(content: bytes) -> Contents | None:
     name = "" if start is None else _name(start)
     if name.lower() in ("html", "table"):
         return None
-    if start is not None and (dtd := start.getroottree().docinfo.internalDTD) is not None and dtd.entities():
-        raise CannotRead(_("Its XML declares entities in a DOCTYPE, which no e-invoice does."))
     is_claimed = start is not None and (name == _ENVELOPE or einvoices.is_one(start))
+    refusal = CannotRead if is_claimed else OtherXml
+    if start is not None and (dtd := start.getroottree().docinfo.internalDTD) is not None and dtd.entities():
+        raise refusal(_ENTITIES)
     try:
         # An attachment inside an e-invoice may be longer than a text that the parser otherwise takes.
         root = etree.fromstring(content, etree.XMLParser(huge_tree=is_claimed, **_OPTIONS))
@@ -46,9 +48,9 @@ def read(content: bytes) -> Contents | None:
         if not is_claimed and not re.search(rb"<\?xml|xmlns", content[:1000].replace(b"\0", b"")):
             return None
         words = _("Its XML is damaged: {0}. Ask its sender for a new copy.").format(error.msg[:200])
-        raise (CannotRead if is_claimed or start is None else OtherXml)(words) from None
+        raise refusal(words) from None
     if next(root.iter(etree.Entity), None) is not None:
-        raise CannotRead(_("Its XML uses entities from a DOCTYPE, which no e-invoice does."))
+        raise refusal(_ENTITIES)
     if name == _ENVELOPE and len(root):
         root = root[-1]
     if einvoices.is_one(root):
