@@ -10,7 +10,7 @@ from werkzeug.utils import send_file
 from erpnext_chatbot import settings
 from erpnext_chatbot.api.admission import request
 from erpnext_chatbot.chats import party_chats
-from erpnext_chatbot.files import uploads
+from erpnext_chatbot.files import attached, uploads
 from erpnext_chatbot.refusals import InvalidInput
 from erpnext_chatbot.store import sessions
 
@@ -47,7 +47,7 @@ def download(session_id: str, file_id: str) -> Response:
     """Return a file to the chat's owner as it was brought, in a form that no browser displays."""
     with request("reads", "download", session_id):
         session = sessions.owned(session_id)
-        file = uploads.owned(session, file_id)
+        file = attached.to_download(session, file_id)
         response = send_file(
             file.path,
             frappe.request.environ,

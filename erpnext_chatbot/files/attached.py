@@ -10,7 +10,7 @@ from erpnext_chatbot.erp.attachments import Attachment
 from erpnext_chatbot.erp.database.read_only import read_only
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.files import uploads
-from erpnext_chatbot.refusals import Refused
+from erpnext_chatbot.refusals import FileNotFound, Refused
 from erpnext_chatbot.store import chat_files, sessions
 from erpnext_chatbot.store.chat_files import ChatFile, Original
 from erpnext_chatbot.store.sessions import Session
@@ -39,6 +39,15 @@ def require_rights(session_id: str, handles: Iterable[str]) -> None:
         if file and file.original and not _readable(sessions.read(session_id), file.original["id"]):
             words = _("{0} was an attachment that has been removed, or that you may no longer read.")
             raise NoAccess(words.format(handle))
+
+
+def to_download(session: Session, handle: str) -> ChatFile:
+    file = uploads.owned(session, handle)
+    try:
+        require_rights(session.name, [file.handle])
+    except NoAccess as error:
+        raise FileNotFound(str(error)) from None
+    return file
 
 
 def _readable(session: Session | None, file_id: str) -> Attachment | None:

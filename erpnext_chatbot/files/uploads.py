@@ -37,8 +37,7 @@ def add(session: Session, name: str, content: BinaryIO, original: Original | Non
 
 def owned(session: Session, handle: object) -> ChatFile:
     file = isinstance(handle, str) and chat_files.find(session.name, handle)
-    # The copy of an attachment is only for tools, which check the right to it on each use.
-    if not file or file.original:
+    if not file:
         raise FileNotFound(_("This chat has no such file. Bring it again."))
     return file
 
@@ -49,7 +48,7 @@ def withdraw(session: Session, handle: str) -> None:
     with sessions.locked(session.name):
         contexts = frappe.get_all(rows.MESSAGE, {"session": session.name, "role": "user"}, pluck="context")
         sent = [each["id"] for text in filter(None, contexts) for each in json.loads(text).get("files", [])]
-        if file.handle in sent:
+        if file.handle in sent or file.original:
             raise InvalidInput(_("This file was sent with a question. It is deleted with the chat."))
         file.path.unlink(missing_ok=True)
 

@@ -55,13 +55,14 @@ def still_holds(hidden: str, identifiers: Iterable[Identifier]) -> bool:
 def _is_written(each: Identifier, text: str) -> bool:
     if each.key.isdigit():
         # The digits of neighbouring amounts, with their separators dropped, spell many a short number.
-        return len(each.key) >= _TELLING and each.key in "".join(text.split())
+        spellings = (each.key, "".join(each.value.split()))
+        return any(len(one) >= _TELLING and one in "".join(text.split()) for one in spellings)
     if len(each.key) >= _TELLING:
         return True
-    spellings = (
+    spaced = (
         r"\s*".join(map(re.escape, "".join(one.split()))) for one in (each.value, each.value.upper())
     )
-    return bool(re.search(rf"(?<![A-Z])(?:{'|'.join(spellings)})(?![a-z]|[A-Z]{{2}})", text))
+    return bool(re.search(rf"(?<![A-Z])(?:{'|'.join(spaced)})(?![a-z]|[A-Z]{{2}})", text))
 
 
 def _is_wrapped(key: str, lines: Sequence[Sequence[str]], at: int, is_first: bool = False) -> bool:

@@ -7,7 +7,8 @@ import frappe
 
 from erpnext_chatbot.api import chat, files
 from erpnext_chatbot.erp.access.party import Party
-from erpnext_chatbot.refusals import FileNotFound, ResultNotAllowed
+from erpnext_chatbot.files import attached
+from erpnext_chatbot.refusals import FileNotFound, InvalidInput, ResultNotAllowed
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import chat_files, result_files, sessions
 from erpnext_chatbot.tests.files import samples
@@ -112,8 +113,10 @@ class TestAttachments(AttachmentCase):
         name = self.attach()
         self.read(name)
         self.tool("analyze", sql="select item from r1")
+        self.assertEqual(attached.to_download(sessions.read(self.chat), "f1").path.read_bytes(), PRICES)
+        self.assertRaises(InvalidInput, files.remove, self.chat, "f1")
+        self.configure(chatbot_denied_doctypes=["Sales Invoice"])
         self.assertRaises(FileNotFound, files.download, self.chat, "f1")
-        self.remove("File", name=name)
         for output in (self.read("f1"), self.tool("search_result", result="r2", text="bolt")):
             self.assertIn("no longer read", output["error"])
         for handle in ("r1", "r2"):

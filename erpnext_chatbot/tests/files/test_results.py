@@ -35,10 +35,7 @@ class TestResults(FileCase, MaskCase):
             self.plant("Item", code, item_name=code, standard_rate=rate)
         self.provider(Call("query", ITEMS), Call("analyze", {"sql": CHANGED}), Say("[[table r3]]"))
         answer = self.ask("Which of these prices changed?", self.bring(CODES))
-        joined = answer["results"][-1]
-        self.assertEqual((joined["rows"], joined["may_download"]), ([["0071", "0.25"]], False))
-        with self.assertRaisesRegex(ExportNotAllowed, "Export permission on Item"):
-            self.download("r3")
+        self.assertEqual(answer["results"][-1]["rows"], [["0071", "0.25"]])
         # Only the query is left, since the file's rows would outlive the chat.
         self.assertEqual([step.tool for step in draft.of_answer(self.chat, answer["seq"]).recipe.steps], ["query"])
 
@@ -51,11 +48,14 @@ class TestResults(FileCase, MaskCase):
         self.tool("analyze", sql="select code, price from r2")
         self.assertEqual(self.download("r3")[0].decode("utf-8-sig").split(), ["Code,Price", "0072,0.4"])
 
-    def test_a_file_does_not_open_the_download_of_a_result_that_is_tied_to_no_records(self):
+    def test_a_file_does_not_open_the_download_of_what_is_joined_to_it(self):
         self.ask("", self.bring(CODES))
-        self.save([Column("secret", "Secret")], [("x",)], doctypes=())
-        self.tool("analyze", sql="select secret from r1, r2")
-        self.assertRaises(ExportNotAllowed, self.download, "r3")
+        self.save([Column("name", "ID")], [("x",)], doctypes=["Customer"])
+        self.save([Column("name", "ID")], [("x",)], doctypes=[])
+        for other, cause in (("r2", "Export permission on Customer"), ("r3", "not tied to any records")):
+            joined = self.tool("analyze", sql=f"select name from r1, {other}")["result"]
+            self.assertFalse(chat.get_result_rows(self.chat, joined)["may_download"])
+            self.assertRaisesRegex(ExportNotAllowed, cause, self.download, joined)
 
     def test_no_pin_or_alert_is_made_of_a_search_in_a_file(self):
         self.ask("", self.bring(CODES))
