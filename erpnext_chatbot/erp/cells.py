@@ -1,7 +1,7 @@
 """The conversion of Frappe's field types and values to a Table's columns and cells."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -34,6 +34,15 @@ def reader(fieldtype: str | None) -> Callable[[Any], Cell]:
     if kind == "text":
         return _rich_text if fieldtype in ("Text Editor", "HTML Editor") else _text
     return _as_stored
+
+
+def stored(kind: ColumnType, read: Callable[[Any], Cell], values: Sequence[Any]) -> Sequence[Any]:
+    """Return a column's values as a saved table stores them. Decimals and dates must come as text."""
+    if kind not in ("text", "time"):
+        return values
+    if read is _text and {str, type(None)}.issuperset(map(type, values)) and "" not in values:
+        return values
+    return [None if cell is None else str(cell) for cell in map(read, values)]
 
 
 def _as_stored(value: Any) -> Any:

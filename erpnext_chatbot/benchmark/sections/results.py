@@ -1,13 +1,19 @@
-"""Times saving, grouping, searching and exporting all invoice lines, against the first tenth of them."""
+"""Times saving, grouping, searching and exporting all invoice lines, against the first tenth of them.
+
+Saving, searching and reading the lines from a file are also set against the least that each could take.
+"""
 
 import json
 import os
-from collections.abc import Callable, Iterator
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
@@ -19,6 +25,7 @@ from erpnext_chatbot.benchmark.data import company
 from erpnext_chatbot.benchmark.findings import Findings, Target, WrongAnswer
 from erpnext_chatbot.benchmark.measuring import acting_as, in_turns, require_same
 from erpnext_chatbot.demo.books.users import CONTROLLER
+from erpnext_chatbot.files import uploads
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import rows, sessions
 from erpnext_chatbot.tables.export import exports, xlsx
@@ -31,6 +38,11 @@ WORD = "machines"
 _FIELDS = ["name", "posting_date", "customer", "items.item_name", "items.stock_qty", "items.base_net_amount"]
 _LINES = """from `tabSales Invoice` i join `tabSales Invoice Item` l on l.parent = i.name
     where i.company = %(company)s and i.posting_date <= %(last)s"""
+# The same rows as the tool's, which adds the quantities' unit.
+FETCHED = "i.name, i.posting_date, i.customer, l.item_name, l.stock_qty, l.base_net_amount, l.stock_uom"
+READ_CSV = """import sys, duckdb
+duckdb.execute("create table lines as select * from read_csv(?)", [sys.argv[1]])
+print(*duckdb.execute("select count(*), sum(#6::decimal(18, 2)) from lines").fetchone())"""
 # Every step but grouping takes seconds, so those are repeated less.
 _LONG_REPEATS = 3
 
@@ -74,6 +86,39 @@ class Lines:
         xlsx.write_xlsx(file, table.columns, table.rows(), table.row_count, [])
         return partial(self._check_file, file, lambda: ZipFile(file).read(RESULT_SHEET).count(b"</row>"))
 
+    def fetch(self) -> Callable[[], None]:
+        count = sum(1 for _row in self._fetched())
+        return partial(self._check_saved, "fetch", self.handle, count)
+
+    def as_file(self) -> tuple[str, Path]:
+        """Bring the saved lines to the chat as a CSV file, and return its handle and its path."""
+        table = saved_results.open_result(self.chat, self.handle)
+        with TemporaryFile() as content:
+            exports.write_csv(content, table.columns, table.rows())
+            content.seek(0)
+            file = uploads.add(sessions.owned(self.chat), "lines.csv", content)
+        return file.handle, file.path
+
+    def read_file(self, name: str) -> Callable[[], None]:
+        answer = self._call("get_document", doctype="File", name=name)
+        return partial(self._check_saved, "file", answer["result"], answer["row_count"])
+
+    def read_csv(self, path: Path) -> Callable[[], None]:
+        printed = subprocess.check_output([sys.executable, "-c", READ_CSV, path], text=True)
+        found = tuple(map(Decimal, printed.split()[-2:]))
+        return partial(require_same, "read_csv", [found], [(self.count, Decimal(self.net))])
+
+    def _fetched(self) -> Iterator[list[Any]]:
+        query, values = f"select {FETCHED} {_LINES} order by i.name, l.idx", self._values()
+        with frappe.db.unbuffered_cursor():
+            yield from frappe.db.sql(query, values, as_list=True, as_iterator=True)
+
+    def _check_saved(self, case: str, handle: str, count: int) -> None:
+        """Require that a result has the rows that the driver fetches, cell for cell and in order."""
+        require_same(case, [count], [self.count])
+        ours = saved_results.open_result(self.chat, handle).rows()
+        require_same(case, _as_fetched(ours), list(self._fetched()))
+
     def _check_groups(self, handle: str) -> None:
         sums = self._sql("i.customer, cast(sum(l.base_net_amount) as char)", "group by i.customer")
         ours = sorted(saved_results.open_result(self.chat, handle).rows(), key=lambda row: str(row[0]))
@@ -91,8 +136,10 @@ class Lines:
         return answer
 
     def _sql(self, selected: str, more: str = "") -> list[Any]:
-        values = {"company": company.NAME, "last": self.last}
-        return list(frappe.db.sql(f"select {selected} {_LINES} {more}", values))
+        return list(frappe.db.sql(f"select {selected} {_LINES} {more}", self._values()))
+
+    def _values(self) -> dict[str, str]:
+        return {"company": company.NAME, "last": self.last}
 
 
 STEPS = (Lines.save, Lines.group, Lines.search, Lines.csv, Lines.xlsx)
@@ -106,6 +153,7 @@ def run(repeats: int) -> Findings:
             ways = {f"{lines.count:,} rows": partial(step, lines) for lines in (large, small)}
             times = repeats if step is Lines.group else min(repeats, _LONG_REPEATS)
             findings.timings[step.__name__] = in_turns(ways, times, _check)
+        side_by_side = _side_by_side(large, repeats)
     growth = max(map(findings.ratio, findings.timings)) * small.count / large.count
     sent = [_tokens(lines.sent) for lines in (large, small)]
     cpu_seconds = sorted(large.cpu_seconds[1:])
@@ -119,7 +167,26 @@ def run(repeats: int) -> Findings:
         # The count and the totals are a digit longer.
         Target("result_tokens_large", sent[0], at_most=min(sent[1] + 10, 1500)),
     ]
+    findings.timings |= side_by_side
+    for name, at_most in (("save_vs_fetch", 1.5), ("search_vs_analyze", 2), ("file_vs_duckdb", 4)):
+        findings.add_ratio(name, findings.ratio(name), at_most)
     return findings
+
+
+def _side_by_side(lines: Lines, repeats: int) -> dict[str, dict[str, list[float]]]:
+    name, path = lines.as_file()
+    file = {"get_document": partial(lines.read_file, name), "read_csv": partial(lines.read_csv, path)}
+    fewer = min(repeats, _LONG_REPEATS)
+    return {
+        "save_vs_fetch": in_turns({"query": lines.save, "fetch": lines.fetch}, fewer, _check),
+        "search_vs_analyze": in_turns({"search_result": lines.search, "analyze": lines.group}, repeats, _check),
+        "file_vs_duckdb": in_turns(file, fewer, _check),
+    }
+
+
+def _as_fetched(rows: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """Return the rows with floats for decimals, as Frappe's driver gives them."""
+    return [[float(cell) if isinstance(cell, Decimal) else cell for cell in row] for row in rows]
 
 
 def _check(*checks: Callable[[], None]) -> None:

@@ -1,20 +1,25 @@
 """Runs a query that lists records or their child rows, with totals over all that match."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from frappe import _
 
 from erpnext_chatbot import settings
-from erpnext_chatbot.erp import field_sets
+from erpnext_chatbot.erp import cells, field_sets
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.query import outputs, units
 from erpnext_chatbot.erp.query.aggregates import Figure, Totals, kinds_apart, of_field
+from erpnext_chatbot.erp.query.corrections import Computed
 from erpnext_chatbot.erp.query.filters.selection import Selection
 from erpnext_chatbot.erp.query.outputs import Result, ResultColumn, too_many_rows
 from erpnext_chatbot.erp.query.query_request import Query
+from erpnext_chatbot.erp.query.row_totals import RowTotals
 from erpnext_chatbot.erp.query.scope import Node, Ref
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.tables.table import Cell
+from erpnext_chatbot.tables import blocks
 
 
 class Listing:
@@ -45,15 +50,30 @@ class Listing:
         self.selection.only_shown = self._users_only_shown()
 
         most = settings.max_rows()
-        if (self.limit or most + 1) > most and sql.fetch(f"select 1 {source} limit 1 offset {most}"):
+        limit = min(self.limit or most + 1, most + 1)
+        if limit > most and self._looks_large(most) and sql.fetch(f"select 1 {source} limit 1 offset {most}"):
             raise too_many_rows()
-        matched, totals = _totals(figures, source)
-        select = f"select {', '.join(output.selected for output in shown)} {source} order by {order}"
-        rows = [
-            tuple(output.read(value) for output, value in zip(shown, row, strict=True))
-            for row in sql.stream(f"{select} limit {min(self.limit or most, most)}")
-        ]
-        return Result([output.column for output in shown], rows, totals, matched, is_empty=not matched)
+        keys = outputs.unit_outputs([each.unit for each in figures], [])
+        running = _row_totals(shown, keys, figures, refs)
+        columns = [output.column for output in shown]
+        select = f"select {', '.join(map(_selected, shown))} {source} order by {order} limit {limit}"
+        with closing(sql.stream(select)) as fetched:
+            rows = blocks.spooled(columns, _stored(fetched, shown, running))
+        if len(rows) > most:
+            raise too_many_rows()
+        if running and len(rows) < limit and not running.has_lookalike_units():
+            matched, groups = len(rows), running.groups
+            if isinstance(rows, blocks.RowsOnDisk):
+                rows.sums = running.sums()
+        else:
+            matched, groups = _groups(keys, figures, source)
+        totals = Totals(keys, figures)
+        totals.add(groups)
+        return Result(columns, rows, totals.entries({}) if matched else [], matched, is_empty=not matched)
+
+    def _looks_large(self, most: int) -> bool:
+        """Return whether it is worth a pass of its own to find out if there are too many rows."""
+        return sql.estimated_rows((self.selection.lines or self.selection.root).doctype) > most * 0.6
 
     def _users_only_shown(self) -> set[Node]:
         """Return the links to users that no filter or order goes by. Frappe restricts User for everyone."""
@@ -111,13 +131,45 @@ def _sort_key(ref: Ref) -> str:
     return f"nullif({ref.sql}, '')" if ref.type == "text" and ref.df.fieldname != "name" else ref.sql
 
 
-def _totals(figures: list[Figure], source: str) -> tuple[int, list[dict[str, Cell]]]:
-    keys: list[ResultColumn] = outputs.unit_outputs([each.unit for each in figures], [])
+def _selected(output: ResultColumn) -> str:
+    """Return SQL for a column as a saved result stores it. A date that is no day, such as zero, is blank."""
+    is_dated = output.column.type in ("date", "datetime")
+    return sql.exactly(f"({output.sql}) + interval 0 day") if is_dated else output.selected
+
+
+def _stored(
+    rows: Iterable[list[Any]], shown: list[ResultColumn], running: RowTotals | None
+) -> Iterator[blocks.Lists]:
+    for batch in blocks.in_batches(rows):
+        lists = [
+            cells.stored(output.column.type, output.read, values)
+            for output, values in zip(shown, blocks.by_column(batch), strict=True)
+        ]
+        if running:
+            running.add(lists)
+        yield lists
+
+
+def _row_totals(
+    shown: list[ResultColumn], keys: list[ResultColumn], figures: list[Figure], refs: list[Ref]
+) -> RowTotals | None:
+    """Return totals to be worked out from the rows, unless those lack a unit or show a figure rounded."""
+    computed = {ref.sql for ref in refs if isinstance(ref, Computed)}
+    places = {
+        spelled: at
+        for at, output in enumerate(shown)
+        for spelled in (output.sql, f"nullif({output.sql}, '')", f"sum({output.sql})")
+        if output.sql not in computed
+    }
+    units, summed = [key.sql for key in keys], [each.output.sql for each in figures]
+    if not places.keys() >= {*units, *summed}:
+        return None
+    return RowTotals([places[each] for each in units], [places[each] for each in summed])
+
+
+def _groups(keys: list[ResultColumn], figures: list[Figure], source: str) -> tuple[int, list[tuple[Any, ...]]]:
+    """Return how many rows match, and their sums for each unit."""
     parts = [key.sql for key in keys] + [each.parts[0] for each in figures]
-    groups = f" group by {', '.join(key.sql for key in keys)}" if keys else ""
-    totals = Totals(keys, figures)
-    matched = 0
-    for row in sql.fetch(f"select {', '.join([*parts, 'count(*)'])} {source}{groups}"):
-        totals.add([row])
-        matched += row[-1]
-    return matched, totals.entries({}) if matched else []
+    by_unit = f" group by {', '.join(key.sql for key in keys)}" if keys else ""
+    groups = sql.fetch(f"select {', '.join([*parts, 'count(*)'])} {source}{by_unit}")
+    return sum(group[-1] for group in groups), groups

@@ -3,10 +3,10 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any
 
 from erpnext_chatbot.tables import blocks
@@ -54,17 +54,18 @@ class Ranking:
             for at, finder in self.finders.items()
             if (hits := finder.hits(lists[at]))
         }
+        if not by_name:
+            return []
         names, by_row = tuple(by_name), list(zip(*by_name.values(), strict=True))
-        places = list(compress(range(len(by_row)), map(any, by_row)))
-        judged = [self.judge(names, by_row[place]) for place in places]
-        self.rows_by_weights.update(weights for weights, _added in judged)
-        self.matched.extend(weights for weights, added in judged if added)
-        places = [place for place, (_weights, added) in zip(places, judged, strict=True) if added]
-        rows = zip(*(map(cells.__getitem__, places) for cells in lists), strict=True)
-        return list(map(tuple.__add__, rows, (added for _weights, added in judged if added)))
+        has_any = list(map(any, by_row))
+        weights, fields, snippets = zip(*map(self.judge, repeat(names), compress(by_row, has_any)), strict=True)
+        self.rows_by_weights.update(weights)
+        self.matched.extend(compress(weights, fields))
+        own = [compress(cells, has_any) for cells in lists]
+        return list(compress(zip(*own, fields, snippets, strict=True), fields))
 
-    def ranked(self) -> Iterator[tuple[int, str]]:
-        """Return each match's position and BM25+ score, best first. Equal scores keep the rows' order."""
+    def ranked(self) -> tuple[list[int], list[str]]:
+        """Return the matches' positions and BM25+ scores, best first. Equal scores keep the rows' order."""
         weights, counts = list(self.weights), Counter(self.matched)
         average = sum(weights[each][0] * rows for each, rows in counts.items()) / (len(self.matched) or 1)
         rarity = [self._rarity(at, weights) for at in range(len(self.terms))]
@@ -73,14 +74,14 @@ class Ranking:
         shown = {each: f"{100 * score / best:.1f}" for each, score in scores.items()}
         by_match = list(map(scores.__getitem__, self.matched))
         order = sorted(range(len(by_match)), key=by_match.__getitem__, reverse=True)
-        return ((match, shown[self.matched[match]]) for match in order)
+        return order, [shown[self.matched[match]] for match in order]
 
     def _rarity(self, term: int, weights: list[Weights]) -> float:
         rows = sum(count for each, count in self.rows_by_weights.items() if weights[each][1][term][1])
         return math.log(1 + (self.row_count - rows + 0.5) / (rows + 0.5))
 
-    def _judge(self, names: tuple[str, ...], cells: tuple[Hit | None, ...]) -> tuple[int, tuple[str, ...]]:
-        """Return the number of a row's weights, and the cells to add to it if it matches."""
+    def _judge(self, names: tuple[str, ...], cells: tuple[Hit | None, ...]) -> tuple[int, str, str]:
+        """Return the number of a row's weights, and if it matches, its matched columns and a snippet."""
         hits = {name: hit for name, hit in zip(names, cells, strict=True) if hit}
         by_term = []
         for at in range(len(self.terms)):
@@ -93,9 +94,9 @@ class Ranking:
         length = sum(hit.length for hit in hits.values())
         number = self.weights.setdefault((length, tuple(by_term)), len(self.weights))
         if not (self.any_word or all(times for _closeness, times in by_term)):
-            return number, ()
+            return number, "", ""
         best = max(hits.values(), key=lambda hit: sum(found[0] for found in hit.found if found))
-        return number, (", ".join(hits), best.snippet)
+        return number, ", ".join(hits), best.snippet
 
 
 class _Finder:

@@ -1,12 +1,13 @@
 """Searches a saved result, and makes a new result that holds every match."""
 
-import os
-import pickle
+import marshal
+import mmap
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from tempfile import TemporaryFile
-from typing import IO
+
+from pydantic_core import from_json
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables import blocks
@@ -48,27 +49,26 @@ def search(
     with TemporaryFile() as waiting:
         offsets = array("q", [0])
         for _rows, line in table.on_disk().blocks():
-            matches = list(map(pickle.dumps, ranking.matches(blocks.lists_in(line)[: len(own)])))
+            # This parser is quicker than Python's, and makes one object of a text that repeats.
+            lists = list(from_json(line).values())
+            matches = list(map(marshal.dumps, ranking.matches(lists[: len(own)])))
             offsets.extend(accumulate(map(len, matches), initial=offsets.pop()))
-            waiting.writelines(matches)
+            waiting.write(b"".join(matches))
+        if not waiting.tell():
+            return shown, []
         waiting.flush()
-        return shown, blocks.spooled(shown, _in_order(waiting, offsets, ranking.ranked()))
+        with mmap.mmap(waiting.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return shown, blocks.spooled(shown, _in_order(content, offsets, *ranking.ranked()))
 
 
 def _in_order(
-    waiting: IO[bytes], offsets: Sequence[int], ranked: Iterable[tuple[int, str]]
+    content: mmap.mmap, offsets: Sequence[int], order: list[int], scores: list[str]
 ) -> Iterator[blocks.Lists]:
-    """Yield the matches with their scores, a block at a time."""
-    rows, size, descriptor = [], 0, waiting.fileno()
-    for match, score in ranked:
-        stored = os.pread(descriptor, offsets[match + 1] - offsets[match], offsets[match])
-        rows.append((*pickle.loads(stored), score))
-        size += len(stored)
-        if len(rows) == blocks.BLOCK_ROWS or size > blocks.BLOCK_BYTES // 2:
-            yield blocks.by_column(rows)
-            rows, size = [], 0
-    if rows:
-        yield blocks.by_column(rows)
+    """Yield the matches with their scores, about a block at a time."""
+    step = min(blocks.BLOCK_ROWS, blocks.BLOCK_BYTES // 2 * len(order) // len(content) + 1)
+    for start in range(0, len(order), step):
+        rows = [marshal.loads(content[offsets[at] : offsets[at + 1]]) for at in order[start : start + step]]
+        yield [*blocks.by_column(rows), scores[start : start + step]]
 
 
 def _own_columns(table: SavedTable) -> list[Column]:
