@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from agents import Agent, RunConfig, Runner
 
-from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.providers.failover import Failover
 from erpnext_chatbot.agent.run_turn import MAX_MODEL_CALLS, cleanly
 from erpnext_chatbot.agent.toolbox import Toolbox
@@ -34,7 +33,7 @@ def check_provider(
     agent = Agent(
         name="Probe",
         model=Failover([provider], offered, watch),
-        tools=Toolbox(offered, watch, Evidence()).tools(),
+        tools=Toolbox(offered, watch, lambda arguments, output: None).tools(),
     )
     config = RunConfig(tracing_disabled=True)
     try:
@@ -58,6 +57,9 @@ class _ProbeHost:
             return json.dumps({"error": f"Only {TOOL.name} works in this test."})
         self.was_called = True
         return json.dumps({"word": self.word})
+
+    def open_file(self, handle: str) -> None:
+        return None
 
     def record_model_call(self, call: ModelCall) -> None:
         pass

@@ -18,7 +18,9 @@ from agents import (
 from erpnext_chatbot.agent.figures.check import check
 from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer
-from erpnext_chatbot.agent.prompt import correction, instructions, with_terms
+from erpnext_chatbot.agent.files import file_named_in
+from erpnext_chatbot.agent.prompt import about_files, correction, instructions, with_terms
+from erpnext_chatbot.agent.providers.enclosures import Enclosures
 from erpnext_chatbot.agent.providers.failover import Failover
 from erpnext_chatbot.agent.toolbox import Toolbox
 from erpnext_chatbot.agent.turn import Answer, Host, Turn, TurnCancelled, TurnFailed
@@ -50,11 +52,24 @@ def run_turn(turn: Turn, host: Host) -> Answer:
 
 async def _answer(turn: Turn, watch: Watch) -> Answer:
     evidence = _evidence(turn)
-    toolbox = Toolbox(turn.tools, watch, evidence)
+    files = Enclosures(watch.open_file, [*turn.readings, *turn.kept_files])
+
+    def take_in(arguments: str, output: str) -> None:
+        if handle := file_named_in(output):
+            files.add(handle)
+        else:
+            evidence.files.see(files.seen)
+            evidence.add_call(arguments, output)
+
+    toolbox = Toolbox(turn.tools, watch, take_in)
+    for output in turn.readings.values():
+        take_in("{}", output)
+    for handle in turn.kept_files:
+        files.keep(handle)
     items: list[TResponseInputItem] = [
         {"role": past.role, "content": past.text} for past in turn.history if past.text.strip()
     ]
-    model = Failover(turn.providers, turn.tools, watch, earlier_messages=len(items))
+    model = Failover(turn.providers, turn.tools, watch, earlier_messages=len(items), files=files)
     agent = Agent(
         name="ERPNext Chatbot",
         instructions=instructions(turn.asker),
@@ -62,29 +77,36 @@ async def _answer(turn: Turn, watch: Watch) -> Answer:
         tools=toolbox.tools(),
         tool_use_behavior=toolbox.after_calls,
     )
-    items.append({"role": "user", "content": with_terms(turn.question, turn.terms)})
+    notes = about_files(turn.file_names, turn.readings, has_words=bool(evidence.question.strip()))
+    items.append({"role": "user", "content": with_terms(turn.question, turn.terms) + notes})
 
     async def answer_to(items: list[TResponseInputItem], calls: int) -> tuple[CheckedAnswer, RunResult]:
         result = await Runner.run(agent, items, max_turns=calls, run_config=RunConfig(tracing_disabled=True))
+        evidence.files.see(files.seen)
         return check(result.final_output.strip(), evidence), result
 
     checked, result = await answer_to(items, MAX_MODEL_CALLS)
-    provider = model.last_replied
+    provider, seen = model.last_replied, files.seen
     calls_left = MAX_MODEL_CALLS - len(result.raw_responses)
     if checked.unverified and calls_left:
         watch.note_recheck()
-        again: TResponseInputItem = {"role": "user", "content": correction(checked)}
+        again: TResponseInputItem = {
+            "role": "user",
+            "content": correction(checked, bool(evidence.files.seen)),
+        }
         # If the second try fails, the first answer with its figures marked is better than none.
         with suppress(TurnFailed, MaxTurnsExceeded):
             checked, _ = await answer_to([*result.to_input_list(), again], calls_left)
-            provider = model.last_replied
-    return Answer(checked.text, provider, checked.figures, checked.unverified, frozenset(evidence.made_up))
+            provider, seen = model.last_replied, files.seen
+    ways = {file.handle: way for file, way in seen.items() if not file.is_kept}
+    made_up = frozenset(evidence.made_up)
+    return Answer(checked.text, provider, checked.figures, checked.unverified, made_up, ways)
 
 
 def _evidence(turn: Turn) -> Evidence:
     evidence = Evidence(turn.asker.companies, year[1].month if (year := turn.asker.fiscal_year) else 1)
     version = [f"ERPNext {turn.asker.erpnext_version}"] if turn.asker.erpnext_version else []
-    for name in (turn.asker.full_name, *turn.asker.companies, *version):
+    for name in (turn.asker.full_name, *turn.asker.companies, *version, *turn.file_names.values()):
         evidence.add_name(name)
     for past in turn.history:
         if past.role == "user":

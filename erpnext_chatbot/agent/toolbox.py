@@ -2,12 +2,11 @@
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from agents import FunctionTool, RunContextWrapper, Tool, ToolsToFinalOutputResult
 
-from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.turn import ToolSpec
 from erpnext_chatbot.agent.watch import Watch
 
@@ -18,8 +17,9 @@ UNKNOWN_TOOL = "unknown_tool"
 class Toolbox:
     """The site's tools for the SDK. They are `async`, so it runs them one by one in the turn's own thread."""
 
-    def __init__(self, specs: Sequence[ToolSpec], watch: Watch, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, specs: Sequence[ToolSpec], watch: Watch, take_in: Callable[[str, str], None]) -> None:
+        """`take_in` is given the arguments and the output of each call."""
+        self._take_in = take_in
         self._specs = specs
         self._watch = watch
         self._error: Exception | None = None
@@ -46,7 +46,7 @@ class Toolbox:
         if self._error is None:
             try:
                 output = self._watch.call_tool(name, arguments)
-                self._evidence.add_call(arguments, output)
+                self._take_in(arguments, output)
                 return output
             except Exception as error:  # noqa: BLE001 - the SDK would wrap it, and run the step's other calls
                 self._error = error

@@ -1,13 +1,14 @@
 """What goes into a turn and what comes out. Cheap to import: the SDK loads with `agent.run_turn`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal, Protocol
 
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding
+from erpnext_chatbot.agent.files import File, Way
 
 SECRET_CREDENTIALS = ("private_key", "private_key_id", "access_key_id", "secret_access_key", "session_token")
 
@@ -30,6 +31,8 @@ class Provider:
     api_version: str | None = None
     reasoning_effort: str | None = None
     context_window: int | None = None
+    # The kinds of file that the model reads. They replace what LiteLLM's list says.
+    reads_files: tuple[str, ...] | None = None
 
     def secrets(self) -> list[str]:
         """Return the texts that no log or error may hold."""
@@ -109,6 +112,9 @@ class Host(Protocol):
     def call_tool(self, name: str, arguments: str) -> str:
         """Run a tool on the model's raw JSON. A bad call comes back as text for the model to mend."""
 
+    def open_file(self, handle: str) -> File | None:
+        """Return a PDF or picture that a tool has named, or None if the chat has no such file."""
+
     def record_model_call(self, call: ModelCall) -> None: ...
 
     def is_cancelled(self) -> bool:
@@ -148,6 +154,11 @@ class Turn:
     providers: Sequence[Provider]
     timeout_seconds: float
     terms: Sequence[Term] = ()
+    # By handle, the names of the chat's files, and the tool's output for each that came with the question.
+    file_names: Mapping[str, str] = field(default_factory=dict)
+    readings: Mapping[str, str] = field(default_factory=dict)
+    # The handles of the PDFs and pictures of the question before.
+    kept_files: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -159,6 +170,8 @@ class Answer:
     unverified: Sequence[str] = ()
     # The handles of results whose numbers the model supplied itself.
     made_up: frozenset[str] = frozenset()
+    # By handle, how each PDF or picture that the turn needed went to the model that answered.
+    files: Mapping[str, Way] = field(default_factory=dict)
 
 
 Reason = Literal[

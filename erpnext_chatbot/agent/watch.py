@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
+from erpnext_chatbot.agent.files import File
 from erpnext_chatbot.agent.turn import Host, ModelCall, TurnCancelled, TurnFailed
 
 POLL_SECONDS = 0.2
@@ -46,6 +47,10 @@ class Watch:
     def call_tool(self, name: str, arguments: str) -> str:
         self.check()
         return self._context.run(self._host.call_tool, name, arguments)
+
+    def open_file(self, handle: str) -> File | None:
+        self.check()
+        return self._context.run(self._host.open_file, handle)
 
     def record(self, call: ModelCall) -> None:
         self._context.run(self._host.record_model_call, call)

@@ -87,7 +87,10 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
     )
     frappe.db.commit()
     differences = [each.text for each in made.checks if each.outcome == "differs"]
-    content |= {"changes": changes, "warnings": mask.for_user(list(dict.fromkeys(made.warnings + differences)))}
+    content |= {
+        "changes": changes,
+        "warnings": mask.for_user(list(dict.fromkeys(made.warnings + differences))),
+    }
     return content | ({"file": mask.for_user(plan.file)} if plan.file else {})
 
 

@@ -12,6 +12,7 @@ from frappe import _
 from erpnext_chatbot.exceptions import BadSetting
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+_FILE_KINDS = {"true": ("pdf", "picture"), "pictures": ("picture",), "false": ()}
 _AMAZON_KEYS = {"access_key_id", "secret_access_key"}
 
 
@@ -68,6 +69,12 @@ def _flag(name: str, value: Any) -> bool:
     return str(value).lower() in ("true", "1")
 
 
+def _file_kinds(name: str, value: Any) -> tuple[str, ...]:
+    if str(value).lower() not in _FILE_KINDS:
+        raise _unusable(name, _('true, false or "pictures"'))
+    return _FILE_KINDS[str(value).lower()]
+
+
 def _token_count(name: str, value: Any) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
         raise _unusable(name, _("a whole number of tokens, above zero"))
@@ -108,6 +115,7 @@ FIELDS: dict[str, Callable[[str, Any], Any]] = {
     "region": _identifier,
     "reasoning_effort": _effort,
     "context_window": _token_count,
+    "reads_files": _file_kinds,
     "input_price": _price,
     "cached_input_price": _price,
     "output_price": _price,

@@ -1,6 +1,7 @@
 """The job boundary: answers one question as its user. Web workers never import this module."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import frappe
 from frappe.utils import get_fullname, get_system_timezone, now_datetime
@@ -21,10 +22,11 @@ from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database.cache_reset import forget_permissions
 from erpnext_chatbot.exceptions import BadSetting
 from erpnext_chatbot.masks.turns import answer_for_user, for_agent
-from erpnext_chatbot.store import chat_users, rows, sessions
+from erpnext_chatbot.store import chat_users, messages, rows, sessions
 from erpnext_chatbot.store.messages import Message
+from erpnext_chatbot.tables.text import as_markdown
 from erpnext_chatbot.tools import registry
-from erpnext_chatbot.turns import dispatch, file_answers, history, lifecycle, sql_blocks, terms
+from erpnext_chatbot.turns import dispatch, file_answers, file_notes, history, lifecycle, sql_blocks, terms
 from erpnext_chatbot.turns.host import SiteHost
 
 # A shortcut is tried first, and may answer with no model, as a pinned question does.
@@ -75,6 +77,9 @@ def _attempt(host: SiteHost, shortcut: Shortcut) -> str | None:
 
 
 def _answer(host: SiteHost) -> Message:
+    # What is read of the question's files goes to the provider as it is.
+    if settings.has_model() and messages.context_of(host.session_id, host.seq).get("files"):
+        host.masks = masks.towards_provider(host.session, host.masks)
     readings = file_answers.read(host)
     return (
         file_answers.answer(host, readings)
@@ -90,7 +95,8 @@ def _ask_agent(host: SiteHost, readings: list[file_answers.Reading]) -> Answer:
     # This import takes seconds on a worker that did not preload, so it waits until the turn is claimed.
     from erpnext_chatbot.agent.run_turn import run_turn
 
-    host.masks = masks.towards_provider(host.session, host.masks)
+    if not host.masks.site:
+        host.masks = masks.towards_provider(host.session, host.masks)
     question = history.question(host.session_id, host.seq, host.masks)
     host.terms = terms.relevant(host.session_id, host.seq, question)
     turn = Turn(
@@ -101,9 +107,20 @@ def _ask_agent(host: SiteHost, readings: list[file_answers.Reading]) -> Answer:
         providers=providers,
         timeout_seconds=settings.turn_timeout_seconds(),
         terms=[Term(each["term"], each["meaning"], each["said_as"]) for each in host.terms],
+        file_names=file_notes.names(host.session_id, [each.handle for each in readings], host.masks),
+        readings={each.handle: rows.dump(each.output) for each in readings},
+        kept_files=[] if readings else file_notes.to_keep(host.session_id, host.seq),
     )
     reply = run_turn(for_agent(host.masks, host.session, turn), host)
-    return answer_for_user(host.masks, reply)
+    errors = [str(host.masks.for_user(each.output["error"])) for each in readings if "error" in each.output]
+    notices = [host.file_notices.get(call.get("file", "")) for call in host.tool_calls]
+    told = [
+        *errors,
+        *dict.fromkeys(notices),
+        *file_notes.shortfalls(host.session_id, reply.files, host.masks),
+    ]
+    reply = answer_for_user(host.masks, reply)
+    return replace(reply, text="\n\n".join([reply.text, *map(as_markdown, filter(None, told))]))
 
 
 def _asker(user: str) -> Asker:

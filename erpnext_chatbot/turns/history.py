@@ -21,9 +21,14 @@ def before(session_id: str, seq: int, masks: Masks = NONE) -> list[PastMessage]:
     found = messages.recent(session_id, seq)
     notes = page_notes.notes([json.loads(row.context or "{}") for row in found], masks)
     return [
-        PastMessage(row.role, _text(row, masks) + note, _checked(row))
+        PastMessage(row.role, _text(row, masks) + _files(row) + note, _checked(row))
         for row, note in zip(found, notes, strict=True)
     ]
+
+
+def _files(row: Any) -> str:
+    handles = [file["id"] for file in json.loads(row.context or "{}").get("files", [])]
+    return f"\n\n[Sent with: {', '.join(handles)}]" if handles else ""
 
 
 def _checked(row: Any) -> CheckedAnswer | None:

@@ -9,6 +9,7 @@ from frappe import _
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.agent.figures.origin import Finding
+from erpnext_chatbot.agent.files import File, file_named_in
 from erpnext_chatbot.agent.turn import Answer, ModelCall
 from erpnext_chatbot.limits import cool_downs, daily_limits
 from erpnext_chatbot.masks import NONE
@@ -16,7 +17,7 @@ from erpnext_chatbot.masks.turns import draft_for_user
 from erpnext_chatbot.store import audit, chat_users, messages, rows, sessions
 from erpnext_chatbot.store.messages import Message
 from erpnext_chatbot.store.sessions import Session
-from erpnext_chatbot.turns import lifecycle, steps, tool_calls
+from erpnext_chatbot.turns import file_notes, lifecycle, steps, tool_calls
 
 
 class SiteHost:
@@ -29,6 +30,8 @@ class SiteHost:
         self.terms: list[dict[str, str]] = []
         self.results: list[dict[str, Any]] = []
         self.tool_calls: list[dict[str, Any]] = []
+        # By handle, what to tell the user of each file that was not sent, or sent only as masked text.
+        self.file_notices: dict[str, str] = {}
         self._steps: list[steps.Step] = []
         self._model_calls: list[ModelCall] = []
 
@@ -46,10 +49,14 @@ class SiteHost:
                 self._update(steps=rows.dump(self._steps))
         if output.outcome == "Success":
             result = output.for_page["id"] if output.for_page else None
-            self.tool_calls.append(
-                {"tool": name, "arguments": parsed, "result": result, "row_count": output.row_count}
-            )
+            call = {"tool": name, "arguments": parsed, "result": result, "row_count": output.row_count}
+            handle = file_named_in(output.for_model)
+            self.tool_calls.append(call | {"file": handle} if handle else call)
         return output.for_model
+
+    def open_file(self, handle: str) -> File | None:
+        file, self.file_notices[handle] = file_notes.for_agent(self.session_id, handle, self.masks)
+        return file
 
     def record_model_call(self, call: ModelCall) -> None:
         self._model_calls.append(call)

@@ -18,7 +18,12 @@ def test_a_question_waits_for_its_files_and_keeps_them_through_every_failure(sit
     prices = written(tmp_path, f"{MARKUP}.csv", f"Item,Price\n{MARKUP},12.50\nTea,4.25\n")
     chat.box.fill("What is dearest?")
     with site.configured(chatbot_max_file_mb=1):
-        drop(chat, written(tmp_path, "huge.csv", "a" * (2**20 + 1)), written(tmp_path, "none.csv", ""), tmp_path)
+        drop(
+            chat,
+            written(tmp_path, "huge.csv", "a" * (2**20 + 1)),
+            written(tmp_path, "none.csv", ""),
+            tmp_path,
+        )
         for cause in ("huge.csv is larger than 1 MB", "none.csv is empty", f"{tmp_path.name} is a folder"):
             expect(chat.error).to_contain_text(cause)
     expect(chat.files).to_have_count(0)

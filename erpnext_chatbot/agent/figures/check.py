@@ -13,6 +13,7 @@ from erpnext_chatbot.agent.figures.evidence import Evidence
 from erpnext_chatbot.agent.figures.languages.vocabulary import decimal_mark_in, language_of
 from erpnext_chatbot.agent.figures.matching import Matcher
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Finding
+from erpnext_chatbot.agent.figures.outputs import Shown
 
 _QUESTION_CHARACTERS = 1000
 # This much of an answer is enough to tell its language.
@@ -47,11 +48,14 @@ def check(text: str, evidence: Evidence) -> CheckedAnswer:
     verdicts = [binder.bind(claim) for _, claim in claims]
     bound = {number: value for number, (value, _) in enumerate(verdicts) if value}
     typed = [value for value in evidence.values if value.origin.kind == "typed"]
-    worked = Calculator(subjects, binder, read, asked).work_out([claim for _, claim in claims], bound, typed)
+    calculator, all_claims = Calculator(subjects, binder, read, asked), [claim for _, claim in claims]
+    origins = calculator.work_out(all_claims, bound, typed) | {at: each.origin for at, each in bound.items()}
+    if of_files := evidence.files.origins(all_claims, origins):
+        bound |= {at: Shown(origin) for at, origin in of_files.items() if at not in bound}
+        origins = calculator.work_out(all_claims, bound, typed) | origins | of_files
     findings, reasons = [], {}
-    for (at, claim), (value, reason) in zip(claims, verdicts, strict=True):
-        figure = claim.figure
-        origin = value.origin if value else worked.get(claim.number)
+    for (at, claim), (_, reason) in zip(claims, verdicts, strict=True):
+        figure, origin = claim.figure, origins.get(claim.number)
         is_no_figure = claim.counts_what_follows or units.is_a_size(claim, evidence.sizes, language)
         if origin or not (is_no_figure or units.is_of_days(claim, subjects)):
             findings.append(Finding(claim.block.text[figure.start : figure.end], at, figure.start, origin))

@@ -8,9 +8,11 @@ from decimal import Decimal
 from typing import Any
 
 from erpnext_chatbot.agent.figures import outputs, prose, written
+from erpnext_chatbot.agent.figures.from_files import FileEvidence
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Origin
 from erpnext_chatbot.agent.figures.outputs import Shown
 from erpnext_chatbot.agent.figures.written import Figure
+from erpnext_chatbot.agent.files import FILE_HANDLE
 from erpnext_chatbot.tables.text import fold
 
 _HANDLE = re.compile(r"\br\d+(?=\b|_)")
@@ -43,6 +45,7 @@ class Evidence:
         # The numbers that names have before a unit, as in Cement 50 kg.
         self.sizes: set[str] = set()
         self._sent: set[Decimal] = set()
+        self.files = FileEvidence()
 
     def add_question(self, text: str) -> None:
         if note := _PAGE_NOTE.search(text):
@@ -86,13 +89,18 @@ class Evidence:
         if not content or "error" in content:
             return
         sent.pop("purpose", None)
-        for value, _ in outputs.leaves({"sent": list(sent.values())}):
-            if value.origin.kind != "count":
-                self._sent.update(n for figure in written.find(value.origin.value) for n in figure.readings)
+        given = [value.origin for value, _ in outputs.leaves({"sent": list(sent.values())})]
+        texts = [origin.value for origin in given if origin.kind != "count"]
+        numbers = {number for text in texts for figure in written.find(text) for number in figure.readings}
+        self._sent |= numbers
+        is_from_a_file = "prepared" in content and self._draws_on_a_file(texts, numbers)
+        self.files.has_results = True
         made_up = self.is_made_up(sent)
         if made_up:
             self.made_up.add(str(content.get("result")))
         for value, is_number in outputs.leaves(content):
+            if is_from_a_file:
+                value = replace(value, origin=replace(value.origin, basis="file"))
             self.wording.add(value.origin.column or "")
             if not is_number:
                 self._add_text(value.origin, made_up)
@@ -118,6 +126,14 @@ class Evidence:
         rates = [abs(origin.number) / 100 for origin in origins if origin.is_percent]
         known.update(factor for rate in rates for factor in (rate, 1 + rate, 1 - rate))
         return supplies_numbers(sql, known.__contains__)
+
+    def _draws_on_a_file(self, texts: list[str], numbers: set[Decimal]) -> bool:
+        """Return whether what `prepare` was given is from a file, and note the numbers that the model copied."""
+        origins = [value.origin for value in self.values]
+        results = {origin.result for origin in origins if origin.basis == "file"}
+        is_named = any(FILE_HANDLE.fullmatch(text) or text in results for text in texts)
+        known = {abs(each.number) for each in origins if each.is_given or not is_named}
+        return self.files.note_copied(numbers - known, texts, is_named) or is_named
 
     def _add_text(self, place: Origin, made_up: bool) -> None:
         self.wording.add(place.value)

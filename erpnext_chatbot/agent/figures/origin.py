@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed", "term", "worked"]
+# A figure is `read` if only the model vouches that a PDF or picture shows it.
+Kind = Literal["cell", "total", "count", "text", "note", "filter", "typed", "term", "worked", "read"]
 
 CHANGE = re.compile(r"(?i)(?<!ex)change|growth|increase|delta")
 _PERCENT = re.compile(r"(?i)percent|pct|%|^per_")
@@ -35,7 +36,7 @@ class Origin:
     earlier: bool = False
     # The amounts that its row compares are negative, as costs are in a profit.
     below_zero: bool = False
-    # The basis of that result: ledger, records or unchecked.
+    # The basis of that result: ledger, records, file or unchecked.
     basis: str | None = None
     # How code worked it out from shown values, such as "1882 + 9347.18".
     formula: str | None = None
@@ -51,7 +52,7 @@ class Origin:
 
     @property
     def is_from_words(self) -> bool:
-        return self.is_given or self.kind in ("text", "note")
+        return self.is_given or self.kind in ("text", "note", "read")
 
     @property
     def is_a_count(self) -> bool:

@@ -4,6 +4,7 @@ import base64
 import copy
 from typing import Any
 
+from erpnext_chatbot.agent.files import Part
 from erpnext_chatbot.agent.providers import routes
 from erpnext_chatbot.agent.providers.reply import Call, Message, Request
 from erpnext_chatbot.agent.turn import Provider
@@ -36,6 +37,11 @@ def _can_reason(provider: Provider, request: Request) -> bool:
 def _message(message: Message, provider: Provider) -> dict[str, Any]:
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
+    if message.files:
+        return {
+            "role": "user",
+            "content": message.content(lambda text: {"type": "text", "text": text}, _part),
+        }
     written: dict[str, Any] = {"role": message.role, "content": message.text or None}
     # DeepSeek wants its reasoning with every message of the assistant, and takes a blank where there is none.
     if message.role == "assistant" and _is_direct(provider, "deepseek"):
@@ -43,6 +49,12 @@ def _message(message: Message, provider: Provider) -> dict[str, Any]:
     if message.calls:
         written["tool_calls"] = [_call(call, provider, message.state is None) for call in message.calls]
     return written | (message.state or {})
+
+
+def _part(part: Part, handle: str) -> dict[str, Any]:
+    if part.is_a_pdf:
+        return {"type": "file", "file": {"filename": f"{handle}.pdf", "file_data": part.data_url}}
+    return {"type": "image_url", "image_url": {"url": part.data_url}}
 
 
 def _call(call: Call, provider: Provider, is_from_another_model: bool) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from typing import Any, NoReturn
 from agents import Model, ModelResponse, TResponseInputItem
 
 from erpnext_chatbot.agent.providers import prices, routes
+from erpnext_chatbot.agent.providers.enclosures import Enclosures
 from erpnext_chatbot.agent.providers.failure import Failure
 from erpnext_chatbot.agent.providers.gateway import attempt
 from erpnext_chatbot.agent.providers.lineup import Lineup
-from erpnext_chatbot.agent.providers.reply import Reply, Request
+from erpnext_chatbot.agent.providers.reply import REPLY_TOKENS, Reply, Request
 from erpnext_chatbot.agent.providers.transcript import Transcript
 from erpnext_chatbot.agent.turn import ModelCall, Provider, ToolSpec, TurnCancelled, TurnFailed
 from erpnext_chatbot.agent.watch import Watch
@@ -22,8 +23,6 @@ from erpnext_chatbot.agent.watch import Watch
 TRIES = 3
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 10
-
-REPLY_TOKENS = 1024
 
 
 class Failover(Model):
@@ -33,7 +32,9 @@ class Failover(Model):
         tools: Sequence[ToolSpec],
         watch: Watch,
         earlier_messages: int = 0,
+        files: Enclosures | None = None,
     ) -> None:
+        self._files = files or Enclosures(watch.open_file)
         self._lineup = Lineup(providers, watch)
         self._tools = tools
         self._transcript = Transcript({tool.name for tool in tools})
@@ -54,16 +55,27 @@ class Failover(Model):
         assert isinstance(input, list)
         failures: list[tuple[Provider, Failure]] = []
         ready, last_resort = self._lineup.for_next_call()
-        for index, provider in enumerate(ready + last_resort):
+        waiting = sorted(ready, key=self._files.misses) + last_resort
+        for index, provider in enumerate(waiting):
             messages = self._transcript.messages_for(provider, input)
             request = Request(system_instructions, messages, self._tools, self._streamed)
+            request, ways = self._files.enclosed(provider, request, self._earlier_messages)
             outcome = await self._ask(provider, request, providers_left=len(ready) - index)
             if isinstance(outcome, Reply):
+                self._files.seen = ways
                 self._lineup.note_reply(provider)
                 self.last_replied = provider.model
                 return self._transcript.admit(outcome, provider)
             failures.append((provider, outcome))
             self._lineup.note_failure(provider, outcome)
+            # What it refused may be a file. After the others, it is asked again with text alone.
+            if (
+                "file" in ways.values()
+                and outcome.reason in ("bad_model", "too_long")
+                and not outcome.general
+            ):
+                self._files.note_refusal(provider)
+                waiting.append(provider)
         detail = "\n".join(f"{provider.model}: {failure.detail}" for provider, failure in failures)
         raise TurnFailed(failures[0][1].reason, detail)
 

@@ -47,6 +47,8 @@ _MESSAGE = re.compile(
 _GEMINI_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 _SECONDS = re.compile(r"\d+(?:\.\d+)?")
 _URL_SECRETS = re.compile(r"(?<=://)[^/\s]+(?=@)|(?<=key=)[^&\s'\"]+", re.IGNORECASE)
+# A provider may quote the part of the request that it refuses.
+_FILE_BYTES = re.compile(r"(?<=base64,)[\w+/=\\]+|[A-Za-z0-9+/\\]{100,}=*")
 
 
 class UnreadableStream(Exception):
@@ -125,6 +127,7 @@ def _describe(error: BaseException, provider: Provider) -> str:
     text = next(filter(_MESSAGE.search, _texts(error)), str(error))
     for secret in provider.secrets():
         text = text.replace(secret, "***").replace(quote(secret, safe=""), "***")
+    text = _FILE_BYTES.sub("…", text)
     if message := _MESSAGE.search(text):
         text = re.sub(r"\\+n", " ", message[2]).replace("\\", "")
     return " ".join(_URL_SECRETS.sub("***", text).split())[:DETAIL_CHARACTERS]

@@ -1,14 +1,25 @@
 """A request to a provider and its reply, in terms that are the same for every provider."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+from erpnext_chatbot.agent.files import File, Part
 from erpnext_chatbot.agent.turn import ToolSpec
 from erpnext_chatbot.tables.preview import tokens
 
+T = TypeVar("T")
+
 # No model takes or gives more in one call.
 MOST_TOKENS = 20_000_000
+REPLY_TOKENS = 1024
+# Providers scale a page's image down to about this size at most, however many bytes it has.
+PAGE_TOKENS = 2000
+
+
+def tokens_of(file: File) -> int:
+    """Estimate the tokens of a file that is sent as it is. Of a PDF, a model gets the pages and the text."""
+    return max(file.pages, 1) * PAGE_TOKENS + tokens.count(file.text)
 
 
 @dataclass
@@ -29,9 +40,19 @@ class Message:
     call_id: str = ""
     # The model's reasoning. None unless the provider being asked wrote this message, since no other takes it.
     state: dict[str, Any] | None = None
+    # The PDFs and pictures that go ahead of a user's text.
+    files: Sequence[File] = ()
 
     def estimated_tokens(self) -> int:
-        return tokens.count([self.text, *(call.arguments for call in self.calls)])
+        texts = [self.text, *(call.arguments for call in self.calls)]
+        return tokens.count(texts) + sum(map(tokens_of, self.files))
+
+    def content(self, text: Callable[[str], T], part: Callable[[Part, str], T]) -> list[T]:
+        """Return the files, each after its handle, and then the text, as a wire format writes these."""
+        written = []
+        for file in self.files:
+            written += [text(f"[{file.handle}]\n"), *(part(each, file.handle) for each in file.parts)]
+        return [*written, text(self.text)]
 
 
 @dataclass(frozen=True)

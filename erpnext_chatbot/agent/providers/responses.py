@@ -7,6 +7,7 @@ from typing import Any
 
 import litellm
 
+from erpnext_chatbot.agent.files import Part
 from erpnext_chatbot.agent.providers import routes
 from erpnext_chatbot.agent.providers.reply import Call, Message, Reply, Request
 from erpnext_chatbot.agent.turn import Provider
@@ -71,9 +72,18 @@ def _items(message: Message) -> Iterator[dict[str, Any]]:
         # Each piece of reasoning has to be followed by the item that followed it in the reply.
         for item in message.state["output"]:
             yield item | next(calls) if item["type"] == "function_call" else item
+    elif message.files:
+        content = message.content(lambda text: {"type": "input_text", "text": text}, _part)
+        yield {"role": "user", "content": content}
     elif message.text:
         yield {"role": message.role, "content": message.text}
     yield from calls
+
+
+def _part(part: Part, handle: str) -> dict[str, Any]:
+    if part.is_a_pdf:
+        return {"type": "input_file", "filename": f"{handle}.pdf", "file_data": part.data_url}
+    return {"type": "input_image", "image_url": part.data_url, "detail": "auto"}
 
 
 def _read(response: Any, reply: Reply) -> None:

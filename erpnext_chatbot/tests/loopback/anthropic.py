@@ -6,7 +6,7 @@ import secrets
 from . import signatures
 from .makers import THOUGHT
 from .openai_chat import text_of
-from .request import Request
+from .request import Request, decoded
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(r"/v1/messages")
@@ -28,6 +28,11 @@ def read(match, headers, body):
         tools={tool["name"]: tool["input_schema"] for tool in body.get("tools", [])},
         tool_calls=[(block["name"], block["input"]) for _, block in blocks if block["type"] == "tool_use"],
         tool_results=[text_of(block) for _, block in blocks if block["type"] == "tool_result"],
+        files=[
+            decoded(block["source"]["media_type"], block["source"]["data"])
+            for _, block in blocks
+            if block["type"] in ("document", "image")
+        ],
     )
 
 

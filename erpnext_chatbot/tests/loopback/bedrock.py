@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from . import anthropic, signatures
 from .makers import THOUGHT
-from .request import Request
+from .request import Request, decoded
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(r"/model/(?P<model>[^/]+)/converse")
@@ -28,10 +28,20 @@ def read(match, headers, body):
         tools={tool["name"]: tool["inputSchema"]["json"] for tool in tools},
         tool_calls=[(b["toolUse"]["name"], b["toolUse"]["input"]) for _, b in blocks if "toolUse" in b],
         tool_results=[b["toolResult"]["content"][0]["text"] for _, b in blocks if "toolResult" in b],
+        files=[
+            decoded(f"{family}/{block[kind]['format']}", block[kind]["source"]["bytes"])
+            for _, block in blocks
+            for kind, family in (("document", "application"), ("image", "image"))
+            if kind in block
+        ],
     )
 
 
 def faults(request):
+    blocks = [block for message in request.body["messages"] for block in message["content"]]
+    names = [block["document"]["name"] for block in blocks if "document" in block]
+    if len(set(names)) < len(names):
+        yield "Messages can't contain duplicate document names."
     said = [message["content"] for message in request.body["messages"] if message["role"] == "assistant"]
     steps = [blocks for blocks in said if any("toolUse" in block for block in blocks)]
     if steps and _thinks(request):

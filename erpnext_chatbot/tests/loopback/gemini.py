@@ -5,7 +5,7 @@ import re
 import secrets
 
 from . import signatures
-from .request import Request
+from .request import Request, decoded
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(
@@ -62,6 +62,11 @@ def read(match, headers, body):
         },
         tool_calls=[(call["name"], call.get("args")) for call in map(_call, parts) if call],
         tool_results=[_result_text(result["response"]) for result in map(_result, parts) if result],
+        files=[
+            decoded(_either(blob, "mimeType", "mime_type"), blob["data"])
+            for part in parts
+            if (blob := _either(part, "inlineData", "inline_data"))
+        ],
     )
 
 

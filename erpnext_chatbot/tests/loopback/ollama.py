@@ -3,6 +3,7 @@
 import re
 
 from . import openai_chat
+from .request import decoded
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(r"/api/chat")
@@ -12,6 +13,9 @@ WRONG_KEY = (401, "unauthorized")
 def read(match, headers, body):
     request = openai_chat.read(match, headers, body)
     request.wire = "ollama"
+    request.files = [
+        decoded(None, data) for message in body["messages"] for data in message.get("images", [])
+    ]
     return request
 
 

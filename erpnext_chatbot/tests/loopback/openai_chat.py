@@ -5,7 +5,7 @@ import re
 import secrets
 
 from . import makers
-from .request import Request
+from .request import Request, in_data_url
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS, halves
 
 PATH = re.compile(r"(/v1|/openai/deployments/[^/]+)/chat/completions")
@@ -43,6 +43,10 @@ def read(match, headers, body):
             for call in message.get("tool_calls") or []
         ],
         tool_results=[text_of(m) for m in messages if m["role"] == "tool"],
+        files=[
+            in_data_url(part["file"]["file_data"] if part["type"] == "file" else part["image_url"]["url"])
+            for part in parts_of(messages, "file", "image_url")
+        ],
     )
 
 
@@ -125,7 +129,12 @@ def chunks(reply, request):
 
 def text_of(message):
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
+def parts_of(messages, *types):
+    lists = (each["content"] for each in messages if isinstance(each.get("content"), list))
+    return [part for parts in lists for part in parts if part["type"] in types]
 
 
 def parsed(arguments):

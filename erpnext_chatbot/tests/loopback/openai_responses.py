@@ -5,7 +5,7 @@ import re
 import secrets
 
 from . import openai_chat, signatures
-from .request import Request
+from .request import Request, in_data_url
 from .steps import INPUT_TOKENS, OUTPUT_TOKENS
 
 PATH = re.compile(r"(/openai)?(/v1)?/responses")
@@ -32,6 +32,10 @@ def read(match, headers, body):
             (i["name"], openai_chat.parsed(i["arguments"])) for i in _of_type(items, "function_call")
         ],
         tool_results=[item["output"] for item in _of_type(items, "function_call_output")],
+        files=[
+            in_data_url(part["file_data" if part["type"] == "input_file" else "image_url"])
+            for part in openai_chat.parts_of(items, "input_file", "input_image")
+        ],
     )
 
 

@@ -1,4 +1,6 @@
-from dataclasses import dataclass
+import base64
+import re
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -18,7 +20,18 @@ class Request:
     # (name, arguments) of each call sent back, and the text of each result.
     tool_calls: list
     tool_results: list
+    # (media type, bytes) of each PDF and picture, in order. Ollama's have no media type.
+    files: list = field(default_factory=list)
     path: str = ""
     headers: object = None
     # Why the server refused it, if it did.
     refusal: str | None = None
+
+
+def decoded(media_type, data):
+    return media_type, base64.b64decode(data, validate=True)
+
+
+def in_data_url(url):
+    """Any other kind of URL fails the test."""
+    return decoded(*re.fullmatch(r"data:([\w/]+);base64,(.*)", url).groups())

@@ -117,6 +117,8 @@ def _source(inputs: Mapping[str, SavedTable], sql: str) -> Source:
 
 def _input_notes(handle: str, table: SavedTable) -> Iterator[str]:
     handle = _named(handle, table)
+    if table.source.basis == "file":
+        yield _("{0} is read from a file, and not checked against the books.").format(handle)
     if table.matched:
         yield _("Warning: {0} holds only the first {1} of {2} rows, so this leaves out the rest.").format(
             handle, table.row_count, table.matched

@@ -47,6 +47,7 @@ class Term:
             row=tuple(rows) if len(rows) <= _NAMED_ROWS else (rows[0], "…", rows[-1]),
             unit=self.unit if self.unit == "%" or self.is_money else None,
             earlier=any(origin.earlier for origin in origins),
+            basis="file" if any(origin.basis == "file" for origin in origins) else shared.basis,
             formula=self.formula,
         )
 

@@ -15,7 +15,7 @@ from erpnext_chatbot.agent.figures.outputs import Shown
 
 _LIMITING = {"limit", "exceeds", "lacks", "than", "than_after"}
 _AMOUNTS = {"total", "largest", "smallest", "top"}
-_PREFERENCE = ("total", "cell", "count", "note", "text", "typed", "term", "worked", "filter")
+_PREFERENCE = ("total", "cell", "count", "note", "text", "read", "typed", "term", "worked", "filter")
 
 
 class Binder:

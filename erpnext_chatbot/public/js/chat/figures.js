@@ -17,14 +17,19 @@ export function figure_check(prose, { figures = [], unverified = [] }) {
 }
 
 function verdict(figures, unverified) {
-  if (unverified.length > 0) {
-    // Isolated, or a right-to-left sentence would move their signs.
-    const list = unverified.map((text) => `\u2068${text}\u2069`).join("; ");
-    return notice("warning", __("No result supports these figures, so do not rely on them: {0}", [list]));
-  }
+  const read = figures.filter(({ origin }) => origin?.kind === "read").map(({ text }) => text);
+  const doubts = [
+    unverified.length > 0 &&
+      __("No result supports these figures, so do not rely on them: {0}", [listed(unverified)]),
+    read.length > 0 &&
+      __("The AI model read these figures from a file, and nothing has checked them: {0}", [listed(read)]),
+  ].filter(Boolean);
+  if (doubts.length > 0) return notice("warning", doubts.join(" · "));
   const kinds = figures.map(({ origin }) => origin.kind);
   if (kinds.every((kind) => ["typed", "term"].includes(kind))) return null;
-  const text = checked_against(kinds.includes("typed"), kinds.includes("term"));
+  const text = figures.every(({ origin }) => origin.source_kind === "file" && !origin.result)
+    ? __("All figures found in the file's text")
+    : checked_against(kinds.includes("typed"), kinds.includes("term"));
   const basis = Object.keys(bases()).find((name) => figures.some(({ origin }) => origin.basis === name));
   return el(
     "p",
@@ -32,6 +37,11 @@ function verdict(figures, unverified) {
     icon(ICONS[basis] ?? "line-success"),
     el("bdi", {}, basis ? `${text} · ${bases()[basis]}` : text),
   );
+}
+
+/** Isolated, or a right-to-left sentence would move their signs. */
+function listed(texts) {
+  return [...new Set(texts)].map((text) => `\u2068${text}\u2069`).join("; ");
 }
 
 function checked_against(typed, term) {

@@ -8,6 +8,7 @@ export function origin_lines(origin) {
     return [__("You typed this figure"), __("It does not come from your records.")];
   if (origin.kind === "term")
     return [__("From the site term “{0}”", [origin.source]), __("It does not come from your records.")];
+  if (origin.source_kind === "file" && !origin.result && origin.kind !== "worked") return in_a_file(origin);
   return [
     `${what(origin)}: ${exact_value(origin)}`,
     origin.formula && __("From {0}", [formula(origin)]),
@@ -15,6 +16,14 @@ export function origin_lines(origin) {
     origin.source && __("Source: {0}", [source(origin)]),
     origin.basis === "file" && bases().file,
     origin.earlier && __("Checked in an earlier answer, and not looked up again."),
+  ].filter(Boolean);
+}
+
+function in_a_file({ kind, source }) {
+  return [
+    kind === "read" ? __("Read from the file by the AI model") : __("Written in the file"),
+    source && __("Source: {0}", [source]),
+    kind === "read" ? __("Nothing has checked it. Compare it with the file.") : bases().file,
   ].filter(Boolean);
 }
 
