@@ -13,7 +13,6 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import accumulate, chain, islice
-from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from erpnext_chatbot.tables.table import Cell, Column, Table
@@ -89,23 +88,6 @@ class RowsOnDisk(Sequence[Row]):
         return os.pread(self._file.fileno(), end - start, start)
 
 
-def spooled(columns: list[Column], batches: Iterable[Lists]) -> list[Row]:
-    """Return a Table's rows from batches of stored cells. Those of several batches wait in a nameless file."""
-    batches = iter(batches)
-    first = list(islice(batches, 2))
-    if len(first) < 2:
-        return [row for lists in first for row in parsed(columns, lists)]
-    file = TemporaryFile()  # noqa: SIM115
-    try:
-        made = chain.from_iterable(of_lists(lists, len(lists[0])) for lists in chain(first, batches))
-        sizes = [(rows, file.write(line)) for rows, line in made]
-        file.flush()
-    except BaseException:
-        file.close()
-        raise
-    return RowsOnDisk(file, 0, sizes, columns).for_table()
-
-
 def in_memory(table: Table) -> Table:
     """Return the table with all its rows parsed, for work that goes over them many times."""
     children = {name: in_memory(child) for name, child in table.children.items()}
@@ -128,21 +110,21 @@ def by_column(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
     return list(zip(*rows, strict=True))
 
 
-def of_lists(lists: Lists, count: int) -> Iterator[Block]:
+def as_line(value: dict[str, Any]) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return f"{text}\n".encode(errors="replace")
+
+
+def of_lists(lists: Lists, count: int, write: Callable[[dict[str, Any]], bytes] = as_line) -> Iterator[Block]:
     """Yield the rows as one block, or as several if that would be too large."""
-    line = as_line({f"c{at}": cells for at, cells in enumerate(lists)})
+    line = write({f"c{at}": cells for at, cells in enumerate(lists)})
     if len(line) <= BLOCK_BYTES or count == 1:
         yield count, line
         return
     step = max(count * BLOCK_BYTES // len(line) * 3 // 4, 1)
     del line
     for start in range(0, count, step):
-        yield from of_lists([cells[start : start + step] for cells in lists], min(step, count - start))
-
-
-def as_line(value: dict[str, Any]) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
-    return f"{text}\n".encode(errors="replace")
+        yield from of_lists([cells[start : start + step] for cells in lists], min(step, count - start), write)
 
 
 def lists_in(line: bytes) -> list[list[Any]]:

@@ -20,6 +20,7 @@ from erpnext_chatbot.erp.query.row_totals import RowTotals
 from erpnext_chatbot.erp.query.scope import Node, Ref
 from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import blocks
+from erpnext_chatbot.tables.spool import spooled
 
 
 class Listing:
@@ -58,7 +59,7 @@ class Listing:
         columns = [output.column for output in shown]
         select = f"select {', '.join(map(_selected, shown))} {source} order by {order} limit {limit}"
         with closing(sql.stream(select)) as fetched:
-            rows = blocks.spooled(columns, _stored(fetched, shown, running))
+            rows = spooled(columns, _stored(fetched, shown, running))
         if len(rows) > most:
             raise too_many_rows()
         if running and len(rows) < limit and not running.has_lookalike_units():

@@ -3,10 +3,11 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress, repeat
+from operator import itemgetter
 from typing import Any
 
 from erpnext_chatbot.tables import blocks
@@ -46,7 +47,7 @@ class Ranking:
         self.matched = array("q")
         self.judge = lru_cache(5_000)(self._judge)
 
-    def matches(self, lists: blocks.Lists) -> list[tuple[Any, ...]]:
+    def matches(self, lists: blocks.Lists) -> Iterable[tuple[Any, ...]]:
         """Return a block's matching rows as stored, each followed by its matched columns' names and a snippet."""
         self.row_count += len(lists[0])
         by_name = {
@@ -56,13 +57,12 @@ class Ranking:
         }
         if not by_name:
             return []
-        names, by_row = tuple(by_name), list(zip(*by_name.values(), strict=True))
-        has_any = list(map(any, by_row))
-        weights, fields, snippets = zip(*map(self.judge, repeat(names), compress(by_row, has_any)), strict=True)
+        places = sorted(set().union(*(compress(range(len(hits)), hits) for hits in by_name.values())))
+        by_row = zip(*(_at(places, hits) for hits in by_name.values()), strict=True)
+        weights, fields, snippets = zip(*map(self.judge, repeat(tuple(by_name)), by_row), strict=True)
         self.rows_by_weights.update(weights)
         self.matched.extend(compress(weights, fields))
-        own = [compress(cells, has_any) for cells in lists]
-        return list(compress(zip(*own, fields, snippets, strict=True), fields))
+        return compress(zip(*(_at(places, cells) for cells in lists), fields, snippets, strict=True), fields)
 
     def ranked(self) -> tuple[list[int], list[str]]:
         """Return the matches' positions and BM25+ scores, best first. Equal scores keep the rows' order."""
@@ -144,6 +144,10 @@ class _Finder:
         if not any(found):
             return None
         return Hit(len(words), found, _snippet(text, max(filter(None, found), key=lambda each: each[0])[2]))
+
+
+def _at(places: list[int], cells: Sequence[Any]) -> Sequence[Any]:
+    return itemgetter(*places)(cells) if len(places) > 1 else [cells[places[0]]]
 
 
 def _score(weights: Weights, rarity: list[float], average_length: float) -> float:

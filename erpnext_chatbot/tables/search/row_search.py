@@ -4,7 +4,7 @@ import marshal
 import mmap
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from tempfile import TemporaryFile
 
 from pydantic_core import from_json
@@ -15,9 +15,12 @@ from erpnext_chatbot.tables.saved import Row, SavedTable
 from erpnext_chatbot.tables.search.ranking import Ranking
 from erpnext_chatbot.tables.search.search_terms import terms_of
 from erpnext_chatbot.tables.spelling import is_same_name
+from erpnext_chatbot.tables.spool import spooled
 from erpnext_chatbot.tables.table import Column
 
 MAX_TERMS = 12
+# The last version of marshal that spends no time on looking for objects that repeat.
+_UNSHARED = 2
 ADDED = (
     Column("matched_fields", "Matched Fields"),
     Column("snippet", "Snippet"),
@@ -51,14 +54,14 @@ def search(
         for _rows, line in table.on_disk().blocks():
             # This parser is quicker than Python's, and makes one object of a text that repeats.
             lists = list(from_json(line).values())
-            matches = list(map(marshal.dumps, ranking.matches(lists[: len(own)])))
+            matches = list(map(marshal.dumps, ranking.matches(lists[: len(own)]), repeat(_UNSHARED)))
             offsets.extend(accumulate(map(len, matches), initial=offsets.pop()))
             waiting.write(b"".join(matches))
         if not waiting.tell():
             return shown, []
         waiting.flush()
         with mmap.mmap(waiting.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            return shown, blocks.spooled(shown, _in_order(content, offsets, *ranking.ranked()))
+            return shown, spooled(shown, _in_order(content, offsets, *ranking.ranked()))
 
 
 def _in_order(
