@@ -1,6 +1,5 @@
 """Opens a card in its form: builds the document afresh, and says how it differs from the card."""
 
-import re
 import time
 from typing import Any
 
@@ -15,7 +14,7 @@ from erpnext_chatbot.erp.prepare import card, form_values
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.prepare.seal import sealed
-from erpnext_chatbot.exceptions import NoAccess, ToolError
+from erpnext_chatbot.exceptions import ADVICE_TO_MODEL, NoAccess, ToolError
 from erpnext_chatbot.refusals import CannotBeOpened, InvalidInput, ResultNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import audit, rows
@@ -23,8 +22,6 @@ from erpnext_chatbot.store.sessions import Session
 from erpnext_chatbot.tables import cards
 from erpnext_chatbot.tools import registry
 
-# A tool's error says what is wrong, and then what the model should do about it.
-_ADVICE_TO_MODEL = re.compile(r"(?<=[.?!]) (Ask|Tell|Give|Say|Use|Call|Prepare|Do not)\b.*", re.DOTALL)
 # What a card that has no link amounts to outside the desk, by the kind of its result.
 ONLY_IN_THE_DESK = {
     "change": "Nothing has been changed. Type this change in the form, or ask for it in the desk's chat.",
@@ -96,7 +93,7 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
 
 def for_user(error: str, session: Session) -> str:
     """Return a tool's error as HTML for the user, without its advice to the model."""
-    return str(escape_html(masks.of(session).for_user(_ADVICE_TO_MODEL.sub("", error))))
+    return str(escape_html(masks.of(session).for_user(ADVICE_TO_MODEL.sub("", error))))
 
 
 def _card(session: Session, handle: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Builds a plan's document in memory, for a user who may create it. Nothing is written, queued or fetched."""
 
 from erpnext_chatbot.erp.prepare import lookups, registry, rights
+from erpnext_chatbot.erp.prepare.from_files import building as from_files
 from erpnext_chatbot.erp.prepare.kind import Prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.prepare.review import review
@@ -16,7 +17,7 @@ def prepared(plan: Plan) -> Prepared:
     with sealed():
         rights.require(plan, kind)
         with lookups.shared(plan):
-            made = build(plan)
+            made = from_files.build(plan, build) if plan.stated else build(plan)
         rights.require_built(made.doc)
         review(made, kind)
     return made

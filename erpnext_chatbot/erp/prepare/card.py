@@ -75,6 +75,9 @@ def as_table(made: Prepared, replaces: str | None = None) -> Table:
     if plan.file:
         source.basis = "file"
         source.prepared |= {"file": plan.file, "checks": list(map(asdict, made.checks))}
+        if labels := [each.label for each in made.checks if each.outcome == "differs"]:
+            text = _("This {0} is not saved yet. Look at these checks before you open it: {1}.")
+            source.summary = text.format(_(plan.doctype), ", ".join(labels))
     return table
 
 

@@ -7,6 +7,8 @@ from typing import Any
 from erpnext_chatbot.exceptions import ToolError
 
 MAX_LINES = 500
+# The key by which a line names the line of a file that it came from. It is no field of a document.
+FILE_LINE = "file_line"
 
 # By fieldname. A Link is an exact ID, a date is YYYY-MM-DD, a Check is 0 or 1, and other numbers are text.
 Values = dict[str, Any]

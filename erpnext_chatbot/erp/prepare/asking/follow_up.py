@@ -26,6 +26,8 @@ def as_kind(earlier: Plan, kind: Kind, notes: list[str]) -> Plan:
     before, plan.doctype = registry.kind_of(plan.doctype), kind.doctype
     if not (before.lines and kind.lines and before.line_key == kind.line_key):
         raise ToolError(f"A {before.doctype} cannot be turned into a {kind.doctype}. Leave source out.")
+    if plan.stated:
+        raise ToolError(f"That card is a file's {before.doctype}. For a {kind.doctype}, leave source out.")
     if plan.source_doctype:
         registry.step_to(kind.doctype, plan.source_doctype)
     is_same_side = bool(set(before.party_types) & set(kind.party_types))

@@ -15,9 +15,13 @@ from erpnext_chatbot.erp.prepare.kind import Kind
 from erpnext_chatbot.erp.prepare.plan import require_few
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import SavedTable
-from erpnext_chatbot.tables.table import NUMBERS, Column
+from erpnext_chatbot.tables.table import NUMBERS, Column, Table
 
 _QUANTITY = re.compile(r"qty|quantity")
+# A file's columns link to nothing, so only their headings say what they hold.
+_ITEM_CODES = r"(item|product|article|part)_(code|no|number|id)|item|sku|code|barcode"
+_ITEM_NAMES = r"(item|product)_name|product|article|description"
+_UNITS, _PRICES = r"units?|unit_of_measure", r"(unit_)?(rate|price|cost)"
 _PRICED_IN = {
     "Customer": {SELLING.quotation, SELLING.order, SELLING.invoice, "Delivery Note", "POS Invoice"},
     "Supplier": {BUYING.quotation, BUYING.order, BUYING.invoice, "Purchase Receipt"},
@@ -27,7 +31,8 @@ _PRICED_IN = {
 @dataclass
 class Result:
     handle: str
-    table: SavedTable
+    # A file's table is not saved, unless it is named by its result.
+    table: SavedTable | Table
     # The rows kept and matched, of it or of a result that it was calculated from, if a limit cut them.
     cut: tuple[int, int] | None = None
 
@@ -66,16 +71,19 @@ class _Reader:
     def __init__(self, result: Result, kind: Kind, taken: Taken) -> None:
         self._handle, self._kind, self._taken, self._cut = result.handle, kind, taken, result.cut
         self._columns, self._source = result.table.columns, result.table.source
-        require_few(result.table.row_count)
+        table = result.table
+        require_few(len(table.rows) if isinstance(table, Table) else table.row_count)
         names = [column.name for column in self._columns]
-        rows = [dict(zip(names, row, strict=True)) for row in result.table.rows()]
+        cells = table.rows if isinstance(table, Table) else table.rows()
+        rows = [dict(zip(names, row, strict=True)) for row in cells]
         self._rows = [row for row in rows if row.get("row_type") not in ("group", "total", "blank")]
 
     def read(self, chosen: dict[str, str], given: set[str]) -> None:
         if not self._rows:
             raise ToolError(f"{self._handle} has no rows, so there is nothing to prepare from it.")
         has_item_lines = self._kind.lines and self._kind.line_key == "item_code"
-        item = self._one(self._linking("Item"), "item", ("item", "item_code")) if has_item_lines else None
+        items = self._linking("Item") or self._headed(_ITEM_CODES)[:1] or self._headed(_ITEM_NAMES)[:1]
+        item = self._one(items, "item", ("item", "item_code")) if has_item_lines else None
         if document := self._document_column(has_items=bool(item)):
             self._take_documents(document, item)
         elif item:
@@ -118,6 +126,7 @@ class _Reader:
         for row in rows:
             copied = {"item_code": item, "qty": qty, "rate": rate, "warehouse": warehouse}
             line = {name: row[column.name] for name, column in copied.items() if column}
+            line["item_code"] = str(line["item_code"])
             line["uom"] = self._unit(row, qty, line["item_code"]) if qty and "uom" not in given else None
             self._taken.lines.append({name: value for name, value in line.items() if value is not None})
             if rate and (currency := rate.unit or row.get(rate.unit_column or "")):
@@ -157,6 +166,7 @@ class _Reader:
         if unit := qty.unit or row.get(qty.unit_column or ""):
             return str(unit)
         units = [each for each in self._columns if each.link == "UOM" or each.name.endswith("uom")]
+        units = units or [each for each in self._headed(_UNITS) if each.type == "text"]
         if len(units) == 1 and row[units[0].name]:
             return str(row[units[0].name])
         if frappe.db.count("UOM Conversion Detail", {"parent": item_code, "parenttype": "Item"}) > 1:
@@ -170,6 +180,9 @@ class _Reader:
         """Return the column of prices, if they were made on the same side of trade as the new document."""
         names = (named,) if named else ("rate", "items_rate")
         found = [each for each in self._columns if each.type in NUMBERS and each.name in names]
+        if not named and (prices := [each for each in self._headed(_PRICES) if each.type in NUMBERS]):
+            self._taken.notes.append(_("The rates are those of the file."))
+            return self._one(prices, "rate", ("rate",))
         if not found:
             return None
         sides = {side for side, doctypes in _PRICED_IN.items() if doctypes & set(self._source.doctypes)}
@@ -191,6 +204,10 @@ class _Reader:
             warning = _("Rows of the list that lack a value ({0}) are left out: {1}.")
             self._taken.warnings.append(warning.format(labels, left_out))
         return rows
+
+    def _headed(self, pattern: str) -> list[Column]:
+        is_files = self._source.basis == "file" and not self._source.doctypes
+        return [column for column in self._columns if is_files and re.fullmatch(pattern, column.name)]
 
     def _linking(self, doctype: str) -> list[Column]:
         return [column for column in self._columns if column.link == doctype]

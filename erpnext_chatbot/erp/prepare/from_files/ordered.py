@@ -1,0 +1,229 @@
+"""Ties a bill's lines to the open order and receipts, or a credit note's to its bill, and compares them."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import frappe
+from erpnext.accounts.doctype.accounting_dimension.accounting_dimension import get_accounting_dimensions
+from frappe import _
+
+from erpnext_chatbot.erp.checks.shared import bill_numbers
+from erpnext_chatbot.erp.database import sql
+from erpnext_chatbot.erp.forms.unsaved import without_side_effects
+from erpnext_chatbot.erp.prepare import registry
+from erpnext_chatbot.erp.prepare.cautions.reading import equal, exact, figure, money, select
+from erpnext_chatbot.erp.prepare.from_files.paper import Paper, sentences, some_of
+from erpnext_chatbot.erp.prepare.kind import Check
+from erpnext_chatbot.erp.prepare.plan import FILE_LINE, Plan, Values
+from erpnext_chatbot.exceptions import ToolError
+
+ORDER, RECEIPT, BILL = "Purchase Order", "Purchase Receipt", "Purchase Invoice"
+# What a line takes from the one that it is tied to, as it would by ERPNext's Create button.
+_TAKEN = (
+    *("purchase_order", "po_detail", "purchase_receipt", "pr_detail", "purchase_invoice_item", "uom"),
+    *("conversion_factor", "warehouse", "project", "cost_center", "expense_account", "material_request"),
+    *("material_request_item", "asset_location", "asset_category", "wip_composite_asset"),
+)
+_MOST_SOURCES = 25
+
+
+@dataclass
+class _Source:
+    doctype: str
+    name: str
+    # The order that it is, or is a receipt of. A receipt with no order has its own name here.
+    orders: set[str] = field(default_factory=set)
+    quantities: dict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+
+
+@dataclass
+class _Open:
+    """A source's line as ERPNext maps it, and how much of it no line has taken."""
+
+    source: _Source
+    row: Any
+    left: Decimal
+
+
+class Ties:
+    """After `tie`, this has the lines and values to enter, and what was found on the way."""
+
+    def __init__(self, paper: Paper, plan: Plan, currency: str) -> None:
+        self._paper, self._plan, self._currency = paper, plan, currency
+        self._own = equal(supplier=plan.party, company=plan.company, currency=currency, docstatus=1)
+        self._charges = {each.number for each in paper.wanted if each.is_charge}
+        self._goods: dict[str, Decimal] = defaultdict(Decimal)
+        for line in filter(self._is_goods, plan.lines):
+            self._goods[line["item_code"]] += abs(Decimal(line.get("qty", 1)))
+        self._closed: list[str] = []
+        self._differences: list[str] = []
+        self.lines, self.values = plan.lines, dict[str, Any]()
+        self.used: dict[str, str] = {}
+
+    def tie(self) -> "Ties":
+        sources = self._corrected() if self._paper.is_return else self._ordered()
+        rows = self._open_rows(sources[:_MOST_SOURCES])
+        if sources and not rows:
+            self._differ(_("Nothing is left open on {0}."), some_of([each.name for each in sources]))
+        elif rows:
+            self.lines = [part for line in self._plan.lines for part in self._tied(line, rows)]
+        return self
+
+    def check(self) -> Check:
+        label = _("Original bill") if self._paper.is_return else _("Order and receipt")
+        closed = [_("You may not read: {0}.").format(", ".join(map(_, self._closed)))] if self._closed else []
+        tied = [_("Linked to {0}.").format(some_of(list(self.used)))] if self.used else []
+        if self._differences:
+            return Check(label, "differs", " ".join([sentences(self._differences), *tied, *closed]))
+        if tied:
+            agreed = _("The prices agree, and no quantity is above what is open.")
+            return Check(label, "passed", " ".join([*tied, agreed, *closed]))
+        none = _("It names no bill.") if self._paper.is_return else _("None that is open has these items.")
+        return Check(label, "not_checked", " ".join(closed or [none]))
+
+    def _ordered(self) -> list[_Source]:
+        stated = self._paper.document
+        is_open = "{per_billed} < 100 and {status} not in ('Closed', 'On Hold')"
+        sources = self._read(RECEIPT, "{items.purchase_order}", is_open, "not {is_return}")
+        sources += self._read(ORDER, "{name}", is_open)
+        numbers = {stated.order_number, *(line.order_number for line in stated.lines)}
+        named: list[_Source] = []
+        for number in sorted(filter(bill_numbers.is_number, numbers), key=str):
+            found = [s for s in sources if any(_is_same(number, each) for each in (s.name, *s.orders))]
+            named += [each for each in found if each not in named]
+            if not found and ORDER not in self._closed:
+                text = _("The bill names the order {0}, which is no open order of this supplier in {1}.")
+                self._differ(text, number, self._currency)
+        if named:
+            return named
+        # Goods of one order never stand in for those of another that the bill names.
+        if any(map(bill_numbers.is_number, numbers)):
+            sources = [each for each in sources if each.doctype == RECEIPT and each.orders == {each.name}]
+        return self._matching([each for each in sources if each.quantities.keys() & self._goods.keys()])
+
+    def _matching(self, sources: list[_Source]) -> list[_Source]:
+        """Return the only receipt or order with just these quantities, or else the only one with the items."""
+        for doctype in (RECEIPT, ORDER):
+            same = [each for each in sources if each.doctype == doctype and each.quantities == self._goods]
+            if len(same) == 1:
+                return same if doctype == RECEIPT else [s for s in sources if same[0].name in s.orders]
+        held = defaultdict(set)
+        for source in sources:
+            for order in source.orders:
+                held[order] |= source.quantities.keys()
+        if len(whole := [order for order, items in held.items() if items >= self._goods.keys()]) == 1:
+            return [each for each in sources if whole[0] in each.orders]
+        if held:
+            text = _("The bill may be for {0}, but matches none clearly, so no line is linked.")
+            self._differ(text, some_of(sorted(held)))
+        return []
+
+    def _corrected(self) -> list[_Source]:
+        if not bill_numbers.is_number(number := self._paper.document.corrects):
+            return []
+        key = bill_numbers.search_key_in_sql
+        alike = f"{key('{bill_no}')} = {key(f'convert({sql.literal(str(number))} using utf8mb4)')}"
+        bills = self._read(BILL, "{bill_no}", alike, "not {is_return}")
+        if len(bills := [each for each in bills if _is_same(number, *each.orders)]) == 1:
+            return bills
+        if not self._closed:
+            self._differ(_("It corrects the bill {0}, which is not one submitted bill of this supplier."), number)
+        return []
+
+    def _read(self, doctype: str, order: str, *tests: str) -> list[_Source]:
+        # The rate and the unit are selected so that a user from whom they are hidden is told nothing of them.
+        columns = f"{{creation}}, {{name}}, {order}, {{items.item_code}}, {{items.qty}}, {{items.rate}}, {{items.uom}}"
+        try:
+            rows = sql.fetch(select(doctype, columns, *self._own, *tests) + " order by 1")
+        except ToolError:
+            self._closed.append(doctype)
+            return []
+        found: dict[str, _Source] = {}
+        for _created, name, of_order, item, qty, *_shown in rows:
+            source = found.setdefault(name, _Source(doctype, name))
+            source.orders.add(of_order or name)
+            source.quantities[item] += exact(qty)
+        return list(found.values())
+
+    def _open_rows(self, sources: list[_Source]) -> list[_Open]:
+        rows = []
+        for source in sources:
+            step = Plan(BILL, self._plan.company, source_doctype=source.doctype, sources=[source.name])
+            with suppress(ToolError), without_side_effects():
+                doc = registry.step_to(BILL, source.doctype).make(step).doc
+                rows += [_Open(source, row, abs(exact(row.qty))) for row in doc.items]
+                if source.doctype == BILL:
+                    self.values = {"return_against": source.name, "conversion_rate": doc.conversion_rate}
+                    self.used[source.name] = BILL
+        # What is open of an order includes what its receipts have brought.
+        ordered = {each.row.po_detail: each for each in rows if each.source.doctype == ORDER}
+        for each in rows:
+            if each.source.doctype == RECEIPT and each.row.po_detail in ordered:
+                ordered[each.row.po_detail].left -= each.left
+        return rows
+
+    def _tied(self, line: Values, rows: list[_Open]) -> list[Values]:
+        """Return the line with its ties, in several parts if its goods came on several receipts."""
+        item, qty = line.get("item_code"), abs(Decimal(line.get("qty", 1)))
+        of_item = [each for each in rows if item and each.row.item_code == item]
+        fitting = [each for each in of_item if line.get("uom") in (None, each.row.uom)]
+        if not fitting:
+            if of_item:
+                text = _("{0} is billed in {1}, but {2} has it in {3}, so the line is not linked.")
+                self._differ(text, item, line["uom"], of_item[0].source.name, of_item[0].row.uom)
+            elif self._is_goods(line):
+                self._differ(_("{0} is not open on {1}."), item, some_of([each.source.name for each in rows]))
+            return [line]
+        fitting.sort(key=lambda each: self._distance(line, qty, each))
+        parts, left = [], qty
+        for each in fitting:
+            if (taken := min(left, each.left)) > 0:
+                parts.append((each, taken))
+                each.left, left = each.left - taken, left - taken
+        for each, taken in parts:
+            self._note_unreceived(each, taken)
+        if left:
+            last, taken = parts.pop() if parts else (fitting[0], Decimal(0))
+            parts.append((last, taken + left))
+            text = _("{0}: the file has {1}, but only {2} is open on {3}.")
+            self._differ(text, item, figure(qty), figure(qty - left), last.source.name)
+        return [self._part(line, each, taken) for each, taken in parts]
+
+    def _distance(self, line: Values, qty: Decimal, each: _Open) -> tuple[bool, ...]:
+        named = next((w.line.order_number for w in self._paper.wanted if w.number == line.get(FILE_LINE)), None)
+        is_of_other = bool(named) and not _is_same(named, each.row.purchase_order)
+        return is_of_other, each.source.doctype == ORDER, not _has_rate(line, each.row), each.left != qty
+
+    def _note_unreceived(self, each: _Open, qty: Decimal) -> None:
+        item = each.row.item_code
+        is_awaited = each.source.doctype == ORDER and RECEIPT not in self._closed
+        if is_awaited and frappe.get_cached_value("Item", item, "is_stock_item"):
+            self._differ(_("{0}: {1} of the billed quantity is on no open receipt."), item, figure(qty))
+
+    def _part(self, line: Values, each: _Open, qty: Decimal) -> Values:
+        row, source = each.row, each.source
+        self.used[source.name] = source.doctype
+        if not _has_rate(line, row):
+            rates = (money(rate, self._currency) for rate in (line["rate"], row.rate))
+            self._differ(_("{0}: the file's price is {2}, but {1} has {3}."), row.item_code, source.name, *rates)
+            if source.doctype != BILL and frappe.get_single_value("Buying Settings", "maintain_same_rate"):
+                self._differ(_("Buying Settings keep one rate throughout, so ERPNext may refuse to save this."))
+        taken = {name: row.get(name) for name in (*_TAKEN, *get_accounting_dimensions()) if row.get(name)}
+        return {"rate": row.rate} | taken | line | {"qty": qty}
+
+    def _is_goods(self, line: Values) -> bool:
+        return bool(line.get("item_code")) and line.get(FILE_LINE) not in self._charges
+
+    def _differ(self, text: str, *values: object) -> None:
+        self._differences.append(text.format(*values))
+
+
+def _is_same(stated: str | None, ours: str | None) -> bool:
+    return bill_numbers.is_same_number(stated, ours) or bill_numbers.is_shortened(stated, ours)
+
+
+def _has_rate(line: Values, row: Any) -> bool:
+    return "rate" not in line or bool(frappe.utils.flt(line["rate"], row.precision("rate")) == row.rate)
