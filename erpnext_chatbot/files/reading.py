@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import frappe
 
 from erpnext_chatbot import settings
+from erpnext_chatbot.erp.statements import run_reconciliation
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.files import attached, stated_tables
 from erpnext_chatbot.masks import file_contents
@@ -39,7 +40,8 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         for question in contents.questions[:1]:
             table.source.question = _worded(question.words)
             table.source.choices = _answers(question, handle, read_as)
-        table = file_contents.maskable(session, table)
+        if contents.kind == "table":
+            run_reconciliation.offer(table)
     return BroughtFile(handle, file.name, file.path, contents, table)
 
 

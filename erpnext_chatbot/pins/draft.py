@@ -71,7 +71,12 @@ def of_answer(session_id: str, seq: int) -> Draft:
     unfit = _results_with_model_numbers(earlier)
     unfit |= {handle for handle, record in records.items() if record.tool not in pinnable}
     # A file is private to its chat, and is deleted with it.
-    unfit |= {handle for handle, record in records.items() if record.source.get("files")}
+    unfit |= {handle for handle, record in records.items() if record.source["kind"] == "file"}
+    unfit |= {
+        handle
+        for handle, record in records.items()
+        if set(map(_base, record.source["inputs"])) - records.keys()
+    }
     sound = {
         handle: record for handle, record in records.items() if not unfit & _with_inputs({handle}, records)
     }
@@ -136,7 +141,7 @@ def _line(placement: placements.Placement) -> list[str]:
 
 def _with_inputs(handles: set[str], records: dict[str, Any]) -> set[str]:
     """Return the handles with all that they were made from, which may come from an earlier answer."""
-    inputs = {_base(name) for handle in handles for name in records[handle].source["inputs"]}
+    inputs = {_base(name) for handle in handles for name in records[handle].source["inputs"]} & records.keys()
     return handles | _with_inputs(inputs, records) if inputs else handles
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from erpnext_chatbot.tables.preview import card_lines, check_lines, excerpt, tokens
+from erpnext_chatbot.tables.preview import bridge_lines, card_lines, check_lines, excerpt, tokens
 from erpnext_chatbot.tables.preview.excerpt import Excerpt, shorten
 from erpnext_chatbot.tables.table import NUMBERS, Table, plain
 
@@ -41,6 +41,8 @@ def for_model(table: Table, handle: str) -> dict[str, Any]:
     """Return the model's view of a table, in at most MODEL_TOKENS."""
     if table.source.kind == "prepared":
         return card_lines.for_model(table, handle, MODEL_TOKENS)
+    if bridge_lines.is_bridge(table):
+        return bridge_lines.for_model(table, _about(table, handle, cut=True), MODEL_TOKENS)
     if check_lines.is_books_check(table) and (
         lines := check_lines.for_model(table, _about(table, handle, cut=True), MODEL_TOKENS)
     ):

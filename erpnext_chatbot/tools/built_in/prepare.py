@@ -67,7 +67,8 @@ def _stating_file(table: SavedTable) -> str | None:
 def _cut(table: SavedTable, results: Results) -> tuple[int, int] | None:
     if table.matched:
         return table.row_count, table.matched
-    return next(filter(None, (_cut(results.open(each), results) for each in table.source.inputs)), None)
+    inputs = filter(_HANDLE.fullmatch, table.source.inputs)
+    return next(filter(None, (_cut(results.open(each), results) for each in inputs)), None)
 
 
 def _run(arguments: PrepareArguments, sources: list[Origin | BroughtFile]) -> Table:
