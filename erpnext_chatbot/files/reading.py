@@ -36,6 +36,8 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         for part in (table, *table.children.values()):
             _name_source(part.source, file.name)
         table.source.notes[:0] = map(_worded, contents.notes)
+        for name, notes in contents.child_notes.items():
+            table.children[name].source.notes[:0] = map(_worded, notes)
         # Questions are put one at a time, since each answer reads the file again.
         for question in contents.questions[:1]:
             table.source.question = _worded(question.words)

@@ -179,7 +179,9 @@ def _side_by_side(lines: Lines, repeats: int) -> dict[str, dict[str, list[float]
     fewer = min(repeats, _LONG_REPEATS)
     return {
         "save_vs_fetch": in_turns({"query": lines.save, "fetch": lines.fetch}, fewer, _check),
-        "search_vs_analyze": in_turns({"search_result": lines.search, "analyze": lines.group}, repeats, _check),
+        "search_vs_analyze": in_turns(
+            {"search_result": lines.search, "analyze": lines.group}, repeats, _check
+        ),
         "file_vs_duckdb": in_turns(file, fewer, _check),
     }
 

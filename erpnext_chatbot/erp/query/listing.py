@@ -168,7 +168,9 @@ def _row_totals(
     return RowTotals([places[each] for each in units], [places[each] for each in summed])
 
 
-def _groups(keys: list[ResultColumn], figures: list[Figure], source: str) -> tuple[int, list[tuple[Any, ...]]]:
+def _groups(
+    keys: list[ResultColumn], figures: list[Figure], source: str
+) -> tuple[int, list[tuple[Any, ...]]]:
     """Return how many rows match, and their sums for each unit."""
     parts = [key.sql for key in keys] + [each.parts[0] for each in figures]
     by_unit = f" group by {', '.join(key.sql for key in keys)}" if keys else ""

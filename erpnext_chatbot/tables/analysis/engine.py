@@ -1,4 +1,4 @@
-"""The sandbox's own process: the only code that imports DuckDB. `sandbox.run_select` starts it."""
+"""The sandbox's own process, which runs one SELECT in DuckDB. `sandbox.run_select` starts it."""
 
 import json
 import math
@@ -11,23 +11,11 @@ from typing import Any
 import duckdb
 
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables import confined, saved
+from erpnext_chatbot.tables import confined, locked_database, saved
 from erpnext_chatbot.tables.analysis.sandbox import SqlError, out_of_memory
 from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.table import Cell, Column, ColumnType, plain
 
-_SETTINGS: dict[str, Any] = {
-    "threads": 2,
-    "temp_directory": "",
-    "autoload_known_extensions": False,
-    "autoinstall_known_extensions": False,
-    "python_enable_replacements": False,
-}
-_LOCKS = (
-    "set enable_external_access = false",
-    "set disabled_filesystems = 'LocalFileSystem'",
-    "set lock_configuration = true",
-)
 _OPENS_A_SELECT = re.compile(rb"\(|(select|with|from|values|pivot|unpivot)\b", re.IGNORECASE)
 _ERROR_CHARACTERS = 500
 
@@ -49,10 +37,10 @@ def _report(error: ToolError) -> None:
 
 
 def _run(job: dict[str, Any], limits: Limits) -> None:
-    database = duckdb.connect(config={**_SETTINGS, "memory_limit": f"{limits.memory_mb * 0.6:.0f}MiB"})
-    database.execute("set enable_progress_bar = false")
-    for statement in (*job["setup"], *_LOCKS):
+    database = locked_database.connect(limits)
+    for statement in job["setup"]:
         database.execute(statement)
+    locked_database.lock(database)
     sql = job["sql"].encode(errors="replace").decode()
     _require_one_select(database, sql)
     database.execute(sql)

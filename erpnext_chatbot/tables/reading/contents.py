@@ -35,6 +35,8 @@ class Contents:
     # What a reader must know to trust the reading, such as a total row that was left out.
     notes: list[Words] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    # The notes on each other sheet, by its child table's name.
+    child_notes: dict[str, list[Words]] = field(default_factory=dict)
     document: StatedDocument | None = None
     # A PDF's own text. It is empty for a scan.
     text: str = ""

@@ -1,0 +1,187 @@
+"""Finds the rows below the header that are no records: totals, balances, page headers and footers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from erpnext_chatbot.tables.reading.sheets import vocabulary
+from erpnext_chatbot.tables.reading.sheets.grids import EACH, Grid, Line, as_json
+from erpnext_chatbot.tables.reading.sheets.header import Header, kind_of, kinds_of
+from erpnext_chatbot.tables.reading.sheets.sheet import Cells
+from erpnext_chatbot.tables.reading.sheets.vocabulary import RowKind
+
+# A `total if it adds up` stays among the records until its figures show that it is none of them.
+AsideKind = RowKind | Literal["total if it adds up", "page header", "text"]
+
+
+@dataclass
+class Aside:
+    place: int
+    cells: Cells
+    kind: AsideKind
+    label: str = ""
+    # True if it lacks a cell that the records have.
+    is_sparse: bool = True
+    # False for a row above the header, whose cells need not stand in their columns.
+    is_in_table: bool = True
+
+
+class _Shape:
+    """What the records of a table look like."""
+
+    def __init__(self, rows: Sequence[Cells], header: Header) -> None:
+        records = [row for row in rows if not any(map(_may_be_a_label, row))] or rows
+        records = [row for row in records if len(row) - row.count(None) > 1] or records
+        self.kinds = kinds_of(records, len(header.labels))
+        self.roles = [vocabulary.role_of(label) for label in header.labels]
+        columns = [at for at, kind in enumerate(self.kinds) if kind]
+        self.usual = [
+            at for at in columns if sum(row[at] is not None for row in records) >= 0.75 * len(records)
+        ]
+        self.values = [at for at in columns if self.kinds[at] != "text"]
+        self.amounts = [
+            at
+            for at in self.values
+            if self.kinds[at] == "number" and self.roles[at] not in ("code", "record", "date")
+        ]
+        # The columns that say which record a row is.
+        self.naming = [
+            at for at in self.usual if at not in self.amounts and self.roles[at] not in ("currency", "unit")
+        ]
+
+    def lacks(self, row: Cells) -> int:
+        return sum(not self.fits(row, at) for at in self.naming)
+
+    def fits(self, row: Cells, at: int) -> bool:
+        kind = kind_of(row[at])
+        return kind is not None and (
+            kind == self.kinds[at] or (self.kinds[at] == "text" and kind == "number")
+        )
+
+    def is_nameless(self, row: Cells) -> bool:
+        named = (at for at, cell in enumerate(row) if kind_of(cell) and self.roles[at] != "currency")
+        return all(at in self.amounts for at in named)
+
+    def is_whole(self, row: Cells) -> bool:
+        has_amount = not self.amounts or any(self.fits(row, at) for at in self.amounts)
+        has_words = any(kind_of(row[at]) == "text" for at in self.naming if self.kinds[at] == "text")
+        needs_words = any(self.kinds[at] == "text" for at in self.naming)
+        return not self.lacks(row) and has_amount and (has_words or not needs_words)
+
+
+def find(grid: Grid, header: Header) -> list[Aside]:
+    """Return them in the sheet's order. The grid has lost its header and titles by now."""
+    above = [*header.titles, *header.rows]
+    sample = grid.sample[len(above) :]
+    if not sample:
+        return []
+    repeats = {_joined(cells) for _place, cells in above}
+    shape = _Shape([cells for _place, cells in sample if _joined(cells) not in repeats], header)
+    keys = ", ".join(grid.keys)
+    joined = f"concat_ws('|', {keys})"
+    suspects = grid.lines(
+        f"regexp_matches({joined}, ?) or {joined} in (select each[1] from {EACH})"
+        + (f" or {joined} = coalesce({keys})" if len(grid.keys) > 2 and shape.values else ""),
+        vocabulary.ROW_STEMS,
+        as_json([[text] for text in repeats]),
+    )
+    found: dict[int, Aside] = {}
+    for place, cells in suspects:
+        if _joined(cells) in repeats and (shape.values or len(grid.keys) > 1):
+            found[place] = Aside(place, cells, "page header")
+        elif aside := _labelled(place, cells, shape) or _text_between(place, cells, shape):
+            found[place] = aside
+    found.update((place, Aside(place, cells, "text")) for place, cells in _footer(sample, found, shape))
+    records = [line for line in sample if line[0] not in found]
+    if len(records) > 2 and shape.is_nameless(records[-1][1]) and not shape.is_nameless(records[-2][1]):
+        found[records[-1][0]] = Aside(*records[-1], "total if it adds up")
+    return sorted(found.values(), key=lambda aside: aside.place)
+
+
+def _joined(cells: Cells) -> str:
+    return "|".join(filter(None, cells))
+
+
+def _may_be_a_label(cell: str | None) -> bool:
+    return cell is not None and bool(vocabulary.row_kind(cell) or vocabulary.may_name_a_total(cell))
+
+
+def _labelled(place: int, row: Cells, shape: _Shape) -> Aside | None:
+    """Return the row as a total or a balance, if a cell calls it that and it is not a record of that name."""
+    labels = [(at, cell) for at, cell in enumerate(row) if cell and _may_be_a_label(cell)]
+    if not labels or not shape.values or (_is_header(row, shape) and sum(map(bool, row)) > 2):
+        return None
+    at, label = next((each for each in labels if vocabulary.row_kind(each[1])), labels[0])
+    kind, lacks = vocabulary.row_kind(label), shape.lacks(row)
+    others = [column for column in shape.naming if column != at]
+    is_alone = not any(kind_of(row[column]) for column in others)
+    if kind == "opening" or (kind and (lacks or is_alone)):
+        return Aside(place, row, kind, label)
+    if kind == "closing":
+        # A record may be described as "Balance due", but then it has a reference and an amount of its own.
+        has_amount = any(
+            shape.fits(row, column) and shape.roles[column] != "balance" for column in shape.amounts
+        )
+        is_record = has_amount and len(others) > 1 and "due" in label.lower()
+        return None if is_record else Aside(place, row, kind, label)
+    if kind == "balance" or (not kind and not lacks and len(others) > 1):
+        return None
+    is_sure = is_alone and (
+        lacks > 1 or shape.kinds[at] != "text" or bool(re.search(r"(?i)\bfor\b|:", label))
+    )
+    return Aside(place, row, "total" if is_sure else "total if it adds up", label, bool(lacks))
+
+
+def _text_between(place: int, row: Cells, shape: _Shape) -> Aside | None:
+    """Return a page's number, or a lone text where the records have a date or a number."""
+    cells = [(at, cell) for at, cell in enumerate(row) if cell]
+    if any(shape.fits(row, at) for at in shape.amounts) or shape.is_whole(row):
+        return None
+    [(at, cell), *others] = cells
+    is_lone = not others and (
+        cell.startswith("# ") or (shape.kinds[at] == "date" and kind_of(cell) == "text")
+    )
+    return (
+        Aside(place, row, "text") if is_lone or any(vocabulary.PAGE.search(c) for _at, c in cells) else None
+    )
+
+
+def _footer(sample: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> list[Line]:
+    """Return the last rows that follow a total or another table's header, or that are only remarks."""
+    tail: list[Line] = []
+    for place, cells in reversed(sample):
+        is_record = place not in found or found[place].kind == "total if it adds up"
+        if is_record and shape.is_whole(cells):
+            break
+        tail.insert(0, (place, cells))
+    else:
+        return []
+    start = len(tail)
+    while start and (tail[start - 1][0] in found or _is_remark(tail[start - 1][1], shape)):
+        start -= 1
+    ends = [
+        at
+        for at, (place, _cells) in enumerate(tail)
+        if place in found and found[place].kind in ("total", "closing")
+    ]
+    headers = [at for at, line in enumerate(tail[:-1]) if line[0] not in found and _is_header(line[1], shape)]
+    start = min([start, *ends[-1:], *headers[:1]])
+    return [line for line in tail[start:] if line[0] not in found]
+
+
+def _is_header(row: Cells, shape: _Shape) -> bool:
+    kinds = [kind_of(cell) for cell in row]
+    over = [at for at in shape.values if kinds[at] == "text"]
+    is_over_dates = any(shape.kinds[at] == "date" for at in over)
+    return {*kinds} <= {"text", None} and kinds.count("text") > 1 and (len(over) > 1 or is_over_dates)
+
+
+def _is_remark(row: Cells, shape: _Shape) -> bool:
+    [(at, first), *others] = [(at, cell) for at, cell in enumerate(row) if cell]
+    if first.endswith(":"):
+        return True
+    if others or not shape.values or kind_of(first) != "text":
+        return False
+    is_sentence = len(first.split()) > (2 if len(row) > 2 else 5) or ": " in first or first[0] in "*#"
+    return is_sentence or shape.kinds[at] != "text"

@@ -1,0 +1,80 @@
+"""Saves a sheet's table. DuckDB writes the JSON of each block, so no cell passes through Python."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import cast
+
+from erpnext_chatbot.tables import blocks, saved
+from erpnext_chatbot.tables.confined import Limits
+from erpnext_chatbot.tables.reading.sheets import refusals
+from erpnext_chatbot.tables.reading.sheets.fields import Field
+from erpnext_chatbot.tables.reading.sheets.sheet_tables import SheetTable
+from erpnext_chatbot.tables.table import Column, Source, Table
+
+# DuckDB gives each row group to one thread, which reads it in order. No block reaches across two groups.
+_GROUP_ROWS = 122_880
+_BLOCK_CELLS = 2**15
+_LARGE_BLOCK_BYTES = 2**20
+
+
+def save(main: SheetTable, children: Mapping[str, SheetTable], output: Path, limits: Limits) -> None:
+    table = _table(main, bool(children), output.parent, limits)
+    table.children = {name: _table(child, True, output.parent, limits) for name, child in children.items()}
+    saved.save(table, output)
+    for name, child in table.children.items():
+        saved.save(child, output.with_suffix(f".{name}.jsonl"))
+
+
+def _table(sheet: SheetTable, is_named: bool, folder: Path, limits: Limits) -> Table:
+    columns = list(map(_column, sheet.fields))
+    # The rows close it.
+    file = TemporaryFile(dir=folder)  # noqa: SIM115
+    sizes: list[tuple[int, int]] = []
+    rows = None
+    try:
+        for count, line in _blocks(sheet):
+            sizes.append((count, file.write(line)))
+            if file.tell() > limits.output_bytes:
+                raise refusals.too_large_a_result(limits)
+        file.flush()
+        rows = blocks.RowsOnDisk(file, 0, sizes, columns)
+    finally:
+        if rows is None:
+            file.close()
+    rows.sums = {at: saved.total_of(column, sheet.totals) for at, column in enumerate(columns)}
+    source = Source("file", sheet.grid.sheet.name if is_named else "", heading=sheet.heading)
+    return Table(columns, cast(list, rows), source, sheet.totals)
+
+
+def _column(each: Field) -> Column:
+    unit_column = each.unit_field.name if each.unit_field else None
+    return Column(each.name, each.label, each.type, unit=each.unit, unit_column=unit_column)
+
+
+def _blocks(sheet: SheetTable) -> Iterator[blocks.Block]:
+    lists = ", ".join(f"encode(to_json(list({_stored(each)})))" for each in sheet.fields)
+    size = blocks.BLOCK_ROWS
+    while size * len(sheet.fields) > _BLOCK_CELLS:
+        size //= 2
+    step = 2 * _GROUP_ROWS * size // blocks.BLOCK_ROWS
+    for start in range(0, sheet.grid.sample[-1][0] + 1, step):
+        for count, *cells in sheet.grid.run(
+            f"select count(*), {lists} from {{grid}} where rowid >= {start} and rowid < {start + step}"
+            f" group by rowid // {size} order by rowid // {size}"
+        ):
+            line = b"{%b}\n" % b",".join(b'"c%d":%b' % pair for pair in enumerate(cells))
+            if len(line) > _LARGE_BLOCK_BYTES:
+                yield from blocks.of_lists(blocks.lists_in(line), count)
+            else:
+                yield count, line
+
+
+def _stored(column: Field) -> str:
+    key = column.key
+    casts = {
+        "integer": f"{key}::DECIMAL(18, 0)::BIGINT",
+        "date": f"{key}[:10]",
+        "datetime": f"{key}::TIMESTAMP",
+    }
+    return casts.get(column.type, key)
