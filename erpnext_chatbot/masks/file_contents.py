@@ -1,12 +1,16 @@
 """Puts what a file holds into a form in which masks recognise its identifiers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
+from functools import partial
+from typing import Any
 
-from erpnext_chatbot.masks import chat
+from erpnext_chatbot.masks import chat, index
 from erpnext_chatbot.store import chat_files
 from erpnext_chatbot.store.sessions import Session
-from erpnext_chatbot.tables.masking.mask import Mask
+from erpnext_chatbot.tables.masking import extracted
+from erpnext_chatbot.tables.masking.mask import Mask, with_texts
 from erpnext_chatbot.tables.reading.stated import StatedDocument
 from erpnext_chatbot.tables.table import Column, Table, plain
 
@@ -24,7 +28,7 @@ def note_stated(session: Session, document: StatedDocument) -> None:
 
 
 def maskable(session: Session, table: Table) -> Table:
-    """Return the table with identifiers as text, never as numbers or within a handle. This may commit."""
+    """Return the table with identifiers only as whole texts, which a mask knows. This may commit."""
     masks = chat.towards_provider(session, chat.of(session))
     if masks:
         sheets = {f"sheet{at}": child for at, child in enumerate(table.children.values(), 2)}
@@ -34,7 +38,40 @@ def maskable(session: Session, table: Table) -> Table:
         part.source.has_unmasked_parts = not masks.site
         for mask in filter(None, (masks.lock, masks.site)):
             _retype(session, part, mask, is_lock=mask is masks.lock)
+        if masks:
+            _rename(part, masks)
+            for name in ("notes", "heading", "question", "summary"):
+                setattr(part.source, name, with_texts(getattr(part.source, name), partial(_uncut, masks)))
     return table
+
+
+def _rename(table: Table, masks: chat.Masks) -> None:
+    """Number each column whose header holds an identifier, since its name is a cut or respelt header."""
+    labels = masks.for_provider([column.label for column in table.columns])
+    taken = {column.name for column in table.columns}
+    names = {}
+    for at, (column, label) in enumerate(zip(table.columns, labels, strict=True), 1):
+        if label != column.label:
+            names[column.name] = f"column_{at}"
+            while names[column.name] in taken:
+                names[column.name] += "_"
+            table.source.hints.append(f"{names[column.name]} is headed {column.label}.")
+
+    def new(name: Any) -> Any:
+        return names.get(name, name)
+
+    table.columns = [
+        replace(each, name=new(each.name), unit_column=new(each.unit_column)) for each in table.columns
+    ]
+    table.totals = [{new(name): cell for name, cell in total.items()} for total in table.totals]
+    table.source.leading = list(map(new, table.source.leading))
+
+
+def _uncut(masks: chat.Masks, text: str) -> str:
+    if extracted.CUT not in text:
+        return text
+    known = [each for mask in (masks.lock, masks.site) if mask for each in mask.among([text])]
+    return extracted.without_cut_ends(text, known + (index.opening_in(text) if masks.site else []))
 
 
 def _retype(session: Session, table: Table, mask: Mask, is_lock: bool) -> None:

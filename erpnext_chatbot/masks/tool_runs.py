@@ -1,6 +1,6 @@
 """Runs a tool under a chat's masks, so that its SQL cannot hand on a part of a hidden identifier."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from erpnext_chatbot.tables.masking.aliases import ALIAS
 from erpnext_chatbot.tables.masking.mask import Mask
 from erpnext_chatbot.tables.reading.brought import BroughtFile
 from erpnext_chatbot.tables.reading.contents import ReadAs
-from erpnext_chatbot.tables.saved import SavedTable
+from erpnext_chatbot.tables.saved import Row, SavedTable
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 from erpnext_chatbot.tools import registry
 from erpnext_chatbot.tools.tool import Cards, Results, ToolOutput, attachment_of, file_of
@@ -25,24 +25,44 @@ _BATCH = 200
 
 
 def run(masks: Masks, tool: str, arguments: dict[str, Any], results: Results) -> ToolOutput:
+    found = registry.named(tool)
+    # Such a tool compares a file with records, which hold the real values.
+    lock = masks.lock if found and found.gather else None
     with sql_masks.using(_SqlMasks(masks.lock, masks.site) if masks else None):
-        return registry.run(tool, arguments, _ForProvider(results) if masks.site else results)
+        return registry.run(tool, arguments, _Masked(results, bool(masks.site), lock) if masks else results)
+
+
+@dataclass
+class _Revealed(SavedTable):
+    reveal: Callable[[str], str] = str
+
+    def rows(self, start: int = 0, count: int | None = None) -> Iterator[Row]:
+        for row in super().rows(start, count):
+            yield tuple(self.reveal(cell) if isinstance(cell, str) else cell for cell in row)
 
 
 @dataclass(frozen=True)
-class _ForProvider:
-    """A chat's results, less those of SQL that ran for the user alone and may have cut an identifier."""
+class _Masked:
+    """A chat's results. A provider gets none that was made for the user alone, and may have cut an identifier."""
 
     results: Results
+    is_for_provider: bool
+    # The mask to lift from the results of files.
+    lock: Mask | None
 
     def handles(self) -> list[str]:
         return self.results.handles()
 
     def open(self, handle: str) -> SavedTable:
         table = self.results.open(handle)
-        if table.source.has_unmasked_parts:
+        if self.is_for_provider and table.source.has_unmasked_parts:
             raise ToolError(f"{handle} was computed with identifiers in view. Make its call again to use it.")
-        return table
+        if not (self.lock and table.source.files):
+            return table
+        reveal = self.lock.aliases.reveal
+        heading = list(map(reveal, table.source.heading))
+        source = replace(table.source, name=reveal(table.source.name), heading=heading)
+        return _Revealed(**vars(table) | {"source": source}, reveal=reveal)
 
     def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
         return file_of(self.results, handle, read_as)

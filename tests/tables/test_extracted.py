@@ -56,3 +56,8 @@ def test_an_iban_is_known_by_its_check_digits():
 def test_text_with_lost_letters_is_garbled_and_a_bullet_is_not():
     assert all(map(extracted.is_garbled, ["O\0ce Ltd", "4XRNND\x03/WG", "Z\ufffdbu", "/g12" * 9]))
     assert not extracted.is_garbled("\uf0b7 Bolts\r\n\tNuts\f12/01/2026")
+
+
+def test_a_quoted_cell_that_was_cut_within_an_identifier_loses_its_start():
+    text = "Left out: Total of Quokka Indus…; Paid to GB82 WEST 12…; Carried forw…"
+    assert extracted.without_cut_ends(text, KNOWN) == "Left out: Total of …; Paid to …; Carried forw…"

@@ -1,12 +1,14 @@
-"""Tells when a mask cannot be trusted with a PDF's text, whose words may be glued, spaced out or wrapped."""
+"""Finds the identifiers in a file's text that a mask passes over: glued, spaced out, wrapped or cut short."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from erpnext_chatbot.tables.masking.aliases import ALIAS
 from erpnext_chatbot.tables.masking.identifiers import Identifier
-from erpnext_chatbot.tables.masking.letters import squeezed
+from erpnext_chatbot.tables.masking.letters import edges, places_of, squeezed, unescaped
 
+CUT = "…"
+_SHORTEST_PART = 4
 # A font that does not say which letters it draws gives these in their place.
 _NO_LETTER = r"[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]"
 _GARBLED = re.compile(rf"\w{_NO_LETTER}|{_NO_LETTER}\w|(?:/[A-Za-z]{{0,5}}\d+){{8}}")
@@ -30,6 +32,19 @@ def ibans(text: str) -> Iterator[str]:
             if int("".join(str(int(each, 36)) for each in run[4:size] + run[:4])) % 97 == 1:
                 is_whole = re.match(r"\s*".join(run[:size]) + r"(?![A-Z0-9])", text[found.start() :][:120])
                 yield from [run[:size]] if is_whole else ()
+
+
+def without_cut_ends(text: str, identifiers: Sequence[Identifier]) -> str:
+    """Wherever the text was cut short within an identifier, drop that identifier's start as well."""
+    *pieces, last = text.split(CUT)
+    for at, piece in enumerate(pieces):
+        letters = squeezed(piece)
+        for start in edges(piece):
+            end = letters[start:]
+            if len(end) >= _SHORTEST_PART and any(each.key.startswith(end) for each in identifiers):
+                pieces[at] = piece[: places_of(unescaped(piece))[start]]
+                break
+    return CUT.join([*pieces, last])
 
 
 def still_holds(hidden: str, identifiers: Iterable[Identifier]) -> bool:
@@ -59,9 +74,7 @@ def _is_written(each: Identifier, text: str) -> bool:
         return any(len(one) >= _TELLING and one in "".join(text.split()) for one in spellings)
     if len(each.key) >= _TELLING:
         return True
-    spaced = (
-        r"\s*".join(map(re.escape, "".join(one.split()))) for one in (each.value, each.value.upper())
-    )
+    spaced = (r"\s*".join(map(re.escape, "".join(one.split()))) for one in (each.value, each.value.upper()))
     return bool(re.search(rf"(?<![A-Z])(?:{'|'.join(spaced)})(?![a-z]|[A-Z]{{2}})", text))
 
 

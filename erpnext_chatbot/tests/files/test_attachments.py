@@ -131,7 +131,9 @@ class TestAttachments(AttachmentCase):
 
     def test_the_record_is_still_given_outside_a_chat_with_its_timeline_and_to_an_earlier_result(self):
         arguments = {"doctype": "File", "name": (name := self.attach())}
-        saved_results.save_result(self.chat, registry.run("get_document", arguments), "get_document", arguments)
+        saved_results.save_result(
+            self.chat, registry.run("get_document", arguments), "get_document", arguments
+        )
         result_files.remove([self.chat])
         self.assertEqual(chat.get_result_rows(self.chat, "r1")["source"]["kind"], "document")
         self.assertEqual(self.read(name, timeline=True)["fields"]["file_name"], "prices.csv")

@@ -89,7 +89,10 @@ class UnderAMask:
         self.assertRegex(self.sent(server), r"Bolt, pay IBAN-\w{6} of TaxID-\w{6}")
 
     def test_an_attachment_is_hidden_as_a_brought_file_is(self):
-        names = [self.attach(samples.pdf(f"Bolt for {ID}"), f"{ID}.pdf"), self.attach(samples.png(ID), "a.png")]
+        names = [
+            self.attach(samples.pdf(f"Bolt for {ID}"), f"{ID}.pdf"),
+            self.attach(samples.png(ID), "a.png"),
+        ]
         calls = Calls(*(Call("get_document", {"doctype": "File", "name": name}) for name in names))
         server = self.provider(calls, Say("Done."))
         answer = self.ask("What is attached?", context={"page": FORM})

@@ -22,7 +22,9 @@ ITEMS = {
     "fields": ["name", "standard_rate"],
     "filters": [{"field": "name", "op": "in", "values": ["0071", "071", "0072"]}],
 }
-CHANGED = "select code, price - standard_rate as rise from r1 join r2 on code = name where price <> standard_rate"
+CHANGED = (
+    "select code, price - standard_rate as rise from r1 join r2 on code = name where price <> standard_rate"
+)
 
 
 class TestResults(FileCase, MaskCase):
@@ -37,7 +39,9 @@ class TestResults(FileCase, MaskCase):
         answer = self.ask("Which of these prices changed?", self.bring(CODES))
         self.assertEqual(answer["results"][-1]["rows"], [["0071", "0.25"]])
         # Only the query is left, since the file's rows would outlive the chat.
-        self.assertEqual([step.tool for step in draft.of_answer(self.chat, answer["seq"]).recipe.steps], ["query"])
+        self.assertEqual(
+            [step.tool for step in draft.of_answer(self.chat, answer["seq"]).recipe.steps], ["query"]
+        )
 
     def test_it_is_paged_sorted_searched_and_downloaded_with_no_export_permission(self):
         [result] = self.ask("", self.bring(CODES))["results"]
