@@ -62,7 +62,7 @@ class _Masked:
         reveal = self.lock.aliases.reveal
         heading = list(map(reveal, table.source.heading))
         source = replace(table.source, name=reveal(table.source.name), heading=heading)
-        return _Revealed(**vars(table) | {"source": source}, reveal=reveal)
+        return _Revealed(**vars(replace(table, source=source)), reveal=reveal)
 
     def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
         return file_of(self.results, handle, read_as)
