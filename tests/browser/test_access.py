@@ -91,6 +91,8 @@ def test_on_a_phone_in_arabic_the_chat_is_mirrored_fits_and_works_by_keyboard(ar
     ) == [False, False]
 
     page.keyboard.press("Shift+Tab")
+    expect(page.locator(".chatbot-composer > .chatbot-icon-button")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
     expect(page.locator(".chatbot-follow-ups button").last).to_be_focused()
     toggle = page.locator(".chatbot-bar button").first
     toggle.press("Enter")
