@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 
-from erpnext_chatbot.tables.statements import matching
+from erpnext_chatbot.tables.statements import pairing
 from erpnext_chatbot.tables.statements.columns import Layout
 from erpnext_chatbot.tables.statements.lines import Line, total
 from erpnext_chatbot.tables.statements.matching import Matching
@@ -148,8 +148,8 @@ def test_the_bridge_always_closes_and_every_line_is_in_one_group_in_any_order():
 
 @pytest.mark.parametrize("reference", ["INV-{}", "{}/2025", "SAME-1", ""])
 def test_the_work_grows_with_the_lines_and_not_with_their_square(reference, monkeypatch):
-    compared, days_apart = [], matching._days_apart
-    monkeypatch.setattr(matching, "_days_apart", lambda *pair: compared.append(1) or days_apart(*pair))
+    compared, days_apart = [], pairing.days_apart
+    monkeypatch.setattr(pairing, "days_apart", lambda *pair: compared.append(1) or days_apart(*pair))
     ours = [line(25, reference.format(at + 1), at % 3, voucher=f"V{at}") for at in range(2000)]
     theirs = [line(25, reference.format(at + 1), at % 3 + 1, row=at) for at in range(1990)]
     assert len(Matching(theirs, ours).in_full().matches) == 1990

@@ -106,7 +106,9 @@ def table_of(tmp_path):
 
 def reconciled(table, ours=OURS):
     found = statement.read(table)
-    return reconcile(found, sign_of_invoices(found, ours, False)[0], ours, date(2025, 3, 31), found.is_open_items)
+    return reconcile(
+        found, sign_of_invoices(found, ours, False)[0], ours, date(2025, 3, 31), found.is_open_items
+    )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -139,9 +141,17 @@ def test_open_items_count_what_is_left_of_each_line(header, table_of):
 
 
 def test_balances_may_be_rows_of_a_reshaped_table():
-    columns = [Column("date", "date"), Column("description", "description"), Column("amount", "amount", "decimal")]
+    columns = [
+        Column("date", "date"),
+        Column("description", "description"),
+        Column("amount", "amount", "decimal"),
+    ]
     rows = [(str(line.day), f"No. {line.references[0]}", line.amount) for line in OURS[1:]]
-    rows = [(None, "Closing balance", Decimal(1250)), *rows[::-1], ("2025-02-28", "Opening balance as at 28 Feb", Decimal(500))]
+    rows = [
+        (None, "Closing balance", Decimal(1250)),
+        *rows[::-1],
+        ("2025-02-28", "Opening balance as at 28 Feb", Decimal(500)),
+    ]
     done = reconciled(Table(columns, rows, Source("analysis", "")))
     assert (done.start, done.their_balance, done.unexplained) == (date(2025, 3, 1), 1250, Decimal("0.5"))
 
@@ -156,7 +166,10 @@ def test_balances_may_be_rows_of_a_reshaped_table():
     ],
 )
 def test_the_heading_gives_the_period(lines):
-    assert heading.period(lines, date(2025, 3, 14), date(2025, 3, 25)) == (date(2025, 3, 1), date(2025, 3, 31))
+    assert heading.period(lines, date(2025, 3, 14), date(2025, 3, 25)) == (
+        date(2025, 3, 1),
+        date(2025, 3, 31),
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import frappe
@@ -21,7 +21,7 @@ from erpnext_chatbot.tables.spelling import is_same_name, name_words
 from erpnext_chatbot.tables.statements import reconciling
 from erpnext_chatbot.tables.statements.lines import Line
 from erpnext_chatbot.tables.statements.matching import Matching
-from erpnext_chatbot.tables.statements.references import words_with_digits
+from erpnext_chatbot.tables.statements.references import number_of, words_with_digits
 from erpnext_chatbot.tables.statements.statement import Statement
 
 _MOST = 5
@@ -137,14 +137,28 @@ def _by_evidence(
                 " Reconciliation Tool in ERPNext."
             )
         )
-    return Found(sorted(offered, key=lambda each: -scores[each]), question=_("Whose statement is this?"))
+    question = _("Whose statement is this?")
+    if len({each.party for each in offered if scores[each]}) > 1:
+        question = _(
+            "Its lines name documents of several parties. Whose statement is it? For a bank's statement, use"
+            " the Bank Reconciliation Tool in ERPNext."
+        )
+    return Found(sorted(offered, key=lambda each: -scores[each]), question=question)
 
 
 def _matches(lines: list[Line], account: Ledger, by_number: bool) -> int:
     ours = reconciling.like_in_amount(account.lines, lines)
     tried = (Matching(reconciling.turned(lines, sign), ours) for sign in (1, -1))
     found = (each.by_number() if by_number else each.in_full() for each in tried)
-    return max(sum(not match.difference for match in each.matches) for each in found)
+    equal = max(sum(not match.difference for match in each.matches) for each in found)
+    own = [text for line in account.lines for text in (*line.references, line.voucher)]
+    return equal + len(_telling(text for line in lines for text in line.references) & _telling(own))
+
+
+def _telling(references: Iterable[str]) -> set[str]:
+    """Return the numbers that are too long for two parties to share by chance, whatever their amounts."""
+    numbers = filter(None, map(number_of, references))
+    return {each.whole for each in numbers if each.whole != each.bare or len(each.whole) > 5}
 
 
 def _clear_lead(scores: dict[Ledger, int]) -> Ledger | None:

@@ -6,7 +6,8 @@ from frappe import _
 
 from erpnext_chatbot.erp.statements.ledger import Ledger
 from erpnext_chatbot.tables.statements.lines import Line, total
-from erpnext_chatbot.tables.statements.matching import BY_NUMBER, Match, Matching, look_alikes
+from erpnext_chatbot.tables.statements.matching import BY_NUMBER, Matching, look_alikes
+from erpnext_chatbot.tables.statements.pairing import Match
 from erpnext_chatbot.tables.statements.reconciling import Reconciliation
 
 # A remark, and the document of ours that it is about.

@@ -11,7 +11,7 @@ from erpnext_chatbot.erp.measures.facts import money_precision
 from erpnext_chatbot.erp.statements import remarks
 from erpnext_chatbot.erp.statements.ledger import Ledger
 from erpnext_chatbot.tables.statements.lines import Line, total
-from erpnext_chatbot.tables.statements.matching import Match
+from erpnext_chatbot.tables.statements.pairing import Match
 from erpnext_chatbot.tables.statements.reconciling import Reconciliation
 from erpnext_chatbot.tables.table import Cell, Column, Source, Table
 

@@ -100,10 +100,17 @@ def _reconciled(statement: Statement, sign: int, account: Ledger, end: date | No
         statement, sign, account.lines, end or max(statement.days, default=asker.today())
     )
     # A list with no opening balance may hold only what is unpaid, and not say so.
-    if statement.opening or not done.difference_count or not ledger.can_read(PAYMENT_LEDGER):
+    if (
+        statement.opening
+        or statement.start
+        or not done.difference_count
+        or not ledger.can_read(PAYMENT_LEDGER)
+    ):
         return done
     unpaid = as_open_items()
-    is_better = unpaid.difference_count < done.difference_count and len(unpaid.matched) >= len(done.matched)
+    is_better = unpaid.difference_count < done.difference_count and 2 * len(unpaid.matched) > len(
+        done.matched
+    )
     return unpaid if is_better else done
 
 
@@ -163,7 +170,7 @@ def _on_dates(done: Reconciliation, statement: Statement, is_asked: bool) -> Ite
             done.end, done.later
         )
     yield _(
-        "Our side has no drafts or cancelled entries, and no invoice that was paid at once and that they leave out."
+        "Our drafts and cancelled entries are left out. So is an invoice paid on the spot, unless they list it."
     )
 
 

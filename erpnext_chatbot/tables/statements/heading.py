@@ -25,6 +25,7 @@ _DATE = re.compile(
 _ASIDE = re.compile(
     r"(?P<title>Opening|Closing|Carried) balance(?: \((?P<words>.*)\))?: (?P<parts>[a-z_]\w* [-\d.]*(?:, \w+ [-\d.]*)*)"
 )
+_COUNTED = re.compile(r" ?(%|days?\b|tage|jours|d[ií]as|giorni|dagen)", re.IGNORECASE)
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _AMOUNT = re.compile(
     r"(?<![\w/.-])(?P<lead>[-\u2212(] ?)?[^\w\s:;|·(-]? ?(?P<minus>-)?(?P<digits>\d+(?:[.,'’]\d+|[ \xa0\u202f]\d{3}(?!\d))*)"
@@ -69,6 +70,9 @@ def balances(lines: Sequence[str], has_mills: bool) -> dict[str, Decimal]:
         text, start = _DATE.sub(lambda day: " " if any(_readings(day)) else day[0], line), 0
         for amount in _AMOUNT.finditer(text):
             label, start = text[start : amount.start()], amount.end()
+            # "Balance due within 30 days" states no amount.
+            if amount["digits"].isdigit() and _COUNTED.match(text, start):
+                continue
             named = BALANCES.all_in(label)
             kind = next((each for each in ("opening", "closing", "balance") if each in named), None)
             if kind and not TITLES.all_in(label) and (value := _value(amount, has_mills)) is not None:
@@ -87,8 +91,11 @@ def period(lines: Sequence[str], first: date | None, last: date | None) -> tuple
         for at, readings in enumerate(dates):
             if is_opening and at == 0:
                 starts += [start_after(start, first) for start, _end in readings]
-            elif at < len(dates) - 1 or readings[0][0] != readings[0][1]:
+            elif at < len(dates) - 1:
                 starts += [start for start, _end in readings]
+            elif first:
+                # A month is the statement's own only if its lines begin in it.
+                starts += [start for start, end in readings if start < end >= first]
             if not (is_opening and at == 0):
                 ends += [end for _start, end in readings]
     return (

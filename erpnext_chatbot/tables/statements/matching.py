@@ -1,47 +1,29 @@
 """Pairs their lines with ours, by the strongest evidence first. No line is used twice."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
-from decimal import Decimal
 from functools import cache
-from typing import Literal
 
 from erpnext_chatbot.tables.statements.lines import Line, total
+from erpnext_chatbot.tables.statements.pairing import (
+    MOST_TRIED,
+    NEAR_DAYS,
+    How,
+    Keys,
+    Match,
+    Pairing,
+    Test,
+    days_apart,
+    grouped,
+)
 from erpnext_chatbot.tables.statements.references import Number, number_of, words_with_digits
 
-How = Literal["reference", "variant", "description", "quoted", "parts", "date", "date_alone"]
 BY_NUMBER: tuple[How, ...] = ("reference", "variant", "description", "quoted")
-# How many days apart two lines may be, if nothing but their amounts or a loose number ties them.
-NEAR_DAYS = 10
 _QUOTED_DAYS, _ANY_DAYS = 45, 10**7
-# How many neighbours in date are tried, so that many equal lines cost no more than few.
-_MOST_TRIED = 8
-Keys = Callable[[Line], Iterable[Hashable]]
-Test = Callable[[Line, Line], bool]
 
 
-@dataclass(frozen=True)
-class Match:
-    """One side has one line. The other has several only where it shows that line in parts."""
-
-    theirs: tuple[Line, ...]
-    ours: tuple[Line, ...]
-    how: How
-
-    @property
-    def difference(self) -> Decimal:
-        return total(self.ours) - total(self.theirs)
-
-
-class Matching:
-    """What was paired, and what is left on each side. Lines are taken in the order of their content."""
-
+class Matching(Pairing):
     def __init__(self, theirs: Iterable[Line], ours: Iterable[Line]) -> None:
-        self.theirs = dict.fromkeys(sorted(theirs, key=lambda line: line.order))
-        self.ours = dict.fromkeys(sorted(ours, key=lambda line: line.order))
-        self.matches: list[Match] = []
+        super().__init__(theirs, ours)
         # Each line that is left, and that repeats another of its side.
         self.repeats: dict[Line, Line] = {}
         self._number = cache(number_of)
@@ -90,7 +72,11 @@ class Matching:
         def keys(line: Line) -> list[Hashable]:
             return [line.amount] if line.day else []
 
+        done = len(self.matches)
         self._pair("date", keys, keys, NEAR_DAYS, test)
+        for at, match in enumerate(self.matches[done:], done):
+            if self._own(match.theirs[0]) and self._own(match.ours[0]):
+                self.matches[at] = Match(match.theirs, match.ours, "date_alone")
 
     def _numbers(self, texts: Iterable[str]) -> list[Number]:
         return list(filter(None, map(self._number, texts)))
@@ -121,48 +107,6 @@ class Matching:
         # Each side numbers a payment in its own way, while an invoice has one number.
         return not (ours.is_charge and True in self._shares_numbers and self._own(theirs) and self._own(ours))
 
-    def _take(self, theirs: Iterable[Line], ours: Iterable[Line], how: How) -> None:
-        match = Match(tuple(theirs), tuple(ours), how)
-        if how == "date" and self._own(match.theirs[0]) and self._own(match.ours[0]):
-            match = Match(match.theirs, match.ours, "date_alone")
-        for side, lines in ((self.theirs, match.theirs), (self.ours, match.ours)):
-            for line in lines:
-                del side[line]
-        self.matches.append(match)
-
-    def _pair(self, how: How, their_keys: Keys, our_keys: Keys, days: int, test: Test | None = None) -> None:
-        """Pair lines that have a key in common, the nearest in date first."""
-        if not (self.theirs and self.ours):
-            return
-        ours = _grouped(self.ours, our_keys)
-        asking = {line: keys for line in self.theirs if (keys := [k for k in their_keys(line) if k in ours])}
-        for key, theirs in _grouped(asking, asking.__getitem__).items():
-            # In a run of like lines that one side books days later, the nearest would be the next one's.
-            pairs = list(zip(theirs, ours[key], strict=False))
-            if len(theirs) == len(ours[key]) > 1 and all(
-                len(asking[one]) == 1
-                and other in self.ours
-                and _days_apart(one, other) <= min(days, NEAR_DAYS)
-                and (not test or test(one, other))
-                for one, other in pairs
-            ):
-                for one, other in pairs:
-                    self._take([one], [other], how)
-        shelves = {key: _Shelf(ours[key]) for key in {key for keys in asking.values() for key in keys}}
-        for reach in sorted({min(each, days) for each in (0, 1, 3, NEAR_DAYS, days)}):
-            for line, keys in asking.items():
-                if line not in self.theirs:
-                    continue
-                near = (each for key in keys for each in shelves[key].around(line, self.ours))
-                fitting = [
-                    other
-                    for other in near
-                    if _days_apart(line, other) <= reach and (not test or test(line, other))
-                ]
-                if fitting:
-                    best = min(fitting, key=lambda other: (_days_apart(line, other), other.order))
-                    self._take([line], [best], how)
-
     def _with_other_amounts(self) -> None:
         # A payment whose reference is an invoice's number shares it with all else that settles that invoice.
         every = [*self.theirs, *self.ours, *(line for match in self.matches for line in match.ours)]
@@ -186,7 +130,7 @@ class Matching:
 
         def is_near_if_paid(one: Line, other: Line) -> bool:
             # Every payment of a standing order has the same reference.
-            return is_alike(one, other) and (one.is_charge or _days_apart(one, other) <= NEAR_DAYS)
+            return is_alike(one, other) and (one.is_charge or days_apart(one, other) <= NEAR_DAYS)
 
         self._pair("reference", spelled, spelled, _ANY_DAYS, is_near_if_paid)
         self._pair("reference", spelled, named, NEAR_DAYS, is_alike)
@@ -205,13 +149,13 @@ class Matching:
         def keys(line: Line) -> list[Hashable]:
             return [(line.is_charge, number.whole) for number in self._all(line)]
 
-        ours = _grouped(self.ours, keys)
-        for key, (line, *more) in _grouped(self.theirs, keys).items():
+        ours = grouped(self.ours, keys)
+        for key, (line, *more) in grouped(self.theirs, keys).items():
             if more or len(ours.get(key, ())) != 1:
                 continue
             [other] = ours[key]
             is_free = line in self.theirs and other in self.ours
-            if is_free and _days_apart(line, other) <= NEAR_DAYS and self._may_be_one(line, other):
+            if is_free and days_apart(line, other) <= NEAR_DAYS and self._may_be_one(line, other):
                 self._take([line], [other], "quoted")
 
     def _in_parts_by_number(self) -> None:
@@ -221,47 +165,35 @@ class Matching:
 
         for is_theirs in (True, False):
             wholes, parts = (self.ours, self.theirs) if is_theirs else (self.theirs, self.ours)
-            by_number = _grouped(wholes, keys)
-            for key, group in _grouped(parts, keys).items():
+            by_number = grouped(wholes, keys)
+            for key, group in grouped(parts, keys).items():
                 if key in by_number and len(group) > 1:
-                    by_amount = _grouped(by_number[key], lambda line: [line.amount])
-                    for lines in (group, *_grouped(group, lambda line: [line.day]).values()):
+                    by_amount = grouped(by_number[key], lambda line: [line.amount])
+                    for lines in (group, *grouped(group, lambda line: [line.day]).values()):
                         self._take_parts(lines, by_amount.get(total(lines), ()), is_theirs, _QUOTED_DAYS)
         # They may show a payment as one line for each invoice that it settles.
         reductions = [line for line in self.theirs if not line.is_charge]
-        quoting = _grouped(reductions, lambda line: [number.bare for number in self._all(line)])
+        quoting = grouped(reductions, lambda line: [number.bare for number in self._all(line)])
         for payment in [line for line in self.ours if line.kind == "payment"]:
             quotes = {
                 line
                 for number in self._quoted(payment)
-                for line in quoting.get(number.bare, ())[:_MOST_TRIED]
-                if line in self.theirs and line.kind != "credit" and _days_apart(line, payment) <= NEAR_DAYS
+                for line in quoting.get(number.bare, ())[:MOST_TRIED]
+                if line in self.theirs and line.kind != "credit" and days_apart(line, payment) <= NEAR_DAYS
             }
             self._take_parts(sorted(quotes, key=lambda line: line.order), [payment], True, NEAR_DAYS)
 
     def _in_parts_by_day(self) -> None:
-        payments = _grouped(
-            (each for each in self.ours if each.kind == "payment"), lambda each: [each.amount]
-        )
+        payments = grouped((each for each in self.ours if each.kind == "payment"), lambda each: [each.amount])
         paid = [line for line in self.theirs if line.day and not line.is_charge and line.kind != "credit"]
         for keys in (lambda line: [(line.day, each) for each in line.references], lambda line: [line.day]):
-            for lines in _grouped(paid, keys).values():
+            for lines in grouped(paid, keys).values():
                 left = [line for line in lines if line in self.theirs]
                 self._take_parts(left, payments.get(total(left), ()), True, NEAR_DAYS)
 
-    def _take_parts(self, parts: list[Line], wholes: Iterable[Line], is_theirs: bool, days: int) -> None:
-        side, other_side = (self.theirs, self.ours) if is_theirs else (self.ours, self.theirs)
-        if len(parts) < 2 or not all(part in side for part in parts):
-            return
-        amount = total(parts)
-        for whole in wholes:
-            if whole in other_side and whole.amount == amount and _days_apart(parts[0], whole) <= days:
-                self._take(*((parts, [whole]) if is_theirs else ([whole], parts)), "parts")
-                return
-
     def _with_tax_withheld(self) -> None:
         """Join to a bill the line on which they credit the tax that we withheld from it."""
-        by_amount = _grouped(self.theirs, lambda line: [line.amount])
+        by_amount = grouped(self.theirs, lambda line: [line.amount])
         for at, match in enumerate(self.matches):
             bill = match.ours[0]
             if not bill.withheld or match.difference != -bill.withheld:
@@ -269,7 +201,7 @@ class Matching:
             numbers = {number.bare for number in self._own(bill)}
             for line in by_amount.get(-bill.withheld, ()):
                 is_named = any(number.bare in numbers for number in self._all(line))
-                if line in self.theirs and (is_named or _days_apart(line, bill) <= NEAR_DAYS):
+                if line in self.theirs and (is_named or days_apart(line, bill) <= NEAR_DAYS):
                     del self.theirs[line]
                     self.matches[at] = Match((*match.theirs, line), match.ours, "parts")
                     break
@@ -288,48 +220,13 @@ class Matching:
             (self.theirs, [line for match in self.matches for line in match.theirs]),
             (self.ours, [line for match in self.matches for line in match.ours]),
         ):
-            for first, *copies in _grouped([*paired, *side] if side else [], keys).values():
+            for first, *copies in grouped([*paired, *side] if side else [], keys).values():
                 for copy in (each for each in copies if each in side):
                     self.repeats[copy] = first
                     aside += [(side, copy)] * (first not in side)
         for side, line in aside:
             del side[line]
         return aside
-
-
-class _Shelf:
-    """Our lines that share a key, by each of their dates."""
-
-    def __init__(self, lines: list[Line]) -> None:
-        dated = sorted(((day, line) for line in lines for day in line.days or [0]), key=lambda each: each[0])
-        self._days, self._lines = [day for day, _ in dated], [line for _, line in dated]
-
-    def around(self, line: Line, left: dict[Line, None]) -> list[Line]:
-        """Return the nearest that are left on either side of the line's date, dropping those that are not."""
-        found = []
-        middle = bisect_left(self._days, min(line.days, default=0))
-        for at, step in ((middle, 1), (middle - 1, -1)):
-            tried = 0
-            while 0 <= at < len(self._lines) and tried < _MOST_TRIED:
-                if self._lines[at] in left:
-                    found.append(self._lines[at])
-                    at, tried = at + step, tried + 1
-                else:
-                    del self._days[at], self._lines[at]
-                    at -= step < 0
-        return found
-
-
-def _days_apart(one: Line, other: Line) -> int:
-    return min((abs(day - other_day) for day in one.days for other_day in other.days), default=0)
-
-
-def _grouped(lines: Iterable[Line], keys: Keys) -> dict[Hashable, list[Line]]:
-    groups = defaultdict(list)
-    for line in lines:
-        for key in dict.fromkeys(keys(line)):
-            groups[key].append(line)
-    return dict(groups)
 
 
 def _with_amount(keys: Keys) -> Keys:

@@ -9,7 +9,8 @@ from typing import Literal
 
 from erpnext_chatbot.tables.statements import running
 from erpnext_chatbot.tables.statements.lines import Line, total
-from erpnext_chatbot.tables.statements.matching import Match, Matching
+from erpnext_chatbot.tables.statements.matching import Matching
+from erpnext_chatbot.tables.statements.pairing import Match
 from erpnext_chatbot.tables.statements.statement import Statement
 
 SignEvidence = Literal["references", "amounts", "words", "custom"]

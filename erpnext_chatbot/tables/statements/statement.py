@@ -74,7 +74,7 @@ def looks_like_one(table: Table) -> bool:
         layout.balance
         or layout.unpaid
         or (layout.debits and layout.credits)
-        or found.opening is not None
+        or (found.opening, found.closing) != (None, None)
         or any({"statement", "open"} & {*TITLES.all_in(text)} for text in titles)
         or {"invoice", "payment"} <= {line.kind for line in found.lines}
     )

@@ -34,7 +34,10 @@ def ledger(party, company=TRADING):
         group by g.voucher_no having amount <> 0 order by 1, g.voucher_no""",
         (party.doctype, party.name, company),
     )
-    return [(day, number, cents(amount) * (1 if party.doctype == "Customer" else -1)) for day, number, amount in rows]
+    return [
+        (day, number, cents(amount) * (1 if party.doctype == "Customer" else -1))
+        for day, number, amount in rows
+    ]
 
 
 def owed(lines):
@@ -53,7 +56,9 @@ class StatementCase(FileCase):
     def setUp(self):
         super().setUp()
         for role in ("Accounts User", "Purchase User"):
-            frappe.get_doc(doctype="Has Role", parent=ASKER, parenttype="User", parentfield="roles", role=role).db_insert()
+            frappe.get_doc(
+                doctype="Has Role", parent=ASKER, parenttype="User", parentfield="roles", role=role
+            ).db_insert()
         self.rights_changed()
 
     def rights_changed(self):
@@ -92,10 +97,16 @@ class TestReconciling(StatementCase):
                 start = next(day for day, _number, _amount in ours[2:] if day > ours[1][0])
                 within = [line for line in ours if line[0] >= start]
                 changed, missing, twice = [line for line in within[1:] if line[2] > 0][:3]
-                theirs = [(*line[:2], line[2] + Decimal("12.34") * (line == changed)) for line in within if line != missing]
+                theirs = [
+                    (*line[:2], line[2] + Decimal("12.34") * (line == changed))
+                    for line in within
+                    if line != missing
+                ]
                 theirs = sorted([*theirs, twice, (changed[0], "FEE-1", Decimal("7.77"))])
                 opening = owed(ours) - owed(within) + 5
-                handle = self.reconciled(written(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}"))
+                handle = self.reconciled(
+                    written(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}")
+                )
                 self.assertEqual(
                     self.bridge(handle),
                     {
@@ -166,20 +177,33 @@ class TestReconciling(StatementCase):
         party = CUSTOMER.name
         fields = ["posting_date", "name", "grand_total", "outstanding_amount"]
         invoices = frappe.get_all("Sales Invoice", {"customer": party, "docstatus": 1}, fields, as_list=True)
-        unpaid, paid = [each for each in invoices if each[3]], next(each for each in invoices if not each[3] and each[2] > 0)
+        unpaid, paid = (
+            [each for each in invoices if each[3]],
+            next(each for each in invoices if not each[3] and each[2] > 0),
+        )
         rows = [*unpaid, (*paid[:3], paid[2])]
-        for header, places in (("Date,Invoice,Amount,Outstanding", range(4)), ("Date,Invoice,Amount", (0, 1, 3))):
+        for header, places in (
+            ("Date,Invoice,Amount,Outstanding", range(4)),
+            ("Date,Invoice,Amount", (0, 1, 3)),
+        ):
             text = "\n".join([header, *(",".join(str(row[at]) for at in places) for row in rows)])
             handle = self.reconciled(text.encode(), party=party)
             bridge = self.bridge(handle)
-            self.assertEqual((bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER))))
+            self.assertEqual(
+                (bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER)))
+            )
             [settled] = self.rows(f"{handle}_only_theirs")
-            self.assertEqual((settled["voucher"], settled["remark"]), (paid[1], "It is settled in our books."))
+            self.assertEqual(
+                (settled["voucher"], settled["remark"]), (paid[1], "It is settled in our books.")
+            )
 
     def test_an_invoice_paid_on_the_spot_may_be_shown_with_its_payment_or_left_out(self):
         filters = {"company": WORKSHOP, "docstatus": 1, "is_pos": 1, "is_return": 0, "outstanding_amount": 0}
         sale = frappe.get_last_doc("Sales Invoice", filters)
-        ours, amount = ledger(Party("Customer", sale.customer), WORKSHOP), cents(sale.rounded_total or sale.grand_total)
+        ours, amount = (
+            ledger(Party("Customer", sale.customer), WORKSHOP),
+            cents(sale.rounded_total or sale.grand_total),
+        )
         theirs = sorted([*ours, (sale.posting_date, sale.name, amount), (sale.posting_date, "Cash", -amount)])
         handle = self.reconciled(written(theirs), party=sale.customer, to_date="today")
         self.assert_agrees(handle, ours)
@@ -207,7 +231,9 @@ class TestReconciling(StatementCase):
             ("Date,Ref,Amount\n01/02/2025,A-1,1.5\n03/04/2025,A-2,2.5", "until this is answered"),
             (f"Date,Ref,Amount,Currency\n{day},A-1,1.5,JPY", "in JPY, but the account .* is kept in USD"),
         ):
-            self.assertRegex(self.call(statement=self.bring(text.encode()), party=SUPPLIER.name)["error"], words)
+            self.assertRegex(
+                self.call(statement=self.bring(text.encode()), party=SUPPLIER.name)["error"], words
+            )
         own = self.call("query", doctype="Purchase Invoice", fields=["name", "posting_date", "grand_total"])
         self.assertIn("our own books", self.call(statement=own["result"])["error"])
 
@@ -247,10 +273,14 @@ class TestWhoseStatement(StatementCase):
         self.addCleanup(self.rights_changed)
         self.addCleanup(frappe.db.delete, "User Permission", {"user": ASKER})
         for doctype, name, is_narrowed in (("Company", TRADING, False), ("Account", "Debtors - MT", True)):
-            frappe.get_doc(doctype="User Permission", user=ASKER, allow=doctype, for_value=name, apply_to_all_doctypes=1).db_insert()
+            frappe.get_doc(
+                doctype="User Permission", user=ASKER, allow=doctype, for_value=name, apply_to_all_doctypes=1
+            ).db_insert()
             self.rights_changed()
             output = self.call(statement=self.bring(written(ours)), party=SUPPLIER.name)
-            self.assertEqual(("narrowed" in output, "Only theirs" in str(output)), (is_narrowed, not is_narrowed))
+            self.assertEqual(
+                ("narrowed" in output, "Only theirs" in str(output)), (is_narrowed, not is_narrowed)
+            )
         frappe.db.delete("Has Role", {"parent": ASKER, "role": "Accounts User"})
         self.rights_changed()
         self.assertNotIn("choices", self.ask("", file := self.bring(written(ours)))["results"][0]["source"])
