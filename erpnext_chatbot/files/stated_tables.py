@@ -1,14 +1,117 @@
-"""Shows what an e-invoice states as a table of its lines."""
+"""Shows what an e-invoice states: a table of its lines, with its totals, charges and taxes as children."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import frappe
 from frappe import _
+from frappe.utils import fmt_money, formatdate
 
 from erpnext_chatbot.tables.reading.stated import StatedDocument
-from erpnext_chatbot.tables.table import Column, Source, Table
+from erpnext_chatbot.tables.table import Column, Source, Table, plain
 
 
 def of(document: StatedDocument) -> Table:
-    columns = [
+    def money(name: str, label: str) -> Column:
+        return Column(name, label, "money", unit=document.currency)
+
+    tax_rate, amount = Column("tax_rate", _("Tax Rate"), "decimal", unit="%"), money("amount", _("Amount"))
+    line_columns = [
         Column("description", _("Description")),
-        Column("amount", _("Amount"), "money", unit=document.currency),
+        Column("seller_code", _("Seller's Item Code")),
+        Column("buyer_code", _("Buyer's Item Code")),
+        Column("barcode", _("Barcode")),
+        Column("order_number", _("Order")),
+        Column("qty", _("Quantity"), "decimal"),
+        Column("unit", _("Unit")),
+        money("price", _("Price")),
+        money("adjustment", _("Charges Less Allowances")),
+        tax_rate,
+        amount,
     ]
-    return Table(columns, [(line.description, line.amount) for line in document.lines], Source("file", ""))
+    total_columns = [
+        money("lines_total", _("Total of Lines")),
+        money("net_total", _("Net Total")),
+        money("tax_total", _("Total Tax")),
+        money("grand_total", _("Grand Total")),
+        money("prepaid", _("Already Paid")),
+        money("rounding", _("Rounding")),
+        money("payable", _("Amount Due")),
+    ]
+    charge_columns = [Column("reason", _("Reason")), tax_rate, amount]
+    tax_columns = [replace(tax_rate, name="rate"), money("base", _("Taxable Amount")), money("amount", _("Tax"))]
+    children = {
+        "totals": _table(_("Stated totals"), total_columns, [document]),
+        "charges": _table(_("Charges and allowances"), charge_columns, document.charges),
+        "taxes": _table(_("Taxes"), tax_columns, document.taxes),
+    }
+    table = _table("", line_columns, document.lines)
+    table.columns = table.columns or [line_columns[0], amount]
+    table.children = {name: child for name, child in children.items() if child.columns}
+    source = table.source
+    source.summary = " ".join(filter(None, (_identity(document), _stated_totals(document))))
+    source.filters = _particulars(document)
+    source.totals_label = _("Total of Lines")
+    source.leading = [each.name for each in table.columns if each.name == "amount"]
+    if not document.lines:
+        source.notes.append(_("This e-invoice states only totals, and no lines."))
+    return table
+
+
+def _table(name: str, columns: list[Column], records: Sequence[object]) -> Table:
+    """Return the columns that the file fills. Each is named after the records' field."""
+    columns = [each for each in columns if any(getattr(one, each.name) is not None for one in records)]
+    rows = [tuple(getattr(record, each.name) for each in columns) for record in records]
+    table = Table(columns, rows, Source("file", name))
+    if columns and columns[-1].name == "amount":
+        table.totals = [{"amount": sum((row[-1] or 0 for row in rows), Decimal())}]
+    return table
+
+
+def _identity(document: StatedDocument) -> str:
+    number = document.number or _("(no number)")
+    seller, buyer = (party.name or _("an unnamed party") for party in (document.seller, document.buyer))
+    words = {
+        "invoice": _("Invoice {0} from {1} to {2}"),
+        "credit_note": _("Credit note {0} from {1} to {2}"),
+        "order": _("Order {0} from {2} to {1}"),
+    }[document.kind].format(number, seller, buyer)
+    dates = ((_("dated {0}"), document.issued_on), (_("due {0}"), document.due_on))
+    return ", ".join([words, *(each.format(_day(day)) for each, day in dates if day)]).rstrip(".") + "."
+
+
+def _stated_totals(document: StatedDocument) -> str | None:
+    totals = (
+        (_("net {0}"), document.net_total),
+        (_("tax {0}"), document.tax_total),
+        (_("total {0}"), document.grand_total),
+        (_("already paid {0}"), document.prepaid or None),
+        (_("rounding {0}"), document.rounding or None),
+        (_("amount due {0}") if document.kind == "invoice" else _("to settle {0}"), document.payable),
+    )
+    stated = [words.format(_money(amount, document)) for words, amount in totals if amount is not None]
+    return _("It states: {0}.").format(", ".join(stated)) if stated else None
+
+
+def _particulars(document: StatedDocument) -> list[str]:
+    particulars = (
+        (_("Order: {0}"), document.order_number),
+        (_("Refers to invoice: {0}"), document.corrects),
+        (_("Delivery: {0}"), document.delivery_on and _day(document.delivery_on)),
+        (_("Seller's tax ID: {0}"), ", ".join(document.seller.tax_ids)),
+        (_("Buyer's tax ID: {0}"), ", ".join(document.buyer.tax_ids)),
+        (_("Pay to: {0}"), ", ".join(document.bank_accounts)),
+    )
+    return [words.format(value) for words, value in particulars if value]
+
+
+def _day(day: date) -> str:
+    return str(formatdate(day))
+
+
+def _money(amount: Decimal, document: StatedDocument) -> str:
+    places = max(len(plain(amount).partition(".")[2]), 2)
+    digits = fmt_money(amount, places, format=frappe.defaults.get_user_default("number_format"))
+    return f"{digits} {document.currency or ''}".strip()

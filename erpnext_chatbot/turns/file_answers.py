@@ -98,7 +98,7 @@ def _said(host: SiteHost, output: dict[str, Any], result: dict[str, Any] | None)
         return str(host.masks.for_user(output["error"]))
     if not result:
         words = _("{0} is a picture or a plain PDF, which only an AI model can read. This site has none.")
-        return str(words.format(host.masks.for_user(output["name"])))
+        return str(host.masks.for_user(f"{words.format(output['name'])} {output.get('note', '')}".strip()))
     source, count = result["source"], result["row_count"]
     if source["kind"] == "prepared":
         usual = _("Check this {0}, then open it in its form to save it.").format(_(source["name"]))

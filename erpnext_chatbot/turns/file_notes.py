@@ -43,12 +43,13 @@ def for_agent(session_id: str, handle: str, masks: Masks) -> tuple[File | None, 
     contents, name = file.contents, str(masks.for_provider(file.name))
     if contents.kind not in ("pdf", "picture"):
         return None, ""
+    note = " ".join([f"{file.name}:", *file.notes]) if file.notes else ""
     if not masks:
-        return File(handle, name, contents.kind, contents.pages, _parts(file), contents.text.strip()), ""
+        return File(handle, name, contents.kind, contents.pages, _parts(file), contents.text.strip()), note
     masked = masked_text(masks, file)
     words = _("This chat hides identifiers, so the AI model got only the text of {0}, with them hidden.")
     notice = masked.refusal or str(masks.for_user(words.format(file.name)))
-    return File(handle, name, contents.kind, contents.pages, text=masked.text), notice
+    return File(handle, name, contents.kind, contents.pages, text=masked.text), f"{notice} {masks.for_user(note)}".strip()
 
 
 def shortfalls(session_id: str, ways: Mapping[str, Way], masks: Masks) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A file of a chat, once it is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from erpnext_chatbot.tables.reading.contents import Contents
@@ -16,3 +16,5 @@ class BroughtFile:
     contents: Contents
     # A table's rows or an e-invoice's lines, with the reading's notes and questions in the user's language.
     table: Table | None = None
+    # In the user's language, what to say of a file that has no table, such as that its e-invoice is broken.
+    notes: list[str] = field(default_factory=list)

@@ -64,7 +64,8 @@ def _file(arguments: GetDocumentArguments, results: Results | None) -> BroughtFi
 
 def _run(arguments: GetDocumentArguments, file: BroughtFile | str | None) -> ToolOutput:
     if isinstance(file, BroughtFile):
-        return file.table or {"file": file.handle, "name": file.name, "kind": file.contents.kind}
+        about = {"file": file.handle, "name": file.name, "kind": file.contents.kind}
+        return file.table or (about | {"note": " ".join(file.notes)} if file.notes else about)
     doc, fields = documents.open_document(arguments.doctype, arguments.name)
     table = documents.as_table(doc, fields)
     if arguments.timeline:

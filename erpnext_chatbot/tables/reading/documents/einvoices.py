@@ -23,17 +23,19 @@ from erpnext_chatbot.tables.reading.stated import (
 from erpnext_chatbot.tables.reading.words import CannotRead, Words, _
 
 MOST_LINES = 20_000
+_LONGEST_TEXT = 1000
 
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
-# By the name of the first element: how its namespace starts, its syntax, and what it is.
-_ROOTS: dict[str, tuple[str, Syntax, Literal["invoice", "credit_note", "order"]]] = {
-    "Invoice": (_UBL, UBL, "invoice"),
-    "CreditNote": (_UBL, UBL, "credit_note"),
-    "Order": (_UBL, UBL, "order"),
-    "CrossIndustryInvoice": ("", CII, "invoice"),
-    "CrossIndustryDocument": ("", CII, "invoice"),
-    "SCRDMCCBDACIOMessageStructure": ("", CII, "order"),
-}
+# A pattern for the first element's namespace and name, its syntax, and what it is.
+_ROOTS: tuple[tuple[str, Syntax, Literal["invoice", "credit_note", "order"]], ...] = (
+    (rf"\{{{_UBL}.*\}}Invoice", UBL, "invoice"),
+    (rf"\{{{_UBL}.*\}}CreditNote", UBL, "credit_note"),
+    (rf"\{{{_UBL}.*\}}Order", UBL, "order"),
+    (r".*\}CrossIndustry(Invoice|Document)", CII, "invoice"),
+    # The draft of ZUGFeRD 1
+    (r".*:CBFBUY:5\}Invoice", CII, "invoice"),
+    (r".*\}SCRDMCCBDACIOMessageStructure", CII, "order"),
+)
 # Type codes are those of UNTDID 1001.
 _CREDIT_NOTES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"}
 _NOTES = {
@@ -51,18 +53,19 @@ _TOTALS = ("lines_total", "net_total", "tax_total", "grand_total", "prepaid", "r
 
 
 def is_one(element: Any) -> bool:
-    namespace, _brace, name = element.tag.lstrip("{").rpartition("}")
-    return name in _ROOTS and namespace.startswith(_ROOTS[name][0])
+    return any(re.fullmatch(pattern, element.tag) for pattern, _syntax, _kind in _ROOTS)
 
 
 def read(root: Any) -> Contents:
     """Return the document that starts at this element, of which `is_one` is true."""
+    _pattern, syntax, kind = next(each for each in _ROOTS if re.fullmatch(each[0], root.tag))
     for element in root.iter("{*}*"):
         name = element.tag.rpartition("}")[2]
         element.tag = ZUGFERD_1_NAMES.get(name, name)
-    _namespace, syntax, kind = _ROOTS[root.tag]
     top = _Part(root, syntax)
     top = replace(top, currency=top.text("currency") or "")
+    if not re.fullmatch("([A-Za-z]{3})?", top.currency):
+        raise CannotRead(_("Its currency is {0}, which is not a code like EUR.").format(repr(top.currency[:40])))
     code = top.text("type_code")
     document = StatedDocument(
         "credit_note" if kind == "invoice" and code in _CREDIT_NOTES else kind,
@@ -150,7 +153,8 @@ class _Part:
 
 
 def _text(node: Any) -> str:
-    return " ".join((node if isinstance(node, str) else node.text or "").split())
+    text = " ".join((node if isinstance(node, str) else node.text or "").split())
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
 
 
 def _invalid(words: Words, element: Any) -> CannotRead:

@@ -79,8 +79,8 @@ def _einvoice(reader: Any, notes: list[Words]) -> Contents | None:
 
 
 def _embedded(file: Any) -> Contents:
+    content = b""
     with suppress(CannotRead), refused_as(_DAMAGED):
-        content = b""
         content = file.content
     if contents := xml_files.read(content):
         return contents
@@ -88,11 +88,15 @@ def _embedded(file: Any) -> Contents:
 
 
 def _text(reader: Any, notes: list[Words]) -> str:
+    is_laid_out = False
+    with suppress(CannotRead), refused_as(_DAMAGED):
+        is_laid_out = _survives_layout(reader.pages[0])
     texts, failed = [], []
     for at in range(len(reader.pages)):
         try:
             with refused_as(_DAMAGED):
-                texts.append(_page_text(reader.pages[at]))
+                page = reader.pages[at]
+                texts.append((is_laid_out and _laid_out(page)) or _tidy(page.extract_text()))
         except CannotRead:
             # A model may still be able to read the page itself.
             failed.append(str(at + 1))
@@ -101,7 +105,13 @@ def _text(reader: Any, notes: list[Words]) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _page_text(page: Any) -> str:
+def _survives_layout(page: Any) -> bool:
+    """pypdf's layout splits the words and numbers of some fonts, and misses text that is inside a graphic."""
+    laid_out, plain = _laid_out(page).split(), page.extract_text().split()
+    return len(laid_out) <= 1.4 * len(plain) + 10 and len("".join(laid_out)) >= 0.98 * len("".join(plain))
+
+
+def _laid_out(page: Any) -> str:
     """Return each printed line as a line, with spaces that keep the columns under each other."""
     if "/Contents" not in page:
         return ""

@@ -69,10 +69,11 @@ UBL: Syntax = {
 _AGREEMENT = "SupplyChainTradeTransaction/ApplicableHeaderTradeAgreement"
 _DELIVERY = "SupplyChainTradeTransaction/ApplicableHeaderTradeDelivery"
 _SETTLEMENT = "SupplyChainTradeTransaction/ApplicableHeaderTradeSettlement"
+# The element that holds the totals has another name in each version.
 _CII_TOTALS = f"{_SETTLEMENT}/*"
 _QUANTITY = "SpecifiedLineTradeDelivery/BilledQuantity", "SpecifiedLineTradeDelivery/RequestedQuantity"
-# Other formats give only a month or a week.
-_DAY = "DateTimeString[not(@format = '610' or @format = '616')]"
+# The draft of ZUGFeRD 1 has no inner element. These two formats give only a month or a week.
+_DAY = "descendant-or-self::*[not(@format = '610' or @format = '616')]"
 CII: Syntax = {
     "type_code": "ExchangedDocument/TypeCode",
     "number": "ExchangedDocument/ID",
@@ -125,7 +126,7 @@ CII: Syntax = {
     "price.charges": "self::GrossPriceProductTradePrice/AppliedTradeAllowanceCharge",
     # Allowances and charges
     "charges": f"{_SETTLEMENT}/SpecifiedTradeAllowanceCharge | {_SETTLEMENT}/SpecifiedLogisticsServiceCharge",
-    "charge.is_charge": "ChargeIndicator/*",
+    "charge.is_charge": "ChargeIndicator/descendant-or-self::*",
     "charge.is_always_charge": "self::SpecifiedLogisticsServiceCharge",
     "charge.reason": ("Reason", "Description", "ReasonCode"),
     "charge.amount": "ActualAmount | AppliedAmount",

@@ -1,0 +1,172 @@
+"""What is read from PDFs and pictures, and which are refused."""
+
+import base64
+import io
+import random
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from pypdf import PageObject
+
+from erpnext_chatbot.tables.reading import documents, sandbox
+from erpnext_chatbot.tables.reading.documents import pdfs, pictures
+from erpnext_chatbot.tables.reading.words import CannotRead
+from erpnext_chatbot.tests.files.samples import cii, pdf, pdf_with, picture, png, ubl
+
+TABLE = "Item\tDebit\tCredit\nBolt\t12.50\nRefund\t\t3.00"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (path := tmp_path / "file").write_bytes(content)
+        return documents.read(path)
+
+    return read
+
+
+def saved(image, format, **options):
+    image.save(output := io.BytesIO(), format, **options)
+    return output.getvalue()
+
+
+def sent(contents):
+    return [Image.open(io.BytesIO(base64.b64decode(each.base64))) for each in contents.pictures]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [pdf(TABLE, "Page two"), pdf(TABLE, "Page two", password=""), b"Warning\r\n" + pdf(TABLE, "Page two")],
+    ids=["plain", "owner's password", "text before it"],
+)
+def test_a_pdfs_text_keeps_rows_together_and_columns_apart(read, content):
+    contents = read(content)
+    assert (contents.kind, contents.pages, contents.notes) == ("pdf", 2, [])
+    head, bolt, refund, _gap, last = contents.text.splitlines()
+    assert (bolt.split(), refund.split(), last) == (["Bolt", "12.50"], ["Refund", "3.00"], "Page two")
+    assert abs(bolt.index("12.50") - head.index("Debit")) < 4
+    assert abs(refund.index("3.00") - head.index("Credit")) < 4
+
+
+def test_a_layout_that_splits_numbers_is_not_used(read, monkeypatch):
+    extract = PageObject.extract_text
+    monkeypatch.setattr(
+        PageObject, "extract_text", lambda page, **layout: (" " if layout else "").join(extract(page, **layout))
+    )
+    assert read(pdf(TABLE)).text.count("12.50") == 1
+
+
+def test_a_scan_has_no_text(read):
+    contents = read(picture("PDF"))
+    assert (contents.kind, contents.pages, contents.text, contents.notes) == ("pdf", 1, "", [])
+
+
+@pytest.mark.parametrize("xml", [ubl(), cii()], ids=["ubl", "cii"])
+def test_an_einvoice_is_found_in_a_pdf_under_any_name(read, xml):
+    files = {"logo.png": png(), "hours.xml": b"<hours/>", "1001.dat": xml}
+    contents = read(pdf("Invoice", embedded=files, password=""))
+    assert (contents.kind, contents.media_type, contents.notes) == ("document", "application/pdf", [])
+    assert contents.document == read(xml).document
+
+
+def test_of_several_documents_the_usual_name_counts_and_the_rest_are_mentioned(read):
+    contents = read(pdf(embedded={"a.xml": ubl(kind="order", number="PO-7"), "ZUGFeRD-invoice.xml": cii()}))
+    assert contents.document.number == "INV-1001"
+    assert "more than one" in str(contents.notes[0])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"bill.xml": cii()[:-99]}, {"factur-x.xml": b""}, {"a.xml": ubl(kind="order"), "factur-x.xml": b"<a"}],
+)
+def test_a_pdf_with_a_broken_einvoice_says_so_and_is_a_plain_pdf(read, files):
+    contents = read(pdf("Total 5", embedded=files))
+    assert (contents.kind, contents.text, contents.document) == ("pdf", "Total 5", None)
+    assert "e-invoice inside this PDF is broken" in str(contents.notes[0])
+
+
+def test_the_page_limit_spares_an_einvoice(read):
+    pages = [""] * pdfs.MOST_PAGES
+    assert read(pdf(*pages)).pages == 200
+    assert read(pdf(*pages, "", embedded={"factur-x.xml": cii()})).kind == "document"
+    with pytest.raises(CannotRead, match="201 pages, and at most 200"):
+        read(pdf(*pages, ""))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (pdf("Total", password="secret"), "protected by a password"),
+        (pdf("Total")[:300], "PDF is damaged"),
+        (png()[:200], "picture is damaged"),
+        (picture("JPEG")[:-400], "picture is damaged"),
+        (b"\0\0\0\x18ftypheic" + bytes(50), "HEIC.*Save it as JPEG"),
+        (picture("TIFF", save_all=True, append_images=[Image.new("1", (9, 9))] * 20), "more than 20 pages"),
+        (saved(Image.new("1", (11_000, 11_000)), "PNG"), "more than 120 megapixels"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+def test_a_refusal_names_its_cause(read, content, cause):
+    with pytest.raises(CannotRead, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF"])
+def test_every_picture_is_sent_as_png_or_jpeg(read, format):
+    contents = read(picture(format))
+    [image] = sent(contents)
+    assert (contents.kind, contents.media_type, contents.pages) == ("picture", f"image/{format.lower()}", 1)
+    assert (image.format, image.size) == ("JPEG" if format == "JPEG" else "PNG", (320, 200))
+    assert contents.pictures[0].media_type == Image.MIME[image.format]
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF", "WEBP", "PNG"])
+def test_a_photo_is_turned_upright_and_loses_the_cameras_notes(read, format):
+    photo = Image.new("RGB", (80, 40), "white")
+    photo.paste("black", (0, 0, 20, 20))
+    (exif := Image.Exif()).update({0x0112: 6, 0x010F: "Camera"})
+    [image] = sent(read(saved(photo, format, exif=exif)))
+    assert (image.size, dict(image.getexif())) == ((40, 80), {})
+    assert image.convert("L").getpixel((35, 5)) < 30
+
+
+def test_a_large_picture_is_scaled_to_what_providers_take(read, monkeypatch):
+    assert sent(read(picture("JPEG", size=(6000, 4000))))[0].size == (3000, 2000)
+    assert sent(read(png(size=(100, 16_000))))[0].size == (50, 8000)
+    monkeypatch.setattr(pictures, "SENT_BYTES", 50_000)
+    noise = Image.frombytes("RGB", (500, 500), random.Random(1).randbytes(750_000))
+    [small] = read(saved(noise, "PNG")).pictures
+    assert 25_000 < len(base64.b64decode(small.base64)) <= 50_000
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "format", "grey"),
+    [("RGBA", (0, 0, 0, 0), "PNG", 255), ("I;16", 0x4000, "PNG", 64), ("CMYK", (0, 0, 0, 255), "TIFF", 0)],
+)
+def test_a_picture_is_sent_as_it_looks(read, mode, colour, format, grey):
+    [image] = sent(read(saved(Image.new(mode, (9, 9), colour), format)))
+    assert image.convert("L").getpixel((4, 4)) == grey
+
+
+def test_every_page_of_a_tiff_is_sent_and_one_frame_of_an_animation(read):
+    more = {"save_all": True, "append_images": [Image.new("1", (30, 50))]}
+    assert [each.size for each in sent(read(picture("TIFF", **more)))] == [(320, 200), (30, 50)]
+    animation = read(picture("GIF", **more))
+    assert (len(animation.pictures), "first frame" in str(animation.notes[0])) == (1, True)
+
+
+@pytest.mark.parametrize("content", [pdf_with(cii()), pdf(TABLE), png()], ids=["e-invoice", "pdf", "png"])
+def test_the_sandbox_hands_back_all_that_was_read(read, tmp_path, content):
+    assert (read(content), None) == sandbox.read(tmp_path / "file")
+
+
+def test_a_table_loads_none_of_these_parsers(tmp_path):
+    (path := tmp_path / "file").write_text("Item,Price\nBolt,1\n")
+    code = (
+        f"import pathlib, sys, {documents.__name__} as d; d.read(pathlib.Path(sys.argv[1]));"
+        "print(sys.modules.keys() & {'pypdf', 'lxml', 'PIL'})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "set()\n"
