@@ -30,6 +30,8 @@ def of_result(result: Result) -> list[Column]:
     money = [column for column in numbers if column["type"] == "money"]
     if kind == "document":
         return _of_document(result, money)
+    if kind == "reconciliation" and (effect := named(money, ("effect",))):
+        return effect
     # A list that has what is outstanding is about that, whereas a register always has it.
     for names in BY_NAME if kind == "report" else (("outstanding_amount",), *BY_NAME):
         if found := named(numbers, names):

@@ -1,6 +1,7 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
 import { above_table } from "../files/file_results.js";
+import { is_reconciliation, reconciliation } from "../files/reconciliation.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
@@ -64,6 +65,7 @@ export class Card {
       if (!is_earlier) this.actions.prepend(check_again());
       return this.node;
     }
+    if (is_reconciliation(this.first)) return this.node;
     if (placement && placement.view !== "table" && this.first.rows.length > 0) this.add_chart(placement);
     // A document's lines are what it is about. A file's other sheets are not.
     const is_file = this.first.source.kind === "file";
@@ -78,6 +80,11 @@ export class Card {
     const { first, pager, view } = this;
     if (is_books_check(first)) {
       this.draw_checks(result);
+      return;
+    }
+    if (is_reconciliation(first)) {
+      this.notes.replaceChildren(source_notes(result.source));
+      view.replaceChildren(...reconciliation(result, (name, on_result) => this.group_of(name, on_result)));
       return;
     }
     const is_record = first.source.kind === "document";
@@ -105,15 +112,31 @@ export class Card {
   }
 
   findings_of({ name, remark }) {
-    const { session_id } = this;
-    const result_id = `${this.first.id}_${name}`;
-    const node = el("div", { class: "chatbot-check-findings" }, notice("quiet", __("Loading")));
     const own_source = ({ basis, desk, notes }) => {
       return { basis, desk, filters: [], notes: notes.filter((note) => !remark.includes(note)) };
     };
-    const show = (result) => node.replaceChildren(...new Card(result, session_id, own_source).body);
-    // Only an answer brings the findings along with the checks.
-    const brought = this.findings?.find(({ id }) => id === result_id);
+    return this.child(
+      name,
+      "chatbot-check-findings",
+      (result) => new Card(result, this.session_id, own_source),
+    );
+  }
+
+  group_of(name, on_result) {
+    return this.child(name, null, (result) => {
+      on_result(result);
+      return new Card(result, this.session_id, () => ({ filters: [], notes: [] }));
+    });
+  }
+
+  /** Gives a node that holds the body of a child's card, as soon as the child is there. */
+  child(name, style, card_of) {
+    const { session_id } = this;
+    const result_id = `${this.first.id}_${name}`;
+    const node = el("div", { class: style }, notice("quiet", __("Loading")));
+    const show = (result) => node.replaceChildren(...card_of(result).body);
+    // Only an answer brings the children along with their result.
+    const brought = (this.findings ?? this.first.children)?.find(({ id }) => id === result_id);
     if (brought) show(brought);
     else {
       call("get_result_rows", { session_id, result_id, limit: PAGE_ROWS }).then(show, (error) =>
