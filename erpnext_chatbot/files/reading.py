@@ -42,7 +42,9 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         for question in contents.questions[:1]:
             table.source.question = _worded(question.words)
             table.source.choices = _answers(question, handle, read_as)
-        table = file_contents.maskable(session, table)
+        if contents.kind == "table":
+            run_reconciliation.offer(table)
+        table = file_contents.maskable(session, table, has_sheets=contents.kind == "table")
     notes = [] if table else list(map(_worded, contents.notes))
     return BroughtFile(handle, file.name, file.path, contents, table, notes)
 

@@ -27,10 +27,10 @@ def note_stated(session: Session, document: StatedDocument) -> None:
     chat_files.note_identifiers(session.name, tax_ids + accounts)
 
 
-def maskable(session: Session, table: Table) -> Table:
+def maskable(session: Session, table: Table, has_sheets: bool) -> Table:
     """Return the table with identifiers only as whole texts, which a mask knows. This may commit."""
     masks = chat.towards_provider(session, chat.of(session))
-    if masks:
+    if masks and has_sheets:
         sheets = {f"sheet{at}": child for at, child in enumerate(table.children.values(), 2)}
         table.source.hints += [f"{name} is {child.source.name}." for name, child in sheets.items()]
         table.children = sheets

@@ -59,7 +59,11 @@ class Brought:
             return statement.read(self.table, currency)
         except CannotRead as error:
             cause = _(error.words.template).format(*error.words.values)
-        labels = [column.label[:40] for column in self.table.columns[:_MOST_COLUMNS_NAMED]]
+        # A mask would not know an identifier in a label that was cut short.
+        labels = [
+            column.label if len(column.label) <= 40 else "…"
+            for column in self.table.columns[:_MOST_COLUMNS_NAMED]
+        ]
         words = _(
             "{0} cannot be read as a statement. {1} Its columns are: {2}. It needs the columns date, reference"
             " and amount: rename them in the file, or have analyze reshape it and reconcile that result."

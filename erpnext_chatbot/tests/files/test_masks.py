@@ -3,15 +3,17 @@
 import io
 import json
 
+import frappe
 from openpyxl import Workbook
 
 from erpnext_chatbot.erp.access.party import Party
+from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import sessions
 from erpnext_chatbot.tests.files import samples
 from erpnext_chatbot.tests.files.case import FileCase
 from erpnext_chatbot.tests.files.test_attachments import FORM, AttachmentCase
 from erpnext_chatbot.tests.loopback import Call, Calls, Say
-from erpnext_chatbot.tests.masks.case import ACCOUNT_NO, IBAN, ID, REMARKS, TAX_ID, leaked
+from erpnext_chatbot.tests.masks.case import ACCOUNT_NO, COMPANY, IBAN, ID, REMARKS, TAX_ID, leaked
 
 # No record holds these.
 NEW_IBAN, NEW_TAX_ID = "FR1420041010050500013M02606", "FR40303265045"
@@ -26,7 +28,7 @@ def workbook():
         ["Who", "Paid to", f"Sold to {ID}", "Day"],
         [ID, int(ACCOUNT_NO), 10.5, "03/04/2025"],
         [REMARKS, 4242424242, 20.25, "05/06/2025"],
-        [f"Total of {IBAN}", None, 30.75, None],
+        [f"Total {'of all ' * 8}{IBAN} and so on and so forth", None, 30.75, None],
     ):
         book.active.append(row)
     other = book.create_sheet(ID)
@@ -87,6 +89,36 @@ class UnderAMask:
         server = self.provider(cut, Say("Done."))
         self.ask("What is this?", self.bring(bill, "bill.xml"))
         self.assertRegex(self.sent(server), r"Bolt, pay IBAN-\w{6} of TaxID-\w{6}")
+
+    def test_a_statement_is_reconciled_by_references_that_hold_identifiers(self):
+        booked = {"company": COMPANY, "account": "Debtors - MT", "account_currency": "USD", "docstatus": 1}
+        booked |= {"party_type": "Customer", "party": ID, "voucher_type": "Sales Invoice"}
+        # Only the references tell the two apart.
+        for at, reference in enumerate((f"{TAX_ID}-1", f"{TAX_ID}-2")):
+            self.invoice(reference, ID)
+            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 100 + at)
+            self.plant("GL Entry", reference, voucher_no=reference, posting_date="2001-02-03", **booked, **amounts)
+        statement = (
+            f"Statement of {ID}\n\nDate,Reference,Amount\n2001-02-01,Opening balance,0.00\n"
+            f"2001-02-03,{TAX_ID}-1,100.00\n2001-02-25,{TAX_ID}-2,150.00\n"
+        )
+        server = self.provider(Call("check_books", {"statement": "r1"}), Say("Done."))
+        answer = self.ask("Does it agree?", self.bring(statement.encode()))
+        counts = {each["id"]: each["row_count"] for each in answer["results"][1]["children"]}
+        self.assertEqual((counts["r2_matched"], counts["r2_different_amount"]), (1, 1))
+        self.sent(server)
+
+    def test_a_bill_finds_its_party_and_its_checks_are_hidden(self):
+        self.plant("Supplier", ID, supplier_name="Canary", tax_id=TAX_ID)
+        self.plant("Bank Account", "Mask Test Supplier", party_type="Supplier", party=ID, iban=IBAN)
+        self.chat = sessions.create(sessions.read(self.chat).lock and Party("Supplier", ID))
+        stated = {"seller": "Canary Ltd", "seller_tax_id": TAX_ID, "buyer": COMPANY, "iban": NEW_IBAN}
+        lines = [samples.Line(f"Advice from {ID}", 1, 50)]
+        bill = samples.ubl(lines, currency="USD", issued_on=frappe.utils.today(), **stated)
+        server = self.provider(Call("prepare", {"doctype": "Purchase Invoice", "source": ["r1"]}), Say("Done."))
+        self.ask("Enter it", self.bring(bill, f"{ID}.xml"))
+        self.assertIn("NOT the one on file", self.sent(server))
+        self.assertEqual(saved_results.stored_plan(self.chat, "r2").party, ID)
 
     def test_an_attachment_is_hidden_as_a_brought_file_is(self):
         names = [

@@ -158,7 +158,7 @@ def _text(node: Any) -> str:
 
 
 def _invalid(words: Words, element: Any) -> CannotRead:
-    return CannotRead(words.format(element.tag, element.sourceline, repr(_text(element)[:40])))
+    return CannotRead(words.format(element.tag, element.sourceline, repr(text if len(text := _text(element)) <= 40 else "…")))
 
 
 def _party(top: _Part, key: str) -> StatedParty:
