@@ -9,6 +9,7 @@ import frappe
 from frappe import _
 from frappe.utils import fmt_money, formatdate
 
+from erpnext_chatbot.erp.prepare.from_files import units
 from erpnext_chatbot.tables.reading.stated import StatedDocument
 from erpnext_chatbot.tables.table import Column, Source, Table, plain
 
@@ -47,7 +48,8 @@ def of(document: StatedDocument) -> Table:
         "charges": _table(_("Charges and allowances"), charge_columns, document.charges),
         "taxes": _table(_("Taxes"), tax_columns, document.taxes),
     }
-    table = _table("", line_columns, document.lines)
+    lines = [replace(line, unit=line.unit and units.in_words(line.unit)) for line in document.lines]
+    table = _table("", line_columns, lines)
     table.columns = table.columns or [line_columns[0], amount]
     table.children = {name: child for name, child in children.items() if child.columns}
     source = table.source

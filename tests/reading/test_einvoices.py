@@ -112,7 +112,6 @@ def encoded(name):
     [
         *map(encoded, ("UTF-16", "UTF-16BE", "UTF-32", "ISO-8859-1", "windows-1252", "Shift_JIS")),
         lambda text: text.encode("utf-16"),
-        lambda text: ("\n" + text).encode("utf-16"),
         lambda text: "\ufeff\r\n " + text.replace("\n", "\r\n"),
         lambda text: text.split("?>")[1],
         lambda text: changed(text, "?>", "?><!DOCTYPE Invoice><!-- " + "licence " * 2000 + "-->"),

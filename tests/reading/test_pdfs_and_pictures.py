@@ -58,6 +58,13 @@ def test_a_layout_that_splits_numbers_is_not_used(read, monkeypatch):
     assert read(pdf(TABLE)).text.count("12.50") == 1
 
 
+@pytest.mark.timeout(60)
+def test_a_page_that_is_its_own_parent_is_read(read):
+    content = pdf("Total 5")
+    assert b"/Kids [ 4 0 R ]" in content and b"/Parent 2 0 R" in content
+    assert read(content.replace(b"/Parent 2 0 R", b"/Parent 4 0 R")).text == "Total 5"
+
+
 def test_a_scan_has_no_text(read):
     contents = read(picture("PDF"))
     assert (contents.kind, contents.pages, contents.text, contents.notes) == ("pdf", 1, "", [])

@@ -73,6 +73,10 @@ def of_site(stated: str | None) -> str | None:
     return next(filter(None, (frappe.db.get_value("UOM", {"name": name}) for name in names)), None)
 
 
+def in_words(code: str) -> str:
+    return _NAMES.get(code.casefold(), [code])[0]
+
+
 def _spellings(stated: str) -> list[str]:
     word = stated.strip().rstrip(".").casefold()
     return [stated, *_NAMES.get(word, _NAMES.get(word.removesuffix("s"), []) if len(word) > 3 else [])]

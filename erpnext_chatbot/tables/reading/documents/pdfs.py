@@ -115,6 +115,8 @@ def _laid_out(page: Any) -> str:
     """Return each printed line as a line, with spaces that keep the columns under each other."""
     if "/Contents" not in page:
         return ""
+    # The page has inherited its fonts already, and pypdf would never leave a circle of parents.
+    page.pop("/Parent", None)
     text = page.extract_text(
         extraction_mode="layout", layout_mode_space_vertically=False, layout_mode_strip_rotated=False
     )
