@@ -149,16 +149,20 @@ def convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
             raise NoExchangeRate(f"{cause} {error}{others}") from None
 
 
-def _other_lists(doc: Any, side: Side) -> str:
-    """Return a sentence that names the price lists in the company's currency which the user may pick."""
-    usable = {"enabled": 1, side.name: 1, "currency": doc.company_currency}
+def price_lists_in(currency: str, side: Side, doctype: str) -> list[str]:
+    """Return the price lists in a currency that the user may pick on a form."""
+    usable = {"enabled": 1, side.name: 1, "currency": currency}
     names = frappe.get_all("Price List", usable, pluck="name", order_by="name")
     if access.can_read("Price List"):
         names = access.rows_of("Price List").keep(names)
     else:
         names = [name for name in names if access.can_pick("Price List", name)]
-    allowed = user_permissions_on(doc.meta).get("Price List", names)
-    listed = ", ".join([repr(name) for name in names if name in allowed][:_MOST_LISTS])
+    allowed = user_permissions_on(frappe.get_meta(doctype)).get("Price List", names)
+    return [name for name in names if name in allowed]
+
+
+def _other_lists(doc: Any, side: Side) -> str:
+    listed = ", ".join(map(repr, price_lists_in(doc.company_currency, side, doc.doctype)[:_MOST_LISTS]))
     return listed and f" Or ask which list in {doc.company_currency} to give as price_list. Others: {listed}."
 
 

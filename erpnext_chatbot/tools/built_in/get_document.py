@@ -6,6 +6,7 @@ from pydantic import Field
 
 from erpnext_chatbot.erp import access, attachments, documents
 from erpnext_chatbot.erp.access import party
+from erpnext_chatbot.erp.prepare.from_files import offer
 from erpnext_chatbot.erp.request import Text
 from erpnext_chatbot.erp.timeline import add_timeline
 from erpnext_chatbot.exceptions import ToolError
@@ -64,8 +65,9 @@ def _file(arguments: GetDocumentArguments, results: Results | None) -> BroughtFi
 
 def _run(arguments: GetDocumentArguments, file: BroughtFile | str | None) -> ToolOutput:
     if isinstance(file, BroughtFile):
+        offer.add_to(file)
         about = {"file": file.handle, "name": file.name, "kind": file.contents.kind}
-        return file.table or (about | {"note": " ".join(file.notes)} if file.notes else about)
+        return file.table or about | offer.advice(file)
     doc, fields = documents.open_document(arguments.doctype, arguments.name)
     table = documents.as_table(doc, fields)
     if arguments.timeline:

@@ -46,6 +46,8 @@ def _sums(paper: Paper) -> Iterator[tuple[str, Decimal | None, Decimal | None]]:
     yield _("The lines add up to {0}, but the file has {1}."), lines, stated.lines_total
     lines = lines if stated.lines_total is None else stated.lines_total
     net = None if lines is None else lines + sum(each.amount for each in stated.charges)
+    if net is not None and paper.includes_tax:
+        net -= stated.tax_total or 0
     yield _("The lines and charges add up to {0}, but the file's net total is {1}."), net, stated.net_total
     net = net if stated.net_total is None else stated.net_total
     tax = sum((each.amount for each in stated.taxes), Decimal(0)) if stated.taxes else None
@@ -63,7 +65,7 @@ def against_document(paper: Paper, made: Prepared) -> Check:
     require_shown(doc, ["net_total", "grand_total", "total_taxes_and_charges"], on_lines=["rate"])
     net = stated.net_total
     if net is None and any(line.amount or line.price for line in stated.lines):
-        net = sum(map(amount_of, stated.lines), Decimal(0)) + sum(each.amount for each in stated.charges)
+        net = paper.sum_of_lines - ((stated.tax_total or 0) if paper.includes_tax else 0)
     # An order that mentions no tax has a total before tax.
     is_untaxed = stated.kind == "order" and stated.tax_total is None and stated.grand_total == net
     tax, total = (None, None) if is_untaxed else (taxes.stated_tax(paper), stated.grand_total)

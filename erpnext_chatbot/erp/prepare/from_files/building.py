@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from html import escape
 from typing import Any
 
 import frappe
 from frappe import _
 
-from erpnext_chatbot.erp.forms.unsaved import BUYING
+from erpnext_chatbot.erp.forms.unsaved import BUYING, NoExchangeRate, price_lists_in
 from erpnext_chatbot.erp.prepare.from_files import checks, taxes
 from erpnext_chatbot.erp.prepare.from_files.items import Items
 from erpnext_chatbot.erp.prepare.from_files.ordered import Ties
@@ -23,6 +24,7 @@ Build = Callable[[Plan], Prepared]
 def build(plan: Plan, usual: Build) -> Prepared:
     """Return what the kind's `usual` build gives, with the file's prices and tax, its ties and its checks."""
     paper = restored(plan.stated or {})
+    usual = partial(_with_usable_list, paper, usual)
     ties = Ties(paper, plan, _currency(plan)).tie() if paper.side is BUYING else None
     values = (ties.values if ties else {}) | plan.values
     # Saving would undo this for a user who may not set it, and the card must show what saving gives.
@@ -38,6 +40,19 @@ def build(plan: Plan, usual: Build) -> Prepared:
             made.missing.append(_(made.doc.items[0].meta.get_label("expense_account")))
     checks.add(paper, made, ties.check if ties else lambda: checks.our_prices(made, _at_our_prices(plan, usual)))
     return made
+
+
+def _with_usable_list(paper: Paper, usual: Build, plan: Plan) -> Prepared:
+    """A file has its own prices, so a default price list in a currency with no rate does not stop it."""
+    try:
+        return usual(plan)
+    except NoExchangeRate:
+        own = frappe.get_cached_value("Company", plan.company, "default_currency")
+        lists = price_lists_in(own, paper.side, plan.doctype)
+        # A bill takes nothing from the list. An order is compared with it, so there must be no choice.
+        if paper.side is not BUYING and len(lists) != 1:
+            raise
+    return usual(replace(plan, values={paper.side.price_list_field: next(iter(lists), "")} | plan.values))
 
 
 def _currency(plan: Plan) -> str:

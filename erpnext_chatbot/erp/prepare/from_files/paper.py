@@ -79,6 +79,17 @@ class Paper:
         return amount * self.sign * (-1 if self.is_return else 1)
 
     @cached_property
+    def includes_tax(self) -> bool:
+        """Return whether the prices include the tax, as a till's receipt has them. An e-invoice's never do."""
+        stated = self.document
+        return bool(stated.is_read_by_model and stated.tax_total and self.sum_of_lines == stated.grand_total)
+
+    @cached_property
+    def sum_of_lines(self) -> Decimal:
+        stated = self.document
+        return sum((*map(amount_of, stated.lines), *(each.amount for each in stated.charges)), _ZERO)
+
+    @cached_property
     def rates(self) -> set[Decimal]:
         stated = self.document
         of_lines = {each.tax_rate for each in stated.lines} | {each.tax_rate for each in stated.charges}

@@ -55,7 +55,7 @@ def day(text: str) -> date:
     orders = [False] if re.match(r"\d{4}", text) else [True] if re.match(r"\d+\.", text) else [True, False]
     with suppress(ValueError, OverflowError):
         readings = {
-            parser.parse(text, default, dayfirst=is_day_first, ignoretz=True).date()
+            parser.parse(text, default=default, dayfirst=is_day_first, ignoretz=True).date()
             for is_day_first in orders
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }

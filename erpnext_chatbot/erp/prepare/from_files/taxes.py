@@ -44,18 +44,19 @@ def follow(paper: Paper, made: Prepared) -> None:
         return
     if abs(charged(doc) - paper.as_entered(tax)) <= CENT:
         return
-    books = _Books(paper, doc)
+    books, included = _Books(paper, doc), {"included_in_print_rate": int(paper.includes_tax)}
     rates = paper.rates or books.rates_giving(abs(tax))
     if len(rates) == 1:
         [rate] = rates
         if template := books.template_of(rate):
-            _enter(made, template, get_taxes_and_charges(books.templates_doctype, template))
+            rows = get_taxes_and_charges(books.templates_doctype, template)
+            _enter(made, template, [row | included for row in rows])
         elif account := books.account_of(rate):
-            _enter(made, "", [_row(doc, account, rate) | {"charge_type": _BY_RATE, "rate": float(rate)}])
+            _enter(made, "", [_row(doc, account, rate) | {"charge_type": _BY_RATE, "rate": float(rate)} | included])
         return
     # Each rate is on a part of the lines, so its amount is entered as the file states it.
     parts = [(each, each.rate and books.account_of(each.rate)) for each in paper.document.taxes if each.amount]
-    if parts and all(account for _each, account in parts):
+    if parts and not paper.includes_tax and all(account for _each, account in parts):
         rows = [
             _row(doc, str(account), each.rate)
             | {"charge_type": "Actual", "tax_amount": float(paper.as_entered(each.amount))}
@@ -78,7 +79,7 @@ class _Books:
             self._read_accounts()
 
     def rates_giving(self, tax: Decimal) -> set[Decimal]:
-        net = abs(exact(self._doc.net_total))
+        net = abs(self._paper.sum_of_lines or exact(self._doc.net_total)) - (tax if self._paper.includes_tax else 0)
         found = {rate for rate in (*self._templates, *self._accounts) if abs(net * rate / 100 - tax) <= CENT}
         return found if len(found) == 1 else set()
 
