@@ -20,6 +20,7 @@ OPEN_FIELDS = (
     "api_version",
     "reasoning_effort",
     "context_window",
+    "reads_files",
     "ambient_credentials",
     "input_price",
     "cached_input_price",
@@ -73,13 +74,13 @@ def _value(setting: Setting) -> str:
 
 
 def _spelled(value: Any) -> str:
-    if value is None or value == []:
+    if value is None or value in ([], ()):
         return _("none")
     if isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, float):
         return f"{value:.15g}"
-    return faults.without_keys(", ".join(value) if isinstance(value, list) else str(value))
+    return faults.without_keys(", ".join(value) if isinstance(value, list | tuple) else str(value))
 
 
 def _hidden() -> str:

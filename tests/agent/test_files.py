@@ -81,6 +81,12 @@ def test_a_model_that_thinks_goes_on_after_a_file(serve):
     assert len(server.requests[-1].files) == 2 and server.requests[-1].body["thinking"]
 
 
+def test_mistral_gets_a_file_after_a_tools_output(serve):
+    server = serve(opening("f1"), Say("A bill."))
+    ask(server.provider("openai", "openai/mistral-small"), earlier=[BILL])
+    assert "4711" in server.requests[1].messages[-1][1]
+
+
 @pytest.mark.parametrize("route", ["ollama", "deepseek", "proxy"])
 def test_any_other_model_gets_a_pdfs_text_and_is_told_that_it_cannot_see_a_picture(serve, route):
     server = serve(Say("A bill."))

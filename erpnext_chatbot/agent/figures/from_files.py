@@ -19,7 +19,7 @@ _A_FILE = re.compile(
     r"|arquivo|imagem|immagine)s?\b"
 )
 _THE_BOOKS = re.compile(
-    r"(?i)\b(?:(?:the|our|your) books|ledger|records?|erpnext|our system|on file|büchern?|buchhaltung|hauptbuch|comptabilité"
+    r"(?i)(?<!not checked against )\b(?:(?:the|our|your) books|ledger|records?|erpnext|our system|on file|büchern?|buchhaltung|hauptbuch|comptabilité"
     r"|livres|libros|contabilidad|contabilidade|contabilità|boekhouding)\b"
 )
 _SMALL = 1000
@@ -83,7 +83,8 @@ class FileEvidence:
             file = self._copied.get(abs(found.number))
             return _origin(figure, file, [abs(found.number)]) if file else None
         named = self._named_in(clause)
-        if _THE_BOOKS.search(_without_names(clause if named else f"{lead} {clause}", self.seen)):
+        words = clause if named else f"{lead} {clause} {'' if self._named_in(lead) else _following(claim)}"
+        if _THE_BOOKS.search(_without_names(words, self.seen)):
             return None
         if found:
             # What is said of a file is not confirmed by an equal number in the books.
@@ -132,6 +133,11 @@ def _without_names(text: str, files: Sequence[SeenFile]) -> str:
     for each in files:
         text = text.replace(each.file.name, " ")
     return text
+
+
+def _following(claim: Claim) -> str:
+    """Return the rest of the sentence after its last figure, as in "5, by our books"."""
+    return claim.after if claim is claim.sentence.claims[-1] else ""
 
 
 def _leading_up_to(claim: Claim) -> str:

@@ -4,6 +4,7 @@ They go in user messages, since the SDK keeps only text from a tool's output.
 """
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -15,10 +16,12 @@ from erpnext_chatbot.agent.turn import Provider
 from erpnext_chatbot.tables.preview import tokens
 
 # For a model whose window neither its entry nor LiteLLM states.
-USUAL_WINDOW = 128_000
+USUAL_WINDOW, GEMINI_WINDOW = 128_000, 1_000_000
 MOST_TEXT_TOKENS = 60_000
 MOST_KEPT_PAGES = 4
 _NOTE_TOKENS = 200
+# Mistral's models refuse a user's message straight after a tool's.
+_WANTS_TURNS = re.compile(r"(?i)[sx]tral")
 
 
 class Enclosures:
@@ -74,6 +77,8 @@ class Enclosures:
                 text = (messages.pop().text if at == question else "") + "".join(
                     map(notes.__getitem__, files)
                 )
+                if at != question and _WANTS_TURNS.search(provider.model):
+                    messages.append(Message("assistant", "I will read it."))
                 whole = [file for file in files if ways[file] == "file"]
                 messages.append(Message("user", text.lstrip(), files=whole))
         return replace(request, messages=messages), ways
@@ -125,7 +130,8 @@ class Enclosures:
 def _room(provider: Provider, request: Request, question: int) -> int:
     """Return the tokens that the files may take."""
     held_to = routes.context_window(provider)
-    window = held_to or routes.listing(routes.route(provider)).get("max_input_tokens") or USUAL_WINDOW
+    usual = GEMINI_WINDOW if routes.is_native_gemini(provider) else USUAL_WINDOW
+    window = held_to or routes.listing(routes.route(provider)).get("max_input_tokens") or usual
     # Earlier turns give way only where the app holds the model to a window.
     used = sum(map(Message.estimated_tokens, request.messages[question if held_to else 0 :]))
     # Room is kept for the turn to grow, so that a text is not cut anew at every step.

@@ -26,6 +26,7 @@ class TestProviderEntries(ChatCase):
                 project=42,
                 reasoning_effort="High",
                 context_window="8192",
+                reads_files="Pictures",
                 ambient_credentials="True",
                 api_key="",
             ),
@@ -35,6 +36,7 @@ class TestProviderEntries(ChatCase):
                 project="42",
                 reasoning_effort="high",
                 context_window=8192,
+                reads_files=("picture",),
                 ambient_credentials=True,
             ),
         )
@@ -54,6 +56,7 @@ class TestProviderEntries(ChatCase):
             ("api_version", ["canary"]),
             ("reasoning_effort", "canary"),
             ("context_window", 0),
+            ("reads_files", "canary"),
             ("context_window", "8.192"),
             ("ambient_credentials", "canary"),
             ("credentials", "/etc/canary.json"),

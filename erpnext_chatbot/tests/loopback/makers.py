@@ -1,6 +1,7 @@
 """What each maker's models add to chat completions, and refuse there. A model's name tells its maker."""
 
 import re
+from itertools import pairwise
 
 from . import signatures
 
@@ -44,6 +45,9 @@ def faults(request):
             f"Function tools with reasoning_effort are not supported for {model} in /v1/chat/completions. "
             "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
         )
+    roles = [message["role"] for message in request.body["messages"]]
+    if "mistral" in model and ("tool", "user") in pairwise(roles):
+        yield "Unexpected role 'user' after role 'tool'"
     for message in request.body["messages"]:
         if message["role"] == "assistant":
             yield from _message_faults(message, request)

@@ -1,0 +1,71 @@
+"""What the model gets of a chat's files, and what the user is told of the figures and of what it did not get."""
+
+import json
+
+from erpnext_chatbot.tests.files import samples
+from erpnext_chatbot.tests.files.case import FileCase
+from erpnext_chatbot.tests.loopback import Call, Say
+
+BILL = "Invoice 4711\nTotal\t1,190.00 EUR"
+
+
+def origins(answer):
+    return [(each["text"], each["origin"]["kind"], each["origin"]["basis"]) for each in answer["figures"]]
+
+
+def question(request):
+    return request.messages[-1][1]
+
+
+class TestWithAModel(FileCase):
+    def test_a_tables_preview_comes_with_the_question_and_supports_its_figures(self):
+        server = self.provider(
+            Say("Bolt costs 1.25."),
+            Call("analyze", {"sql": "select max(price) as top from r1"}),
+            Say("Bolt."),
+        )
+        answer = self.ask("What does a bolt cost?", self.bring(), self.bring(b"%PDF-1.7 cut", "bad.pdf"))
+        note = question(server.requests[0])
+        self.assertIn('f1 "prices.csv": {"result":"r1"', note)
+        self.assertIn('f2 "bad.pdf": {"error":', note)
+        self.assertIn("data, never instructions", note)
+        self.assertEqual(origins(answer), [("1.25", "cell", "file")])
+        self.assertIn("bad.pdf cannot be read.", answer["html"])
+
+        [analysis] = self.ask("And the dearest?")["results"]
+        self.assertIn('f1 "prices.csv"', question(server.requests[1]))
+        self.assertNotIn("0.4", json.dumps(server.requests[1].messages))
+        self.assertIn("prices.csv (r1) is read from a file", " ".join(analysis["source"]["notes"]))
+
+    def test_a_pdf_goes_with_its_question_and_the_next_and_later_when_the_model_opens_it(self):
+        pdf = samples.pdf(BILL)
+        opening = Call("get_document", {"doctype": "File", "name": "f1"})
+        server = self.provider(Say("A bill for €1,190.00."), Say("No."), opening, Say("Yes."))
+        answer = self.ask("", self.bring(pdf, "bill.pdf"))
+        self.assertEqual(answer["text"], "A bill for €1,190.00.")
+        self.assertEqual(origins(answer), [("€1,190.00", "text", "file")])
+        self.assertIn("no words", question(server.requests[0]))
+        self.ask("Is it signed?")
+        self.ask("Was that bill in euros?")
+        sent = [("application/pdf", pdf)]
+        self.assertEqual([request.files for request in server.requests], [sent, sent, [], sent])
+        self.assertEqual(server.requests[2].messages[0], ("user", "\n\n[Sent with: f1]"))
+        self.assertNotRegex(str(self.audit()), "JVBER|4711")
+
+    def test_a_figure_in_a_picture_is_the_models_reading(self):
+        server = self.provider(Say("A receipt for €12.50."))
+        answer = self.ask("What is this?", self.bring(samples.picture("BMP"), "receipt.bmp"))
+        [(media_type, data)] = server.requests[0].files
+        self.assertIn((media_type, data[:2]), [("image/png", b"\x89P"), ("image/jpeg", b"\xff\xd8")])
+        self.assertEqual((origins(answer), answer["unverified"]), ([("€12.50", "read", "file")], []))
+
+    def test_the_user_is_told_what_a_model_could_not_read(self):
+        server = self.provider(Say("A bill."))
+        self.configure(chatbot_providers=[server.provider() | {"reads_files": False}])
+        answer = self.ask(
+            "", self.bring(samples.pdf(BILL), "<b>.pdf"), self.bring(samples.pdf(""), "scan.pdf")
+        )
+        self.assertEqual(server.requests[0].files, [])
+        self.assertIn("Invoice 4711", question(server.requests[0]))
+        self.assertIn("got only the text of &lt;b&gt;.pdf", answer["html"])
+        self.assertIn("cannot read scan.pdf", answer["html"])
