@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,11 +12,14 @@ from erpnext_chatbot.tables.reading.words import CannotRead
 
 # The status of a process whose native code was refused memory, which `confined.run` understands.
 _OUT_OF_MEMORY = 127
+# Beautiful Soup only decodes here. It loads these if it can, which takes longer than reading most files.
+_NOT_NEEDED = ("soupsieve", "html5lib", "chardet", "charset_normalizer")
 
 
 def main() -> None:
     job, limits = confined.take_job()
     path = Path(job["path"])
+    sys.modules.update(dict.fromkeys(_NOT_NEEDED))  # type: ignore[arg-type]
     try:
         contents = documents.read(path) or sheets.read(path, job["read_as"], limits, Path(job["output"]))
         reply = asdict(contents)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from erpnext_chatbot.tables.reading.sheets import vocabulary
-from erpnext_chatbot.tables.reading.sheets.grids import EACH, Grid, Line, as_json
+from erpnext_chatbot.tables.reading.sheets.grids import Grid, Line, as_json
 from erpnext_chatbot.tables.reading.sheets.header import Header, kind_of, kinds_of
 from erpnext_chatbot.tables.reading.sheets.sheet import Cells
 from erpnext_chatbot.tables.reading.sheets.vocabulary import RowKind
@@ -78,16 +78,8 @@ def find(grid: Grid, header: Header) -> list[Aside]:
         return []
     repeats = {_joined(cells) for _place, cells in above}
     shape = _Shape([cells for _place, cells in sample if _joined(cells) not in repeats], header)
-    keys = ", ".join(grid.keys)
-    joined = f"concat_ws('|', {keys})"
-    suspects = grid.lines(
-        f"regexp_matches({joined}, ?) or {joined} in (select each[1] from {EACH})"
-        + (f" or {joined} = coalesce({keys})" if len(grid.keys) > 2 and shape.values else ""),
-        vocabulary.ROW_STEMS,
-        as_json([[text] for text in repeats]),
-    )
     found: dict[int, Aside] = {}
-    for place, cells in suspects:
+    for place, cells in _suspects(grid, shape, above):
         if _joined(cells) in repeats and (shape.values or len(grid.keys) > 1):
             found[place] = Aside(place, cells, "page header")
         elif aside := _labelled(place, cells, shape) or _text_between(place, cells, shape):
@@ -97,6 +89,21 @@ def find(grid: Grid, header: Header) -> list[Aside]:
     if len(records) > 2 and shape.is_nameless(records[-1][1]) and not shape.is_nameless(records[-2][1]):
         found[records[-1][0]] = Aside(*records[-1], "total if it adds up")
     return sorted(found.values(), key=lambda aside: aside.place)
+
+
+def _suspects(grid: Grid, shape: _Shape, above: Sequence[Line]) -> list[Line]:
+    """Return the rows that have a telling word, start like a row above the records, or have a single cell."""
+    tests = [
+        f"case when {key} between '0' and '9~' then false else regexp_matches({key}, $1) end"
+        if at in shape.values
+        else f"regexp_matches({key}, $1)"
+        for at, key in enumerate(grid.keys)
+    ]
+    tests.append(f"coalesce({', '.join(grid.keys)}) in (select unnest(from_json($2, '[\"VARCHAR\"]')))")
+    if len(grid.keys) > 2 and shape.values:
+        tests.append(f"{' + '.join(f'({key} is not null)::INTEGER' for key in grid.keys)} = 1")
+    starts = [next(filter(None, cells)) for _place, cells in above]
+    return grid.lines(" or ".join(tests), vocabulary.ROW_STEMS, as_json(starts))
 
 
 def _joined(cells: Cells) -> str:

@@ -103,7 +103,7 @@ def examined(grid: Grid, key: str, label: str, sample: Sequence[str | None]) -> 
         cells = [
             cell for (cell,) in grid.run(f"select {key} from {{grid}} where {key} is not null limit 500")
         ]
-    kinds = [kind for cell in cells if (kind := kind_of(cell))]
+    kinds = list(filter(None, map(kind_of, cells)))
     if not kinds and column.role in _MEASURED:
         kinds = ["number"]
     for kind in ("date", "number"):
@@ -144,15 +144,20 @@ def convert(grid: Grid, column: Field) -> None:
     )
     if column.kind == "date":
         column.type = _date_type([column.value(read) or "" for read in column.readings()])
+        if any(len(column.value(read) or "") > 10 for read in column.readings()):
+            grid.run(f"update {{grid}} set {key} = {key}::TIMESTAMP::{column.type.upper()}::VARCHAR")
         return
-    [(places, whole, has_fraction)] = grid.run(
-        f"select max(strlen({key}) - point), max(point), bool_or(not suffix(rtrim({key}, '0'), '.') and point < strlen({key}))"
-        f" from (select {key}, strpos({key} || '.', '.') as point from {{grid}})"
-    )
-    places, whole = max(places or 0, 0), whole or 1
+    places = f"if(contains({key}, '.'), strlen({key}) - strpos({key}, '.'), 0)"
+    [(longest, most_places)] = grid.run(f"select coalesce(max(strlen({key})), 1), max({places}) from {{grid}}")
+    most_places = most_places or 0
     # DuckDB reads 18 digits many times faster than 38.
-    column.sql_type = f"DECIMAL({18 if places + whole <= 18 else 38}, {places})"
-    column.type = "decimal" if has_fraction or column.role in MONEY_ROLES else "integer"
+    column.sql_type = f"DECIMAL({18 if longest + most_places <= 18 else 38}, {most_places})"
+    is_decimal = column.role in MONEY_ROLES or (
+        most_places and grid.run(f"select 1 from {{grid}} where regexp_matches({key}, '\\.0*[1-9]') limit 1")
+    )
+    column.type = "decimal" if is_decimal else "integer"
+    if most_places and not is_decimal:
+        grid.run(f"update {{grid}} set {key} = split_part({key}, '.', 1)")
 
 
 def _spelling_of(column: Field, kind: str) -> str:

@@ -79,7 +79,9 @@ class Grid:
         blank = " and ".join(
             f"({key} is null or not regexp_matches({key}, '[\\pL\\pN]'))" for key in self.keys
         )
-        self.run(f"delete from {{grid}} where case when c0 between '0' and '9~' then false else {blank} end")
+        first = f"coalesce({', '.join(self.keys)})"
+        is_filled = " or ".join(f"{first} between '{low}' and '{high}~'" for low, high in ("AZ", "09", "az"))
+        self.run(f"delete from {{grid}} where case when {is_filled} then false else {blank} end")
         [(count, *longest)] = self.run(
             f"select count(*), {', '.join(f'max(strlen({key}))' for key in self.keys)} from {{grid}}"
         )
@@ -95,12 +97,12 @@ class Grid:
                 raise refusals.too_long_a_cell()
         self.keys = [key for key, size in zip(self.keys, longest, strict=True) if size]
         if count:
-            first = self.run(f"select rowid from {{grid}} order by rowid limit {_FIRST_ROWS}")[-1][0]
-            last = self.run(f"select rowid from {{grid}} order by rowid desc limit {_LAST_ROWS}")[-1][0]
-            self.sample = self.lines(f"rowid <= {first} or rowid >= {last}")
+            top = self.run(f"select rowid from {{grid}} order by rowid limit {_FIRST_ROWS}")[-1][0]
+            end = self.run(f"select rowid from {{grid}} order by rowid desc limit {_LAST_ROWS}")[-1][0]
+            self.sample = self.lines(f"rowid <= {top}") + self.lines(f"rowid >= {max(end, top + 1)}")
 
 
-def as_json(rows: Sequence[Sequence[object]]) -> str:
+def as_json(rows: Sequence[object]) -> str:
     """DuckDB takes one long text many times faster than a list."""
     return json.dumps(rows, ensure_ascii=False)
 

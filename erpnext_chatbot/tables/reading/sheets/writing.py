@@ -53,7 +53,7 @@ def _column(each: Field) -> Column:
 
 
 def _blocks(sheet: SheetTable) -> Iterator[blocks.Block]:
-    lists = ", ".join(f"encode(to_json(list({_stored(each)})))" for each in sheet.fields)
+    lists = ", ".join(map(_as_list, sheet.fields))
     size = blocks.BLOCK_ROWS
     while size * len(sheet.fields) > _BLOCK_CELLS:
         size //= 2
@@ -70,11 +70,12 @@ def _blocks(sheet: SheetTable) -> Iterator[blocks.Block]:
                 yield count, line
 
 
-def _stored(column: Field) -> str:
+def _as_list(column: Field) -> str:
+    """Return SQL for a block's cells as JSON. Only text needs escaping, which is slow."""
     key = column.key
-    casts = {
-        "integer": f"{key}::DECIMAL(18, 0)::BIGINT",
-        "date": f"{key}[:10]",
-        "datetime": f"{key}::TIMESTAMP",
-    }
-    return casts.get(column.type, key)
+    if column.kind == "text":
+        return f"encode(to_json(list({key})))"
+    if column.type == "integer":
+        return f"encode('[' || string_agg(coalesce({key}, 'null'), ',') || ']')"
+    cells = f"""'["' || string_agg(coalesce({key}, 'null'), '","') || '"]'"""
+    return f"""encode(replace({cells}, '"null"', 'null'))"""
