@@ -93,14 +93,14 @@ class UnderAMask:
     def test_a_statement_is_reconciled_by_references_that_hold_identifiers(self):
         booked = {"company": COMPANY, "account": "Debtors - MT", "account_currency": "USD", "docstatus": 1}
         booked |= {"party_type": "Customer", "party": ID, "voucher_type": "Sales Invoice"}
-        # Only the references tell the two apart.
-        for at, reference in enumerate((f"{TAX_ID}-1", f"{TAX_ID}-2")):
+        # Only its reference ties the second line to an invoice.
+        for reference in (f"{TAX_ID}-1", f"{TAX_ID}-2"):
             self.invoice(reference, ID)
-            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 100 + at)
+            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 4321.5)
             self.plant("GL Entry", reference, voucher_no=reference, posting_date="2001-02-03", **booked, **amounts)
         statement = (
             f"Statement of {ID}\n\nDate,Reference,Amount\n2001-02-01,Opening balance,0.00\n"
-            f"2001-02-03,{TAX_ID}-1,100.00\n2001-02-25,{TAX_ID}-2,150.00\n"
+            f"2001-02-03,{TAX_ID}-1,4321.50\n2001-02-25,{TAX_ID}-2,150.00\n"
         )
         server = self.provider(Call("check_books", {"statement": "r1"}), Say("Done."))
         answer = self.ask("Does it agree?", self.bring(statement.encode()))
