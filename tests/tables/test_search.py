@@ -6,6 +6,7 @@ import pytest
 
 from erpnext_chatbot.exceptions import ToolError
 from erpnext_chatbot.tables.saved import Stream, save
+from erpnext_chatbot.tables.search import ranking
 from erpnext_chatbot.tables.search.row_search import search, searched_columns
 from erpnext_chatbot.tables.table import Column, Source, Table
 
@@ -198,3 +199,15 @@ def test_every_row_can_match_without_being_held_in_memory(tmp_path):
     tracemalloc.stop()
     assert names == [f"tea {at}" for at in range(count)]
     assert peak < count * 4000 / 3
+
+
+@pytest.mark.parametrize("remembered", [0, 1000])
+def test_matches_are_ranked_across_blocks_however_little_is_remembered(find, monkeypatch, remembered):
+    monkeypatch.setattr(ranking, "_REMEMBERED_TEXTS", remembered)
+    kinds = ["{} cities and towns", "{} city", None, "{} village", "{} city and town", "{} cty"]
+    notes = [kinds[at % 6] and kinds[at % 6].format(at % 700) for at in range(9000)]
+    assert find("city", *notes) == [*notes[1::6], *notes[4::6], *notes[::6]]
+
+
+def test_a_near_spelling_is_found_in_a_block_that_has_no_other_match(find):
+    assert find("harbour", *["tea"] * 3000, "Habrour", fuzzy=True) == ["Habrour"]

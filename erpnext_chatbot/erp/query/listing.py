@@ -22,6 +22,8 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables import blocks
 from erpnext_chatbot.tables.spool import spooled
 
+_QUICKLY_COUNTED = 10_000
+
 
 class Listing:
     """A query that lists rows and totals all matches. Create it before filters: its fields set the rows."""
@@ -74,7 +76,10 @@ class Listing:
 
     def _looks_large(self, most: int) -> bool:
         """Return whether it is worth a pass of its own to find out if there are too many rows."""
-        return sql.estimated_rows((self.selection.lines or self.selection.root).doctype) > most * 0.6
+        nodes = filter(None, (self.selection.lines, self.selection.root))
+        return most <= _QUICKLY_COUNTED or any(
+            sql.estimated_rows(node.doctype) > most * 0.6 for node in nodes
+        )
 
     def _users_only_shown(self) -> set[Node]:
         """Return the links to users that no filter or order goes by. Frappe restricts User for everyone."""

@@ -92,6 +92,7 @@ class TestBenchmark(TestCase):
                 "query_vs_sql",
                 "checks_vs_reports",
                 "prepare_vs_validate",
+                *("save_vs_fetch", "search_vs_analyze", "file_vs_duckdb"),
                 *TURN_RATIOS,
                 *(f"{name}_vs_report" for name in names),
             },
@@ -187,6 +188,16 @@ class TestBenchmark(TestCase):
     def test_an_analysis_that_differs_from_the_database_fails_the_benchmark(self):
         with patch.object(results, "GROUPING", results.GROUPING.replace("sum(", "max(")):
             self.assertRaisesRegex(WrongAnswer, "group", results.run, 1)
+
+    def test_a_baseline_that_sees_other_rows_fails_the_benchmark(self):
+        with results.acting_as(results.CONTROLLER.email), results._chat() as chat:
+            lines = results.Lines(chat, 1)
+            lines.save()
+            with patch.object(results, "FETCHED", results.FETCHED.replace("l.item_name", "l.idx")):
+                self.assertRaisesRegex(WrongAnswer, "fetch", lines.fetch())
+            _name, path = lines.as_file()
+            path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:-1]))
+            self.assertRaisesRegex(WrongAnswer, "read_csv", lines.read_csv(path))
 
     def test_a_site_without_allow_tests_is_refused(self):
         with patch.dict(frappe.conf, allow_tests=False):
