@@ -98,6 +98,8 @@ def change(doc: Any, line: Any, entry: Mapping[str, Any]) -> None:
 def _blank_line(doc: Any) -> dict[str, Any]:
     doctype = doc.meta.get_field("items").options
     blank = frappe.new_doc(doctype, parent_doc=doc, parentfield="items", as_dict=True)
+    # A Purchase Invoice's line starts with 1, which ERPNext would keep whatever the unit.
+    blank["conversion_factor"] = None
     blank["use_serial_batch_fields"] = frappe.defaults.get_user_default("use_serial_batch_fields")
     blank.update(get_dimensions()[1].get(doc.company, {}))
     if versions.SALES_LINES_TAKE_PROJECT or doc.meta.has_field("buying_price_list"):

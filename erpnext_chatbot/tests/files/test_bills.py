@@ -45,6 +45,9 @@ class TestBills(BillCase):
         self.assertEqual((self.lines("rate"), self.differing()), ([(50,), (Decimal("0.45"),)], []))
         self.bill(Line("Spoke", 1000, "0.124"))
         self.assert_check("Totals", "differs", "120.00 NZD here, and 124.00", "2 decimals")
+        self.bill(Line("Power", 1000, "0.124", unit="KWH"), Line("Advice", "2.5", 40))
+        self.assertEqual(self.lines("item_name", "amount"), [("1000 x Power", 124), ("2.5 x Advice", 100)])
+        self.assertEqual(self.differing(), ["Items"])
 
     def test_the_party_is_found_by_tax_id_or_exact_name_and_else_asked_for(self):
         self.set("Supplier", self.supplier, tax_id="123 456 789")
@@ -127,7 +130,7 @@ class TestBills(BillCase):
     def test_another_bank_account_is_the_first_warning_and_the_one_on_file_is_never_told(self):
         self.bill(iban=IBAN)
         self.assert_check("Bank account", "not_checked", "none on file")
-        own = {"party_type": "Supplier", "party": self.supplier, "iban": IBAN}
+        own = {"party_type": "Supplier", "party": self.supplier, "iban": IBAN, "company": None}
         frappe.new_doc("Bank Account", account_name="Kea", bank="Any", **own).db_insert()
         self.bill(iban="de02 1203 0000 0000 2020 51")
         self.assert_check("Bank account", "passed")
@@ -150,19 +153,19 @@ class TestBills(BillCase):
         insert("Currency Exchange", from_currency="CHF", to_currency="NZD", exchange_rate=2, date=self.now.day)
         self.prepare()
         self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD")
-        self.assertEqual(self.saved().base_grand_total, 2 * NET * 115 / 100)
+        self.assertEqual(self.opened().base_grand_total, 2 * NET * 115 / 100)
 
     def test_tax_follows_the_file_only_where_the_books_have_its_rate(self):
         self.bill(tax_rate=9)
         self.assert_check("Totals", "differs", "and 29.70 NZD on the file", "9%")
-        parent = WORKSHOP.own("Duties and Taxes")
-        low = insert("Account", account_name="Low GST", parent_account=parent, account_type="Tax", tax_rate=9)
+        place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Duties and Taxes")}
+        low = insert("Account", account_name="Low GST", account_type="Tax", tax_rate=9, **place)
         self.prepare()
         self.assert_check("Totals", "passed", "359.70 NZD")
         self.bill(HELMETS, replace(PUMPS, tax_rate=9))
         taxes = {row.account_head: row.tax_amount for row in self.saved().taxes}
         self.assertEqual(taxes, {WORKSHOP.own("GST"): 240 * 15 / 100, low.name: 90 * 9 / 100})
-        insert("Account", account_name="Other GST", parent_account=parent, account_type="Tax", tax_rate=9)
+        insert("Account", account_name="Other GST", account_type="Tax", tax_rate=9, **place)
         self.bill(tax_rate=9)
         self.assert_check("Totals", "differs")
 

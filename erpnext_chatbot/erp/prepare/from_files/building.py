@@ -35,7 +35,7 @@ def build(plan: Plan, usual: Build) -> Prepared:
     made.plan = plan
     taxes.follow(paper, made)
     if ties:
-        made.doctypes += ties.used.values()
+        made.doctypes += ties.doctypes
         if not all(row.expense_account or row.item_code for row in made.doc.items):
             made.missing.append(_(made.doc.items[0].meta.get_label("expense_account")))
     checks.add(paper, made, ties.check if ties else lambda: checks.our_prices(made, _at_our_prices(plan, usual)))

@@ -205,7 +205,8 @@ def _currency(paper: Paper, made: Prepared) -> Check:
     billing = sql.column(select(party_type, "{default_currency}", *equal(name=made.plan.party)))
     if (usual := next(iter(billing), None) or doc.company_currency) != stated:
         text = _("The file is in {0}, but this party's usual currency is {1}.")
-        return Check(label, "differs", text.format(stated, usual))
+        advice = [_("ERPNext may ask for a payable account in that currency.")] if paper.side is BUYING else []
+        return Check(label, "differs", " ".join([text.format(stated, usual), *advice]))
     return Check(label, "passed", _("{0} is this party's usual currency.").format(stated))
 
 
@@ -216,8 +217,8 @@ def _changes(paper: Paper, made: Prepared) -> Check | None:
         if name != "currency" and values.get(name) != stated:
             changed.append(_(made.doc.meta.get_label(name)))
     for each, line in _paired(paper, made):
-        has_rate = each.rate is None or not line or Decimal(line.get("rate", -1)) == each.rate
-        if line and not (abs(Decimal(line.get("qty", 1))) == each.qty and has_rate):
+        figures = planning.figures_of(paper, each, line.get("item_code")) if line else {}
+        if line and any(name not in line or Decimal(line[name]) != figures[name] for name in figures):
             changed.append(each.label)
     changed += [line["item_code"] for line in made.plan.lines if FILE_LINE not in line]
     text = _("No longer as the file states: {0}.").format(some_of(changed))

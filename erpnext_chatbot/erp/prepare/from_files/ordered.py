@@ -61,7 +61,9 @@ class Ties:
         self._closed: list[str] = []
         self._differences: list[str] = []
         self.lines, self.values = plan.lines, dict[str, Any]()
-        self.used: dict[str, str] = {}
+        self._used: list[str] = []
+        # Those that the check was read from.
+        self.doctypes: list[str] = []
 
     def tie(self) -> "Ties":
         sources = self._corrected() if self._paper.is_return else self._ordered()
@@ -75,7 +77,7 @@ class Ties:
     def check(self) -> Check:
         label = _("Original bill") if self._paper.is_return else _("Order and receipt")
         closed = [_("You may not read: {0}.").format(", ".join(map(_, self._closed)))] if self._closed else []
-        tied = [_("Linked to {0}.").format(some_of(list(self.used)))] if self.used else []
+        tied = [_("Linked to {0}.").format(some_of(self._used))] if self._used else []
         if self._differences:
             return Check(label, "differs", " ".join([sentences(self._differences), *tied, *closed]))
         if tied:
@@ -141,6 +143,7 @@ class Ties:
         except ToolError:
             self._closed.append(doctype)
             return []
+        self.doctypes.append(doctype)
         found: dict[str, _Source] = {}
         for _created, name, of_order, item, qty, *_shown in rows:
             source = found.setdefault(name, _Source(doctype, name))
@@ -157,7 +160,7 @@ class Ties:
                 rows += [_Open(source, row, abs(exact(row.qty))) for row in doc.items]
                 if source.doctype == BILL:
                     self.values = {"return_against": source.name, "conversion_rate": doc.conversion_rate}
-                    self.used[source.name] = BILL
+                    self._used.append(source.name)
         # What is open of an order includes what its receipts have brought.
         ordered = {each.row.po_detail: each for each in rows if each.source.doctype == ORDER}
         for each in rows:
@@ -205,7 +208,7 @@ class Ties:
 
     def _part(self, line: Values, each: _Open, qty: Decimal) -> Values:
         row, source = each.row, each.source
-        self.used[source.name] = source.doctype
+        self._used.append(source.name)
         if not _has_rate(line, row):
             rates = (money(rate, self._currency) for rate in (line["rate"], row.rate))
             self._differ(_("{0}: the file's price is {2}, but {1} has {3}."), row.item_code, source.name, *rates)

@@ -14,10 +14,10 @@ from erpnext_chatbot.erp.forms.unsaved import BUYING, SELLING, Heading
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.asking.entry import Entry, Problems
 from erpnext_chatbot.erp.prepare.asking.links import Links
-from erpnext_chatbot.erp.prepare.asking.request import Item, PrepareRequest, kind_named
+from erpnext_chatbot.erp.prepare.asking.request import Item, PrepareRequest, Value, kind_named
 from erpnext_chatbot.erp.prepare.from_files import parties, printed, units
 from erpnext_chatbot.erp.prepare.from_files.items import Items
-from erpnext_chatbot.erp.prepare.from_files.paper import Paper, Wanted, restored, some_of
+from erpnext_chatbot.erp.prepare.from_files.paper import Paper, Wanted, restored, some_of, to_cent
 from erpnext_chatbot.erp.prepare.from_files.transcript import ADVICE, Transcript
 from erpnext_chatbot.erp.prepare.plan import FILE_LINE, Plan, Values, require_few
 from erpnext_chatbot.exceptions import NoAccess, ToolError
@@ -73,6 +73,15 @@ def has_unmatched_lines(plan: Plan) -> bool:
     return bool(paper and len(paper.found_by) < len(paper.wanted))
 
 
+def _is_lump(wanted: Wanted) -> bool:
+    """Return whether ERPNext cannot hold a line's figures. With no item, it is then entered as one amount."""
+    qty, rate = wanted.qty, wanted.rate or Decimal(0)
+    places = [frappe.get_precision("Purchase Invoice Item", name) for name in ("qty", "rate")]
+    is_rounded = to_cent(round(qty, places[0]) * round(rate, places[1])) != to_cent(qty * rate)
+    unit = units.of_site(wanted.line.unit) if qty % 1 else None
+    return is_rounded or bool(unit and frappe.get_cached_value("UOM", unit, "must_be_whole_number"))
+
+
 def currency_of(stated: str, company: str) -> str:
     """Return the currency that a code or a sign names. A sign that several share means the company's own."""
     named = [("name", "=", stated), ("symbol", "=", stated)]
@@ -86,7 +95,7 @@ def currency_of(stated: str, company: str) -> str:
     return str(names[0])
 
 
-def _as_read(request: PrepareRequest, file: BroughtFile, doctype: str) -> tuple[Paper, str | None, list]:
+def _as_read(request: PrepareRequest, file: BroughtFile, doctype: str) -> tuple[Paper, str | None, list[Value]]:
     advice = ADVICE.format(handle=file.handle)
     if doctype not in (BUYING.invoice, SELLING.order):
         text = _("A PDF or a picture makes only a Purchase Invoice or a Sales Order.")
@@ -155,17 +164,25 @@ def _map_lines(paper: Paper, plan: Plan, mappings: Sequence[Item]) -> None:
     plan.stated = paper.stored()
 
 
-def _line(paper: Paper, wanted: Wanted, item: str | None) -> Values:
-    qty, rate, unit = wanted.qty, wanted.rate, wanted.line.unit
+def figures_of(paper: Paper, wanted: Wanted, item: str | None) -> dict[str, Decimal]:
+    """Return the quantity and the rate with which a line is entered."""
+    qty, rate = wanted.qty, wanted.rate
     if paper.side is BUYING:
         # A bill's line never takes a price from our lists.
         rate = rate or Decimal(0)
-    figures = {"qty": -qty if paper.is_return else qty} | ({} if rate is None else {"rate": rate})
+        qty, rate = (Decimal(1), to_cent(qty * rate)) if not item and _is_lump(wanted) else (qty, rate)
+    return {"qty": -qty if paper.is_return else qty} | ({} if rate is None else {"rate": rate})
+
+
+def _line(paper: Paper, wanted: Wanted, item: str | None) -> Values:
+    figures, unit = figures_of(paper, wanted, item), wanted.line.unit
     problems = Problems()
     line = Entry(registry.kind_of(paper.doctype), of_lines=True).typed(figures, Links(), problems, {})
     problems.raise_any()
     if item:
         line |= {"item_code": item, "uom": unit and units.of_item(item, unit)}
+    elif _is_lump(wanted):
+        line |= {"item_name": _plain_text(f"{plain(wanted.qty)} x {wanted.name}"), "uom": units.of_site(None)}
     else:
         line |= {"item_name": _plain_text(wanted.name), "uom": units.of_site(unit)}
     return {name: value for name, value in line.items() if value} | {FILE_LINE: wanted.number}

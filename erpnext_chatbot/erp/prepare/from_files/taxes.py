@@ -7,6 +7,7 @@ from typing import Any
 
 from erpnext.controllers.accounts_controller import get_taxes_and_charges
 
+from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.forms import schedule, totals
 from erpnext_chatbot.erp.forms.unsaved import BUYING
@@ -73,10 +74,10 @@ class _Books:
         self.templates_doctype = doc.meta.get_options("taxes_and_charges")
         self._templates: dict[Decimal, dict[str, list[str]]] = defaultdict(dict)
         self._accounts: dict[Decimal, list[str]] = defaultdict(list)
-        with suppress(ToolError):
-            self._read_templates()
-        with suppress(ToolError):
-            self._read_accounts()
+        # A lock closes these masters, which the party's documents name all the same.
+        for read in (self._read_templates, self._read_accounts):
+            with suppress(ToolError), party.lifted():
+                read()
 
     def rates_giving(self, tax: Decimal) -> set[Decimal]:
         net = abs(self._paper.sum_of_lines or exact(self._doc.net_total)) - (tax if self._paper.includes_tax else 0)
@@ -87,8 +88,8 @@ class _Books:
         """Return the only template with the rate, or the only one of them that this party has had."""
         names = list(self._templates.get(rate, ()))
         if len(names) > 1:
-            party = self._paper.side.party_type.lower()
-            own = equal(**{party: self._doc.get(party)}, docstatus=1)
+            field = self._paper.side.party_type.lower()
+            own = equal(**{field: self._doc.get(field)}, docstatus=1)
             with suppress(ToolError):
                 used = select(self._doc.doctype, "{taxes_and_charges}", *own, sql.is_in("{taxes_and_charges}", names))
                 names = sql.column(f"select distinct * from ({used}) used") or names
