@@ -204,3 +204,9 @@ def test_columns_that_cannot_be_told_are_refused_and_not_offered(text, cause, ta
 @pytest.mark.parametrize("header", ["Date,Item,Qty,Price", "Date,Details,Paid out,Balance"])
 def test_neither_a_price_list_nor_a_banks_statement_is_offered(header, table_of):
     assert not statement.looks_like_one(table_of(f"{header}\n2025-03-14,Bolt,1,7.5\n2025-03-15,Nut,2,5.5"))
+
+
+def test_a_date_that_no_line_can_have_is_refused():
+    columns = [Column("date", "Date", "date"), Column("amount", "Amount", "decimal")]
+    with pytest.raises(CannotRead, match="9999-12-31"):
+        statement.read(Table(columns, [(date.max, Decimal(5))], Source("file", "")))

@@ -25,6 +25,9 @@ from erpnext_chatbot.tables.statements.references import number_of, words_with_d
 from erpnext_chatbot.tables.statements.statement import Statement
 
 _MOST = 5
+_BILL = INVOICES["Supplier"]
+# A line scores for its number, and again for its amount. A few lines can be alike by chance.
+_SURE_SCORE = 12
 _TYPED = re.compile(r"(customer|supplier)\s*:\s*(.+)", re.IGNORECASE)
 # What parts a name from the words around it in a heading, as in "Statement from Acme Ltd, Leeds".
 _BETWEEN = re.compile(
@@ -119,7 +122,7 @@ def _by_evidence(
 ) -> Found:
     scores = {each: _matches(lines, each, by_number=True) for each in dict.fromkeys([*likely, *titled])}
     exact = [each for each in titled if any(_is_named(name, heading) for name in _names_of(each.party))]
-    if best := _clear_lead(scores):
+    if (best := _clear_lead(scores)) and scores[best] >= min(len(lines) / 2, _SURE_SCORE):
         notes = [_("The party is the one whose documents the statement's references name.")]
         if exact and best.party not in (each.party for each in exact):
             notes.append(_("Warning: the statement's heading names {0}.").format(exact[0].party.name))
@@ -169,18 +172,13 @@ def _clear_lead(scores: dict[Ledger, int]) -> Ledger | None:
 def _of_documents(lines: list[Line]) -> list[Party]:
     """Return the parties most worth comparing: those with the statement's very numbers, or its amounts."""
     texts = {text for line in lines for text in (*line.references, *words_with_digits(line.description))}
-    numbered: Counter[Party] = Counter()
-    for doctype, invoice in INVOICES.items():
-        link, number = frappe.scrub(doctype), "bill_no" if doctype == "Supplier" else "name"
-        if access.can_read(invoice) and {link, number} <= access.fields_of(invoice).readable.keys():
-            rows = ledger.select(invoice, "d", f"d.{link}", [sql.is_in(f"d.{number}", sorted(texts))])
-            numbered.update(Party(doctype, name) for (name,) in sorted(rows))
+    of_parties = ["g.is_cancelled = 0", sql.is_in("g.party_type", PARTY_TYPES)]
+    named = ledger.select(GL, "g", "g.party_type, g.party", [*of_parties, sql.is_in("g.voucher_no", texts)])
+    if access.can_read(_BILL) and {"supplier", "bill_no"} <= access.fields_of(_BILL).readable.keys():
+        named += ledger.select(_BILL, "d", "'Supplier', d.supplier", [sql.is_in("d.bill_no", texts)])
+    numbered = Counter(Party(*row) for row in sorted(named))
     size = "abs(g.debit_in_account_currency - g.credit_in_account_currency)"
-    tests = [
-        "g.is_cancelled = 0",
-        sql.is_in("g.party_type", PARTY_TYPES),
-        sql.is_in(size, sorted({abs(line.amount) for line in lines})),
-    ]
+    tests = [*of_parties, sql.is_in(size, sorted({abs(line.amount) for line in lines}))]
     rest = f"group by 1, 2 order by count(distinct {size}) desc, 1, 2 limit {_MOST}"
     alike = [Party(*row) for row in ledger.select(GL, "g", "g.party_type, g.party", tests, rest)]
     return list(dict.fromkeys([*(each for each, _count in numbered.most_common(_MOST)), *alike]))

@@ -90,6 +90,9 @@ def layout_of(table: Table, currency: str | None = None) -> Layout:
             elif each.role in _FIGURES:
                 raise CannotRead(_("Its column {0} does not hold only amounts.").format(column.label))
     layout.day = min(days, key=lambda each: each.role != "date", default=None)
+    for day in layout.day.cells if layout.day else ():
+        if day and not 1900 <= day.year < 2200:
+            raise CannotRead(_("{0} cannot be the date of a line.").format(day))
     _place_figures(layout, _in_one_currency(figures, currency))
     if not layout.day and not (layout.unpaid and layout.texts["number"]):
         raise CannotRead(_("No column holds the dates of its lines."))

@@ -93,6 +93,8 @@ def read(table: Table, currency: str | None = None) -> Statement:
         rows = list(_rows(layout))
     statement = Statement([], layout)
     rows = _in_one_currency(statement, rows, currency)
+    if not (rows and any(row.amounts or row.states for row in (*rows, *outer))):
+        raise CannotRead(_("None of its rows has an amount."))
     chain = running.chain([sum(row.amounts, Decimal(0)) for row in rows], [row.balance for row in rows])
     if _is_newest_first(rows, chain):
         rows.reverse()
@@ -114,8 +116,6 @@ def read(table: Table, currency: str | None = None) -> Statement:
         for row in rows
         if row.line.references
     )
-    if not statement.lines and not any(row.states for row in rows):
-        raise CannotRead(_("None of its rows has an amount."))
     first, last = min(statement.days, default=None), max(statement.days, default=None)
     statement.start, statement.end = heading.period(texts, first, last)
     if not statement.in_other_currencies:

@@ -259,6 +259,12 @@ class TestWhoseStatement(StatementCase):
             self.assertEqual(output["rows"][0][0], SUPPLIER.name)
         self.assertIn("Name the supplier", self.call(statement=self.bring(written(lines)))["error"])
 
+    def test_one_reference_among_many_that_are_unknown_only_suggests_a_party(self):
+        known = ledger(SUPPLIER)[0]
+        lines = [known, *((known[0], f"X-{at}", Decimal("1.11") * at) for at in range(1, 9))]
+        output = self.call(statement=self.bring(written(lines)))
+        self.assertEqual((output["notes"][0], output["rows"][0][0]), ("Whose statement is this?", SUPPLIER.name))
+
     def test_a_locked_chat_reconciles_its_own_party_alone_and_does_not_name_it(self):
         self.chat = party_chats.start(party_choice.readable(SUPPLIER), False)
         ours = ledger(SUPPLIER)
