@@ -1,8 +1,11 @@
 """Files in the question box: how they get there, what is refused, and which question they go with."""
 
+from io import BytesIO
+
 from axe import findings
 from bringing import dragging, drop, paste_picture, written
 from desk_page import Desk, an_order
+from PIL import Image
 from playwright.sync_api import expect
 from running_site import SALES
 
@@ -76,8 +79,9 @@ def test_beside_a_form_files_go_to_the_chat_and_a_pasted_picture_to_the_model(
     order, _customer = an_order(site)
     desk = Desk(visit(SALES, viewport={"width": 1400, "height": 900}), f"{DESK}/sales-order/{order}")
     chat, page = desk.chat, desk.page
+    expect(page.locator(".form-layout:visible")).to_contain_text("Customer")
     desk.launcher.click()
-    expect(chat.box).to_be_visible()
+    expect(desk.chip).to_contain_text(order)
     target = page.get_by_text("Drop files to add them to your question")
     with dragging(desk.panel, written(tmp_path, "wrong.csv", "a,b\n1,2\n")):
         expect(target).to_be_visible()
@@ -100,4 +104,7 @@ def test_beside_a_form_files_go_to_the_chat_and_a_pasted_picture_to_the_model(
     model.script(Say("A black box."))
     chat.send.click()
     expect(chat.answers).to_contain_text("A black box.")
-    # PICTURE
+    [(media_type, content)] = model.requests[-1].files
+    picture = Image.open(BytesIO(content))
+    assert (media_type, picture.size) == ("image/png", (120, 80))
+    expect(chat.questions).to_contain_text("Tea")
