@@ -5,7 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from erpnext_chatbot.tables.reading import sandbox
+from erpnext_chatbot.tables import saved
+from erpnext_chatbot.tables.confined import Limits
+from erpnext_chatbot.tables.reading import sheets
 from erpnext_chatbot.tables.reading.words import CannotRead
 from erpnext_chatbot.tables.statements import heading, statement
 from erpnext_chatbot.tables.statements.lines import Line
@@ -99,7 +101,8 @@ LAYOUTS = {
 def table_of(tmp_path):
     def read(text):
         (path := tmp_path / "file").write_text("\n".join(map(str.strip, text.splitlines())))
-        return sandbox.read(path)[1]
+        sheets.read(path, [], Limits(), output := tmp_path / "table.jsonl")
+        return saved.load(output).table()
 
     return read
 

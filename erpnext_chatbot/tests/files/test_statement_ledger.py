@@ -145,6 +145,7 @@ class TestOurSide(unittest.TestCase):
             (payment.paid_to, frappe.db.get_value(bill.doctype, bill.name, "outstanding_amount")),
             (advances.name, 380),
         )
+        # The second lists only what is unpaid, and does not say so.
         for lines in ([("W-31", "", -120), ("GG-7", "", 500)], [("GG-7", "", 380)]):
             groups = self.reconciled(*lines)
             self.assertEqual([len(rows) for rows in groups.values()], [len(lines), 0, 0, 0])

@@ -11,8 +11,9 @@ from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.erp.names import party_choice
 from erpnext_chatbot.pins import draft
 from erpnext_chatbot.refusals import InvalidInput
-from erpnext_chatbot.results.saved_results import open_result
+from erpnext_chatbot.results.saved_results import open_result, save_result
 from erpnext_chatbot.tables.preview import previews, tokens
+from erpnext_chatbot.tables.table import Column, Source, Table
 from erpnext_chatbot.tests.books import EUROPE, TRADING, WORKSHOP, cents, records
 from erpnext_chatbot.tests.conversation.case import ASKER
 from erpnext_chatbot.tests.files.case import FileCase
@@ -44,12 +45,27 @@ def owed(lines):
     return sum((amount for _day, _number, amount in lines), Decimal(0))
 
 
-def written(lines, opening=0, sign=1, title="Statement"):
+def stated(lines, opening=0, sign=1, title="Statement"):
+    """Return the lines as a file's table. `sign` is -1 for a party that writes an invoice as a credit."""
     rows, balance = [], opening
     for day, number, amount in lines:
         balance += amount
-        rows.append(f"{day},{number},{max(sign * amount, 0) or ''},{max(-sign * amount, 0) or ''},{balance}")
-    return "\n".join([title, "", "Date,Reference,Debit,Credit,Balance", *rows]).encode()
+        debit, credit = (each if each > 0 else None for each in (sign * amount, -sign * amount))
+        rows.append((day, number, debit, credit, balance))
+    return table_of(["Debit", "Credit", "Balance"], rows, title)
+
+
+def table_of(figures, rows, title="Statement"):
+    columns = [Column("date", "Date", "date"), Column("reference", "Reference")]
+    columns += [Column(label.lower(), label, "decimal") for label in figures]
+    return Table(columns, rows, Source("file", "statement.csv", heading=[title]))
+
+
+def written(lines, **options):
+    table = stated(lines, **options)
+    rows = [[column.label for column in table.columns], *table.rows]
+    texts = [",".join("" if cell is None else str(cell) for cell in row) for row in rows]
+    return "\n".join([*table.source.heading, "", *texts]).encode()
 
 
 class StatementCase(FileCase):
@@ -69,8 +85,12 @@ class StatementCase(FileCase):
     def call(self, tool="check_books", **arguments):
         return json.loads(tool_calls.run(tool, json.dumps(arguments), self.chat).for_model)
 
-    def reconciled(self, content, **arguments):
-        output = self.call(statement=self.bring(content, "statement.csv"), **arguments)
+    def saved(self, table):
+        """Reading a file starts a process, which most tests can do without."""
+        return save_result(self.chat, table, "get_document", {})
+
+    def reconciled(self, table, **arguments):
+        output = self.call(statement=self.saved(table), **arguments)
         self.assertIn("reconciliation", output)
         return output["result"]
 
@@ -96,7 +116,7 @@ class TestReconciling(StatementCase):
                 ours = ledger(party)
                 start = next(day for day, _number, _amount in ours[2:] if day > ours[1][0])
                 within = [line for line in ours if line[0] >= start]
-                changed, missing, twice = [line for line in within[1:] if line[2] > 0][:3]
+                changed, missing, twice = within[:3]
                 theirs = [
                     (*line[:2], line[2] + Decimal("12.34") * (line == changed))
                     for line in within
@@ -105,7 +125,7 @@ class TestReconciling(StatementCase):
                 theirs = sorted([*theirs, twice, (changed[0], "FEE-1", Decimal("7.77"))])
                 opening = owed(ours) - owed(within) + 5
                 handle = self.reconciled(
-                    written(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}")
+                    stated(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}")
                 )
                 self.assertEqual(
                     self.bridge(handle),
@@ -119,7 +139,7 @@ class TestReconciling(StatementCase):
                         "our_balance": (None, owed(ours)),
                     },
                 )
-                self.assertEqual(self.rows(f"{handle}_only_ours")[0]["voucher"], missing[1])
+                self.assertEqual(self.rows(f"{handle}_only_ours")[0]["our_reference"], missing[1])
                 self.assertIn("duplicate", self.rows(f"{handle}_only_theirs")[0]["remark"])
                 saved = open_result(self.chat, handle)
                 self.assertEqual((saved.columns[2].unit, saved.source.basis), (currency, "file"))
@@ -168,12 +188,12 @@ class TestReconciling(StatementCase):
             early = (last_day, *ours[0][1:])
             theirs = [early, (last_day, bill.name, cents(bill.rounded_total or bill.grand_total))]
             title = f"Statement {ours[0][0] + timedelta(1)} to {last_day}"
-            handle = self.reconciled(written(theirs, title=title), party=bill.supplier)
+            handle = self.reconciled(stated(theirs, title=title), party=bill.supplier)
             remarks = {row["voucher"]: row["remark"] for row in self.rows(f"{handle}_only_theirs")}
             self.assertIn(words, remarks[bill.name])
             self.assertIn(f"booked it on {ours[0][0]}", remarks[ours[0][1]])
 
-    def test_open_items_are_compared_with_what_is_unpaid_whether_or_not_a_column_says_so(self):
+    def test_open_items_are_compared_with_what_is_unpaid(self):
         party = CUSTOMER.name
         fields = ["posting_date", "name", "grand_total", "outstanding_amount"]
         invoices = frappe.get_all("Sales Invoice", {"customer": party, "docstatus": 1}, fields, as_list=True)
@@ -181,21 +201,12 @@ class TestReconciling(StatementCase):
             [each for each in invoices if each[3]],
             next(each for each in invoices if not each[3] and each[2] > 0),
         )
-        rows = [*unpaid, (*paid[:3], paid[2])]
-        for header, places in (
-            ("Date,Invoice,Amount,Outstanding", range(4)),
-            ("Date,Invoice,Amount", (0, 1, 3)),
-        ):
-            text = "\n".join([header, *(",".join(str(row[at]) for at in places) for row in rows)])
-            handle = self.reconciled(text.encode(), party=party)
-            bridge = self.bridge(handle)
-            self.assertEqual(
-                (bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER)))
-            )
-            [settled] = self.rows(f"{handle}_only_theirs")
-            self.assertEqual(
-                (settled["voucher"], settled["remark"]), (paid[1], "It is settled in our books.")
-            )
+        rows = [(day, name, cents(whole), cents(left or whole)) for day, name, whole, left in (*unpaid, paid)]
+        handle = self.reconciled(table_of(["Amount", "Outstanding"], rows), party=party)
+        bridge = self.bridge(handle)
+        self.assertEqual((bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER))))
+        [settled] = self.rows(f"{handle}_only_theirs")
+        self.assertEqual((settled["voucher"], settled["remark"]), (paid[1], "It is settled in our books."))
 
     def test_an_invoice_paid_on_the_spot_may_be_shown_with_its_payment_or_left_out(self):
         filters = {"company": WORKSHOP, "docstatus": 1, "is_pos": 1, "is_return": 0, "outstanding_amount": 0}
@@ -205,14 +216,14 @@ class TestReconciling(StatementCase):
             cents(sale.rounded_total or sale.grand_total),
         )
         theirs = sorted([*ours, (sale.posting_date, sale.name, amount), (sale.posting_date, "Cash", -amount)])
-        handle = self.reconciled(written(theirs), party=sale.customer, to_date="today")
+        handle = self.reconciled(stated(theirs), party=sale.customer, to_date="today")
         self.assert_agrees(handle, ours)
         self.assertEqual(self.bridge(handle)["matched"][0], len(ours) + 2)
 
     def test_an_earlier_date_cuts_both_sides(self):
         ours = ledger(SUPPLIER)
         day = ours[len(ours) // 2][0]
-        handle = self.reconciled(written(ours), to_date=str(day))
+        handle = self.reconciled(stated(ours), to_date=str(day))
         self.assert_agrees(handle, [line for line in ours if line[0] <= day])
 
     def test_rows_that_a_model_typed_work_and_are_marked(self):
@@ -242,7 +253,7 @@ class TestWhoseStatement(StatementCase):
     def test_the_company_is_the_one_whose_entries_match_or_else_the_user_is_asked(self):
         for company in (TRADING, EUROPE):
             ours = ledger(OF_TWO, company)
-            self.assert_agrees(self.reconciled(written(ours), party=OF_TWO.name), ours)
+            self.assert_agrees(self.reconciled(stated(ours), party=OF_TWO.name), ours)
         unknown = [(ours[0][0], f"X-{at}", Decimal("1.11") * at) for at in (1, 2)]
         self.ask("", self.bring(written(unknown, title=f"Statement from {OF_TWO.name}")))
         self.assertIn("Which of these accounts", self.ask(OFFER)["text"])
@@ -251,18 +262,18 @@ class TestWhoseStatement(StatementCase):
 
     def test_a_heading_decides_only_by_the_whole_name_and_a_near_name_is_only_offered(self):
         lines = [(ledger(SUPPLIER)[0][0], f"X-{at}", Decimal("1.11") * at) for at in (1, 2)]
-        handle = self.reconciled(written(lines, title=f"Statement of account: {SUPPLIER.name}"))
+        handle = self.reconciled(stated(lines, title=f"Statement of account: {SUPPLIER.name}"))
         self.assertIn(SUPPLIER.name, open_result(self.chat, handle).source.name)
         for title, named in ((f"{SUPPLIER.name} Europe", None), ("Statement", "Brewtec Equipment")):
-            output = self.call(statement=self.bring(written(lines, title=title)), party=named)
+            output = self.call(statement=self.saved(stated(lines, title=title)), party=named)
             self.assertNotIn("reconciliation", output)
             self.assertEqual(output["rows"][0][0], SUPPLIER.name)
-        self.assertIn("Name the supplier", self.call(statement=self.bring(written(lines)))["error"])
+        self.assertIn("Name the supplier", self.call(statement=self.saved(stated(lines)))["error"])
 
     def test_one_reference_among_many_that_are_unknown_only_suggests_a_party(self):
         known = ledger(SUPPLIER)[0]
         lines = [known, *((known[0], f"X-{at}", Decimal("1.11") * at) for at in range(1, 9))]
-        output = self.call(statement=self.bring(written(lines)))
+        output = self.call(statement=self.saved(stated(lines)))
         self.assertEqual((output["notes"][0], output["rows"][0][0]), ("Whose statement is this?", SUPPLIER.name))
 
     def test_a_locked_chat_reconciles_its_own_party_alone_and_does_not_name_it(self):
@@ -283,7 +294,7 @@ class TestWhoseStatement(StatementCase):
                 doctype="User Permission", user=ASKER, allow=doctype, for_value=name, apply_to_all_doctypes=1
             ).db_insert()
             self.rights_changed()
-            output = self.call(statement=self.bring(written(ours)), party=SUPPLIER.name)
+            output = self.call(statement=self.saved(stated(ours)), party=SUPPLIER.name)
             self.assertEqual(
                 ("narrowed" in output, "Only theirs" in str(output)), (is_narrowed, not is_narrowed)
             )
