@@ -45,8 +45,8 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         if contents.kind == "table":
             run_reconciliation.offer(table)
         table = file_contents.maskable(session, table, has_sheets=contents.kind == "table")
-    notes = [] if table else list(map(_worded, contents.notes))
-    return BroughtFile(handle, file.name, file.path, contents, table, notes)
+    remarks = [] if table else list(map(_worded, contents.notes))
+    return BroughtFile(handle, file.name, file.path, contents, table, remarks)
 
 
 def _name_source(source: Source, file_name: str) -> None:

@@ -42,7 +42,11 @@ def of(document: StatedDocument) -> Table:
         money("payable", _("Amount Due")),
     ]
     charge_columns = [Column("reason", _("Reason")), tax_rate, amount]
-    tax_columns = [replace(tax_rate, name="rate"), money("base", _("Taxable Amount")), money("amount", _("Tax"))]
+    tax_columns = [
+        replace(tax_rate, name="rate"),
+        money("base", _("Taxable Amount")),
+        money("amount", _("Tax")),
+    ]
     children = {
         "totals": _table(_("Stated totals"), total_columns, [document]),
         "charges": _table(_("Charges and allowances"), charge_columns, document.charges),

@@ -49,7 +49,9 @@ def for_agent(session_id: str, handle: str, masks: Masks) -> tuple[File | None, 
     masked = masked_text(masks, file)
     words = _("This chat hides identifiers, so the AI model got only the text of {0}, with them hidden.")
     notice = masked.refusal or str(masks.for_user(words.format(file.name)))
-    return File(handle, name, contents.kind, contents.pages, text=masked.text), f"{notice} {masks.for_user(note)}".strip()
+    return File(
+        handle, name, contents.kind, contents.pages, text=masked.text
+    ), f"{notice} {masks.for_user(note)}".strip()
 
 
 def shortfalls(session_id: str, ways: Mapping[str, Way], masks: Masks) -> Iterator[str]:

@@ -49,7 +49,18 @@ STATED = StatedDocument(
     "INV-1000",
     ["DE02120300000000202051"],
     [
-        StatedLine("Schraube ä & ß", "S-1", "0042", "4000001000005", D(300), "H87", D("0.1235"), None, D("37.05"), D(19)),
+        StatedLine(
+            "Schraube ä & ß",
+            "S-1",
+            "0042",
+            "4000001000005",
+            D(300),
+            "H87",
+            D("0.1235"),
+            None,
+            D("37.05"),
+            D(19),
+        ),
         StatedLine("Oil", None, None, None, D("2.5"), "LTR", D("8.10"), D("-0.25"), D(20), D(7)),
     ],
     [StatedCharge("Freight", D(6), D(19)), StatedCharge("Loyalty", D("-3.05"), D(19))],
@@ -100,7 +111,9 @@ def test_zugferd_1_gives_the_same(read):
 
 def in_envelope(text):
     header = "<StandardBusinessDocumentHeader><Type>Invoice</Type></StandardBusinessDocumentHeader>"
-    return f"<StandardBusinessDocument xmlns='urn:sbdh'>{header}{text.split('?>')[1]}</StandardBusinessDocument>"
+    return (
+        f"<StandardBusinessDocument xmlns='urn:sbdh'>{header}{text.split('?>')[1]}</StandardBusinessDocument>"
+    )
 
 
 def encoded(name):
@@ -174,14 +187,19 @@ def test_sub_lines_count_once(read, parent, child, counted):
     text = cii([Line("Kit", 1, 10), Line("Part", 1, 4), Line("Rest", 1, 6)], lines_total=10).decode()
     for number, role in enumerate((parent, child, child), 1):
         link = "<ParentLineID>1</ParentLineID>" * (number > 1)
-        text = before(text, f"<LineID>{number}<", f"{link}<LineStatusReasonCode>{role}</LineStatusReasonCode>")
+        text = before(
+            text, f"<LineID>{number}<", f"{link}<LineStatusReasonCode>{role}</LineStatusReasonCode>"
+        )
     assert [line.description for line in read(text).document.lines] == counted
 
 
 def test_the_type_code_tells_a_credit_note_and_a_correction(read):
     assert read(changed(UBL, ">380<", ">381<")).document.kind == "credit_note"
     correction = read(changed(CII, ">380<", ">384<"))
-    assert (correction.document.kind, *map(str, correction.notes)) == ("invoice", "This corrects an earlier invoice.")
+    assert (correction.document.kind, *map(str, correction.notes)) == (
+        "invoice",
+        "This corrects an earlier invoice.",
+    )
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,9 @@ def test_a_pdfs_text_keeps_rows_together_and_columns_apart(read, content):
 def test_a_layout_that_splits_numbers_is_not_used(read, monkeypatch):
     extract = PageObject.extract_text
     monkeypatch.setattr(
-        PageObject, "extract_text", lambda page, **layout: (" " if layout else "").join(extract(page, **layout))
+        PageObject,
+        "extract_text",
+        lambda page, **layout: (" " if layout else "").join(extract(page, **layout)),
     )
     assert read(pdf(TABLE)).text.count("12.50") == 1
 

@@ -22,7 +22,9 @@ BROKEN = samples.pdf_with(samples.cii()[:-200])
 
 
 def records(result):
-    return [dict(zip((each["name"] for each in result["columns"]), row, strict=True)) for row in result["rows"]]
+    return [
+        dict(zip((each["name"] for each in result["columns"]), row, strict=True)) for row in result["rows"]
+    ]
 
 
 class TestEinvoices(FileCase):

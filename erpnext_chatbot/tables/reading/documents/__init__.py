@@ -23,7 +23,7 @@ def read(path: Path) -> Contents | None:
     if _PICTURE.match(start):
         from erpnext_chatbot.tables.reading.documents import pictures
 
-        return pictures.read(path)
+        return pictures.read(path.read_bytes())
     if _HEIC.match(start):
         raise CannotRead(_("It is a HEIC or AVIF picture. Save it as JPEG, or bring a screenshot of it."))
     if (at := _pdf_start(start)) is not None:

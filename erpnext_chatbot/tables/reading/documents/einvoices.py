@@ -65,7 +65,9 @@ def read(root: Any) -> Contents:
     top = _Part(root, syntax)
     top = replace(top, currency=top.text("currency") or "")
     if not re.fullmatch("([A-Za-z]{3})?", top.currency):
-        raise CannotRead(_("Its currency is {0}, which is not a code like EUR.").format(repr(top.currency[:40])))
+        raise CannotRead(
+            _("Its currency is {0}, which is not a code like EUR.").format(repr(top.currency[:40]))
+        )
     code = top.text("type_code")
     document = StatedDocument(
         "credit_note" if kind == "invoice" and code in _CREDIT_NOTES else kind,
@@ -158,7 +160,11 @@ def _text(node: Any) -> str:
 
 
 def _invalid(words: Words, element: Any) -> CannotRead:
-    return CannotRead(words.format(element.tag, element.sourceline, repr(text if len(text := _text(element)) <= 40 else "…")))
+    return CannotRead(
+        words.format(
+            element.tag, element.sourceline, repr(text if len(text := _text(element)) <= 40 else "…")
+        )
+    )
 
 
 def _party(top: _Part, key: str) -> StatedParty:

@@ -4,7 +4,6 @@ import io
 import math
 from base64 import b64encode
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageOps, ImageSequence
@@ -27,10 +26,10 @@ _TOO_LARGE = _("The picture has more than {0} megapixels. Bring a smaller one.")
 Image.MAX_IMAGE_PIXELS = MOST_PIXELS
 
 
-def read(path: Path) -> Contents:
+def read(content: bytes) -> Contents:
     with refused_as(_DAMAGED):
         try:
-            with Image.open(path, formats=_FORMATS) as image:
+            with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
                 return _contents(image)
         except Image.DecompressionBombError:
             raise CannotRead(_TOO_LARGE) from None
