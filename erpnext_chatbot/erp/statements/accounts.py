@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import frappe
 from frappe import _
 
 from erpnext_chatbot.erp import access, asker

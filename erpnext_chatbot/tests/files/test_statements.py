@@ -124,9 +124,7 @@ class TestReconciling(StatementCase):
                 ]
                 theirs = sorted([*theirs, twice, (changed[0], "FEE-1", Decimal("7.77"))])
                 opening = owed(ours) - owed(within) + 5
-                handle = self.reconciled(
-                    stated(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}")
-                )
+                handle = self.reconciled(stated(theirs, opening, sign, f"Statement {start} to {ours[-1][0]}"))
                 self.assertEqual(
                     self.bridge(handle),
                     {
@@ -204,7 +202,9 @@ class TestReconciling(StatementCase):
         rows = [(day, name, cents(whole), cents(left or whole)) for day, name, whole, left in (*unpaid, paid)]
         handle = self.reconciled(table_of(["Amount", "Outstanding"], rows), party=party)
         bridge = self.bridge(handle)
-        self.assertEqual((bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER))))
+        self.assertEqual(
+            (bridge["matched"][0], bridge["our_balance"][1]), (len(unpaid), owed(ledger(CUSTOMER)))
+        )
         [settled] = self.rows(f"{handle}_only_theirs")
         self.assertEqual((settled["voucher"], settled["remark"]), (paid[1], "It is settled in our books."))
 
@@ -274,7 +274,9 @@ class TestWhoseStatement(StatementCase):
         known = ledger(SUPPLIER)[0]
         lines = [known, *((known[0], f"X-{at}", Decimal("1.11") * at) for at in range(1, 9))]
         output = self.call(statement=self.saved(stated(lines)))
-        self.assertEqual((output["notes"][0], output["rows"][0][0]), ("Whose statement is this?", SUPPLIER.name))
+        self.assertEqual(
+            (output["notes"][0], output["rows"][0][0]), ("Whose statement is this?", SUPPLIER.name)
+        )
 
     def test_a_locked_chat_reconciles_its_own_party_alone_and_does_not_name_it(self):
         self.chat = party_chats.start(party_choice.readable(SUPPLIER), False)
