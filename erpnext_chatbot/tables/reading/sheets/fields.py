@@ -22,7 +22,7 @@ WAYS: dict[str, tuple[ReadAs, ReadAs]] = {
 }
 MONEY_ROLES = ("money", "price", "unit_price", "balance")
 _MEASURED = (*MONEY_ROLES, "quantity")
-_WHOLE, _LEAD, _PLACES = r"-?(0|[1-9]\d{0,10})", r"-?[1-9]\d{0,2}", r"\d{1,12}"
+_WHOLE, _LEAD, _PLACES = r"-?(0|[1-9]\d{0,10})", r"-?[1-9]\d{0,2}", r"\d{1,8}"
 _DAY = r"(19|20)\d\d-\d\d-\d\d"
 # Each example stands for all the cells that match its pattern and none before it.
 _COMMON = {
@@ -207,11 +207,11 @@ def _holds(column: Field, kind: str, spellings: list[Spelling]) -> bool:
         return False
     if is_named_so:
         return True
-    if not count or column.role == "date" or any(read.is_like_code for read in readings):
+    if not count or any(read.is_like_code for read in readings):
         return False
     are_whole = not units and not any("." in (read[0] or read[1]) for read in readings)
     has_codes = any(re.search(r"\d", each.text) for each in others)
-    return not (are_whole and (column.role == "record" or has_codes))
+    return not (are_whole and (column.role in ("record", "date") or has_codes))
 
 
 def _date_type(values: list[str]) -> ColumnType:

@@ -34,7 +34,9 @@ _WITH_POINT = re.compile(rf"({_WHOLE.replace('X', ',')})(?:\.(\d+))?")
 _WITH_COMMA = re.compile(rf"({_WHOLE.replace('X', '.')})(?:,(\d+))?")
 _NOT_DIGITS = str.maketrans("", "", ".,' ")
 _SIDE = re.compile(r"(?i)(?<![a-z])(cr|dr)\.?(?![a-z-])")
-MOST_WHOLE_DIGITS = 18
+# As in 86.40000000000001, which a program wrote for 86.4.
+_FLOAT_NOISE = re.compile(r"(0{7}|9{7})\d{1,2}$")
+_MOST_WHOLE_DIGITS = 18
 _MOST_PLACES = 14
 
 
@@ -131,9 +133,11 @@ def _value(found: re.Match[str] | None, sign: str, exponent: str | None) -> str 
     whole, places = found[1].translate(_NOT_DIGITS).lstrip("0") or "0", found[2] or ""
     if exponent:
         whole, _point, places = f"{Decimal(f'{whole}.{places}e{exponent}'):f}".partition(".")
-    if len(whole) > MOST_WHOLE_DIGITS:
+    if len(whole) > _MOST_WHOLE_DIGITS:
         return None
     text = f"{whole}.{places}" if places else whole
-    if len(places) > _MOST_PLACES:
+    if len(whole + places) > 15 and _FLOAT_NOISE.search(places):
+        text = f"{Decimal(f'{float(text):.15g}'):f}"
+    if len(text.partition(".")[2]) > _MOST_PLACES:
         text = f"{Decimal(text):.{_MOST_PLACES}f}"
     return sign + text if text.strip("0.") else text

@@ -14,6 +14,7 @@ from erpnext_chatbot.tables.reading.sheets.sheet import LAST_LINE, Cells, Sheet
 Line = tuple[int, Cells]
 # A parameter that `as_json` made, as rows of one column, `each`.
 EACH = """(select unnest(from_json(?, '[["VARCHAR"]]')) as each)"""
+_SPACES = " \t"
 _FIRST_ROWS = 400
 _LAST_ROWS = 200
 
@@ -57,14 +58,8 @@ class Grid:
 
     def _load(self, limits: Limits) -> None:
         columns = ", ".join(f"{key}: 'VARCHAR'" for key in self.keys)
-        # Trimming every cell would take as long as reading it.
-        cells = ", ".join(
-            f"case when {key} < '!' or {key} >= '\x7f' or suffix({key}, ' ') or suffix({key}, '\xa0')"
-            f" or suffix({key}, '\t') then nullif(trim({key}, ' \t\n\xa0\u3000'), '') else {key} end as {key}"
-            for key in self.keys
-        )
         self.run(
-            f"create table {{grid}} as select {cells} from read_csv(?, delim = ?, columns = {{{columns}}},"
+            f"create table {{grid}} as from read_csv(?, delim = ?, columns = {{{columns}}},"
             " header = false, auto_detect = false, quote = '\"', escape = '\"', new_line = '\\n',"
             " null_padding = true, hive_partitioning = false, buffer_size = 8000000,"
             # DuckDB cannot pad short rows in parallel where a quoted cell may hold a line break.
@@ -76,12 +71,7 @@ class Grid:
         if not self.run("select 1 from {grid} where c0 = ?", LAST_LINE):
             [(count,)] = self.run("select count(*) + 1 from {grid}")
             raise refusals.broken_quotes(str(count))
-        blank = " and ".join(
-            f"({key} is null or not regexp_matches({key}, '[\\pL\\pN]'))" for key in self.keys
-        )
-        first = f"coalesce({', '.join(self.keys)})"
-        is_filled = " or ".join(f"{first} between '{low}' and '{high}~'" for low, high in ("AZ", "09", "az"))
-        self.run(f"delete from {{grid}} where case when {is_filled} then false else {blank} end")
+        self._tidy()
         [(count, *longest)] = self.run(
             f"select count(*), {', '.join(f'max(strlen({key}))' for key in self.keys)} from {{grid}}"
         )
@@ -100,6 +90,20 @@ class Grid:
             top = self.run(f"select rowid from {{grid}} order by rowid limit {_FIRST_ROWS}")[-1][0]
             end = self.run(f"select rowid from {{grid}} order by rowid desc limit {_LAST_ROWS}")[-1][0]
             self.sample = self.lines(f"rowid <= {top}") + self.lines(f"rowid >= {max(end, top + 1)}")
+
+    def _tidy(self) -> None:
+        """Trim the cells, and remove the rows that are empty or only draw a line."""
+        for key in self.keys:
+            # Trimming every cell would take as long as reading it.
+            ends = " or ".join(f"suffix({key}, '{space}')" for space in _SPACES)
+            self.run(
+                f"update {{grid}} set {key} = nullif(trim({key}, '{_SPACES}'), '')"
+                f" where {key} < '!' or {ends}"
+            )
+        first = f"coalesce({', '.join(self.keys)})"
+        is_filled = " or ".join(f"{first} between '{low}' and '{high}~'" for low, high in ("AZ", "09", "az"))
+        has_word = f"regexp_matches(concat({', '.join(self.keys)}), '[\\pL\\pN]')"
+        self.run(f"delete from {{grid}} where case when {is_filled} then false else not {has_word} end")
 
 
 def as_json(rows: Sequence[object]) -> str:

@@ -100,14 +100,14 @@ def _in_use(grid: Grid, columns: list[Field]) -> list[Field]:
 
 
 def _is_cover(grid: Grid, head: Header, columns: list[Field]) -> bool:
-    if len(grid.sample) > _MOST_COVER_ROWS:
+    [(count,)] = grid.run("select count(*) from {grid}")
+    if len(grid.sample) > _MOST_COVER_ROWS or (count and len(columns) > 2):
         return False
-    has_values = any(column.kind != "text" and column.spellings and not column.odd() for column in columns)
-    is_named = any(column.role == "code" for column in columns)
-    has_rows = len(grid.sample) > len(head.titles) + len(head.rows)
-    return not has_rows or (
-        len(columns) <= 2 and not (head.rows and (has_values or is_named) and len(columns) == 2)
+    has_values = any(
+        column.role == "code" or (column.kind != "text" and column.spellings and not column.odd())
+        for column in columns
     )
+    return not (head.rows and has_values and count > 1 and len(columns) == 2)
 
 
 def _convert(table: SheetTable, column: Field) -> list[tuple[int, str]]:

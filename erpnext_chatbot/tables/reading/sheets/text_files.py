@@ -25,6 +25,7 @@ _OTHER_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])")
 _HINT = re.compile(r'"?sep=([\t -!#-/:-@^|~])"?[,;\t]*\n')
 # This is how exports keep Excel from dropping a code's zeros.
 _GUARDED_CODE = re.compile(r'(?<![^,;\t|\n])(?:=("[\w .-]*")|"="("[\w .-]*")"")')
+_PLAIN = {"\r\n": "\n", "\r": "\n", "\f": "\n", "\xa0": " ", "\0": "", "\x1a": "", "\ufeff": ""}
 _OTHER_FORMATS = (
     (
         r"(?is)<(!doctype html|html|head|body|table|meta|style|div)\b|MIME-Version:",
@@ -84,7 +85,7 @@ def _decoded(content: bytes) -> tuple[str, bool]:
     if decoded.contains_replacement_characters or not encoding.startswith(("utf", "windows-1252")):
         raise refusals.not_text()
     text = decoded.unicode_markup or ""
-    for old, new in (("\r\n", "\n"), ("\r", "\n"), ("\f", "\n"), ("\0", ""), ("\x1a", ""), ("\ufeff", "")):
+    for old, new in _PLAIN.items():
         if old[0] in text:
             text = text.replace(old, new)
     return unicodedata.normalize("NFC", text), encoding.startswith("utf")

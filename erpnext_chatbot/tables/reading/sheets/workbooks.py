@@ -138,7 +138,7 @@ def _note(sheet: Sheet, hidden_rows: int, empty_formulas: int) -> None:
 def _text(value: Any, style: str | None = None) -> str:
     if isinstance(value, str):
         text = _ESCAPE.sub("", value).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-        return unicodedata.normalize("NFC", text.strip())
+        return unicodedata.normalize("NFC", text.replace("\xa0", " ").strip())
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

@@ -1,0 +1,119 @@
+"""Separators, encodings, headers, totals and footers: each gives the rows of the clean file."""
+
+import duckdb
+import pytest
+from sheet_files import read
+
+HEAD = "Date,Reference,Customer,Amount"
+ROWS = ["2026-01-05,0012,Müller €,1200.50", "2026-01-20,0013,Total Oil,-30", "2026-02-14,0014,Ash,9.25"]
+CLEAN = "\n".join([HEAD, *ROWS])
+A, B, C = ROWS
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return read(CLEAN)
+
+
+def test_a_clean_file_needs_no_note(clean):
+    assert clean.types == {"date": "date", "reference": "text", "customer": "text", "amount": "decimal"}
+    assert clean.rows[0] == ("2026-01-05", "0012", "Müller €", "1200.5")
+    assert (len(clean.rows), clean.totals, clean.notes) == (3, [{"amount": "1179.75"}], "")
+
+
+VARIANTS = {
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars and spaces": CLEAN.replace(",", " | "),
+    "decimal commas": "Ash, Elm, Oak\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+    "a hint": "sep=^\n" + CLEAN.replace(",", "^"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "a byte order mark": CLEAN.encode("utf-8-sig"),
+    "lined up": "\n".join("{:12}{:11}{:12}{:>9}".format(*line.split(",")) for line in CLEAN.split("\n")),
+    "empty rows and columns": "\n,,,,,\n".join(f",{line}," for line in [HEAD, "---,---", *ROWS]),
+    "titles": f"Statement\nAccount:,4711,Date:,2026-02-28\nOpened,Limit\n2020-01-01,5000\n\n{CLEAN}",
+    "pages": f"Statement\n{HEAD}\n{A}\nPage 1 of 2\nStatement\n{HEAD}\n{B}\n{C}\n,,,Page 2 of 2",
+    "subtotals": f"{HEAD}\n{A}\n{B}\nJanuary total,,,1170.50\n{C}\n,,Subtotal,9.25\nGrand Total,,,1179.75",
+    "a total on top": f"{HEAD}\nTotal,,,1179.75\n{A}\n{B}\n{C}",
+    "a total with no label": f"{CLEAN}\n,,,1179.75",
+    "footers": f"{CLEAN}\nPlease pay within 30 days\nAccount:,12345678",
+    "ageing": f"{CLEAN}\nCurrent,30 days,60 days,Total\n9.25,1170.50,0,1179.75",
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_variant_gives_the_same_table(name, clean):
+    found = read(VARIANTS[name])
+    assert found.figures() == clean.figures()
+    assert "Warning" not in found.notes
+
+
+def test_a_letter_far_down_decides_the_encoding():
+    text = "Name,Qty\n" + "Ash,1\n" * 3000 + "Zoë,2"
+    assert read(text).rows[-1] == read(text.encode("cp1252")).rows[-1] == ("Zoë", 2)
+
+
+def test_a_total_that_differs_is_warned_of(clean):
+    found = read(f"{CLEAN}\nTotal,,,1180")
+    assert found.figures() == clean.figures()
+    assert "Warning: the row “Total” states 1180 for Amount, but the rows add up to 1179.75." in found.notes
+
+
+def test_a_customer_whose_name_has_total_stays_though_its_amount_fits():
+    found = read("Customer,Amount\nAsh,10\nTotal Oil,10\nElm,5\nTotal,25")
+    assert found.column("customer") == ["Ash", "Total Oil", "Elm"]
+    assert "agree with the rows, and were left out: Total 25." in found.notes
+
+
+def test_balance_lines_go_to_the_heading_and_into_no_total():
+    found = read(
+        "Ash Ltd;;\nDatum;Text;Soll;Haben\n01.01.2026;Saldovortrag;1.000,00;\n15.01.2026;RE 1;50,00;\n"
+        ";Übertrag;1.050,00;\n16.01.2026;ZA 2;;20,00\n;Summe;1.050,00;20,00\n;Closing balance;1.030,00;"
+    )
+    assert found.table.source.heading == [
+        "Ash Ltd",
+        "Opening balance (Saldovortrag): date 2026-01-01, soll 1000.00",
+        "Carried balance (Übertrag): soll 1050.00",
+        "Closing balance: soll 1030.00",
+    ]
+    assert (found.totals, "Warning" in found.notes) == ([{"soll": "50", "haben": "20"}], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Item,Q1,,Q2,\n,Qty,Net,Qty,Net\na,1,2,3,4\nb,5,6,7,8", "item q1_qty q1_net q2_qty q2_net"),
+        ("Item,Weight,Amount\n,kg,EUR\na,1,2\nb,5,6", "item weight_kg amount_eur"),
+        ("Item,2025,2026\na,1,2\nb,5,6", "item column_2025 column_2026"),
+        ("a,2026-01-01,2\nb,2026-01-02,6", "column_1 column_2 column_3"),
+        ("Name,City\nAsh,Rome\nElm,Oslo", "name city"),
+        ("Name\nAsh\nElm, Oak", "name"),
+    ],
+)
+def test_a_header_of_any_shape_leaves_both_rows(text, names):
+    found = read(text)
+    assert (list(found.types), len(found.rows)) == (names.split(), 2)
+
+
+def test_names_are_unique_and_need_no_quotes_and_no_text_becomes_sql():
+    found = read('Order,order,Größe,unitPrice,金额,"x\'); drop table sheet0; --",{grid}\n1,2,3,4,5,"\'; ""--",?')
+    assert list(found.types)[:5] == ["order_", "order_2", "grosse", "unit_price", "jin_e"]
+    assert found.rows[0][5:] == ("'; \"--", "?")
+    named = ", ".join(f'{at} as "{name}"' for at, name in enumerate(found.types))
+    assert duckdb.sql(f"select {', '.join(found.types)} from (select {named})").fetchone() == tuple(range(7))
+
+
+def test_a_row_with_too_many_cells_is_warned_of():
+    found = read("Item,Qty,Amount\nBolt,1,5\nNut, large,2,6\nPin,3,7")
+    assert "more cells than the header: 1, first row 2" in found.notes
+
+
+def test_a_large_file_keeps_its_order_and_is_proven_in_every_row():
+    count = 130_000
+    lines = [f'R{n};{n},5;"a\nb"' for n in range(count)]
+    lines[70_000] = "R70000;unknown;c"
+    lines.insert(100_000, "Subtotal;1,0;")
+    found = read("\n".join(["Ref;Amount;Note", *lines]))
+    assert [row[0] for row in found.table.rows] == [f"R{n}" for n in range(count)]
+    assert found.table.totals == [{"amount": sum(range(count)) + count / 2 - 70_000.5}]
+    assert "70001 “unknown”" in found.notes and "“Subtotal” states 1.0" in found.notes
