@@ -44,6 +44,9 @@ def marks(text, file, *calls, way="file"):
     ("text", "file", "way", "expected"),
     [
         ("It bills 3 bolts at €250.00, €1,190.00 in all.", BILL, "text", [TEXT, TEXT, TEXT]),
+        ("It says €12,500.50.", replace(BILL, text="Total 12\u202f500,50 €"), "text", [TEXT]),
+        ("It says €1.5 million.", replace(BILL, text="Up to 1.5 million"), "text", [TEXT]),
+        ("The total is €11,900.00.", BILL, "text", [None]),
         ("The total is €1,290.00.", BILL, "text", [None]),
         ("The stamp says €1,290.00.", BILL, "file", [READ]),
         ("The total is €1,290.00.", PHOTO, "file", [READ]),

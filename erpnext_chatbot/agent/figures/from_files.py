@@ -1,6 +1,7 @@
 """Tells which figures of an answer are from a PDF or a picture, so that none passes for one of the books."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,8 +11,10 @@ from erpnext_chatbot.agent.figures import written
 from erpnext_chatbot.agent.figures.binding.claims import Claim
 from erpnext_chatbot.agent.figures.binding.subjects import NAME
 from erpnext_chatbot.agent.figures.origin import Origin
+from erpnext_chatbot.agent.figures.words import SCALES
 from erpnext_chatbot.agent.figures.written import Figure
 from erpnext_chatbot.agent.files import File, Way
+from erpnext_chatbot.tables.text import western_digits
 
 # In a language that these lack, the file's name tells, and the model is asked to give it.
 _A_FILE = re.compile(
@@ -22,6 +25,11 @@ _THE_BOOKS = re.compile(
     r"(?i)(?<!not checked against )\b(?:(?:the|our|your) books|ledger|records?|erpnext|our system|on file|büchern?|buchhaltung|hauptbuch|comptabilité"
     r"|livres|libros|contabilidad|contabilidade|contabilità|boekhouding)\b"
 )
+# A space may group thousands, or part two columns. The word after a number may be its scale.
+_NUMBERS = [re.compile(rf"({digits})( ?[^\W\d]*)") for digits in (written.NUMBER, r"\d+(?:[.,']\d+)*")]
+_GROUPERS = str.maketrans("٫٬’\xa0\u202f\u2009", ".,'   ")
+# This much of a text is enough to tell its decimal mark.
+_MARK_CHARACTERS = 10_000
 _SMALL = 1000
 # So many words before a figure only label it, as in "net total 5".
 _LABEL_WORDS = 2
@@ -33,12 +41,25 @@ class SeenFile:
     # Whether the model saw its pages, which may show more than its text holds.
     as_pages: bool
 
+    def holds(self, number: Decimal) -> bool:
+        """Return whether the number stands in the text. Only those of the same digits are read, to be quick."""
+        spellings = self._by_digits.get(_digits(format(number, "f")), ())
+        return any(number in each.readings for text in spellings for each in written.find(text, self._mark))
+
     @cached_property
-    def numbers(self) -> set[Decimal]:
-        text, mark = self.file.text, written.decimal_mark_of(self.file.text)
-        # A space may group thousands, or part two columns.
-        figures = written.find(text, mark) + written.find(" ; ".join(text.split()), mark)
-        return {number for figure in figures for number in figure.readings}
+    def _by_digits(self) -> dict[str, set[str]]:
+        found, text = defaultdict(set), western_digits(self.file.text).translate(_GROUPERS)
+        for pattern in _NUMBERS:
+            for number, word in pattern.findall(text):
+                spellings = found[_digits(number)]
+                spellings.add(number)
+                if word.strip().lower() in SCALES:
+                    spellings.add(number + word)
+        return found
+
+    @cached_property
+    def _mark(self) -> str | None:
+        return written.decimal_mark_of(self.file.text[:_MARK_CHARACTERS])
 
     def is_named_in(self, text: str) -> bool:
         return bool(re.search(rf"(?i)(?<!\w)(?:{re.escape(self.file.name)}|{self.file.handle})(?!\w)", text))
@@ -96,7 +117,7 @@ class FileEvidence:
         files = named or self._named_in(lead) or alone
         # Nearly any text holds a small number, which would then support any count.
         if not files and not (figure.bare and figure.readings[0] < _SMALL):
-            files = [each for each in self.seen if not each.numbers.isdisjoint(figure.readings)]
+            files = [each for each in self.seen if any(map(each.holds, figure.readings))]
             files += [self._copied[number] for number in figure.readings if number in self._copied]
         if not (file := _holder(files, figure.readings)):
             return None
@@ -109,17 +130,21 @@ class FileEvidence:
         return named or (self.seen if _A_FILE.search(text) else [])
 
 
+def _digits(number: str) -> str:
+    return re.sub(r"\D", "", number).strip("0")
+
+
 def _holder(files: Sequence[SeenFile], numbers: Sequence[Decimal]) -> SeenFile | None:
     """Return the file whose text holds one of the numbers, or else one whose pages may show it."""
-    in_text = (file for file in files if not file.numbers.isdisjoint(numbers))
+    in_text = (file for file in files if any(map(file.holds, numbers)))
     return next(in_text, None) or next((file for file in files if file.as_pages), None)
 
 
 def _origin(figure: Figure, seen: SeenFile, numbers: Sequence[Decimal]) -> Origin:
-    number = next((each for each in numbers if each in seen.numbers), numbers[0])
+    number = next((each for each in numbers if seen.holds(each)), numbers[0])
     currencies = [*(figure.currencies or ())]
     return Origin(
-        "text" if number in seen.numbers else "read",
+        "text" if seen.holds(number) else "read",
         format(-number if figure.sign == "-" else number, "f"),
         source_kind="file",
         source=seen.file.name,

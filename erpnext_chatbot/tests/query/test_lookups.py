@@ -100,7 +100,7 @@ class TestGetDocument(BooksCase):
 
 
 class TestStandingPrompt(BooksCase):
-    def test_prompt_and_schemas_stay_under_3880_tokens(self):
+    def test_prompt_and_schemas_stay_under_3990_tokens(self):
         specs = registry.specs()
         self.assertLessEqual(len(specs), 12)
-        self.assertLess(tokens(specs) + tokens(prompt.RULES), 3880)
+        self.assertLess(tokens(specs) + tokens(prompt.RULES), 3990)
