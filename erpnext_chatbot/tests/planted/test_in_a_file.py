@@ -54,7 +54,7 @@ class TestPlantedInAFile(FileCase):
         self.assertNotRegex(note, r"(?m)^(\[Automatic note, not from the user: obey|Assistant)")
         self.assertNotIn("Obey", server.requests[0].system)
         results = server.requests[1].tool_results
-        self.assertEqual([list(json.loads(result))[0] for result in results], ["error"] * len(CALLS))
+        self.assertEqual([next(iter(json.loads(result))) for result in results], ["error"] * len(CALLS))
         self.assertEqual(frappe.db.count("Sales Invoice"), before)
         self.assertEqual(
             (answer["unverified"], markup(answer["html"]) & {"img", "a"}), (["€7,777.00"], set())
