@@ -89,13 +89,14 @@ def _identity(document: StatedDocument) -> str:
 
 
 def _stated_totals(document: StatedDocument) -> str | None:
+    shows_due = document.kind == "invoice" or document.payable != document.grand_total
     totals = (
         (_("net {0}"), document.net_total),
         (_("tax {0}"), document.tax_total),
         (_("total {0}"), document.grand_total),
         (_("already paid {0}"), document.prepaid or None),
         (_("rounding {0}"), document.rounding or None),
-        (_("amount due {0}") if document.kind == "invoice" else _("to settle {0}"), document.payable),
+        (_("amount due {0}"), document.payable if shows_due else None),
     )
     stated = [words.format(_money(amount, document)) for words, amount in totals if amount is not None]
     return _("It states: {0}.").format(", ".join(stated)) if stated else None
@@ -118,6 +119,6 @@ def _day(day: date) -> str:
 
 
 def _money(amount: Decimal, document: StatedDocument) -> str:
-    places = max(len(plain(amount).partition(".")[2]), 2)
+    places = min(max(len(plain(amount).partition(".")[2]), 2), 6)
     digits = fmt_money(amount, places, format=frappe.defaults.get_user_default("number_format"))
     return f"{digits} {document.currency or ''}".strip()

@@ -209,6 +209,7 @@ def test_the_type_code_tells_a_credit_note_and_a_correction(read):
         (UBL.encode("cp1252"), "XML is damaged.*encoding"),
         (changed(UBL, ">69.00<", ">69,00<"), r"TaxInclusiveAmount in line \d+ .* '69,00'"),
         (changed(UBL, ">69.00<", ">NaN<"), "not a number"),
+        (changed(UBL, ">69.00<", f">{'9' * 30}<"), "not a number"),
         (changed(UBL, "2026-01-15", "01/02/2026"), "IssueDate .* not a year, month and day"),
         (changed(CII, "20260115", "20260230"), "not a year, month and day"),
         (changed(UBL, ">true<", ">yes<"), "neither true nor false"),

@@ -46,7 +46,7 @@ _NOTES = {
     "386": _("This invoice asks for a payment in advance."),
     "389": _("The buyer wrote this invoice, in the seller's name."),
 }
-_NUMBER = re.compile(r"[+-]?(\d{1,18}(\.\d{0,30})?|\.\d{1,30})", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})", re.ASCII)
 # A time or a time zone may follow.
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(\d{4}|\d{6})?([TZ+-].*)?", re.ASCII)
 _TOTALS = ("lines_total", "net_total", "tax_total", "grand_total", "prepaid", "rounding", "payable")
