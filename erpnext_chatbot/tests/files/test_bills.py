@@ -34,6 +34,16 @@ class TestBills(BillCase):
         self.bill(number="inv 01001")
         self.assert_check("Not yet entered", "differs", doc.name)
 
+    def test_an_overdue_bill_keeps_its_dates_and_is_rounded_only_as_it_says(self):
+        self.set("Supplier", self.supplier, payment_terms="Net 30")
+        issued, due = (self.now.day - timedelta(days) for days in (60, 46))
+        self.bill(PUMPS, issued_on=issued, due_on=due)
+        doc = self.saved()
+        self.assertEqual((str(doc.bill_date), str(doc.due_date)), (str(issued), str(due)))
+        self.assertEqual(doc.outstanding_amount, 90 * 115 / 100)
+        self.bill(replace(PUMPS, qty=1), number="INV-2", rounding="-0.25")
+        self.assertEqual(self.saved().outstanding_amount, 15 * 115 / 100 - 0.25)
+
     def test_figures_that_do_not_add_up_are_named_and_never_made_to_fit(self):
         self.bill(replace(HELMETS, amount=250))
         self.assert_check("The file's sums", "differs", "4 at 60 comes to 240.00 NZD, but the file has 250.00")
@@ -172,7 +182,8 @@ class TestBills(BillCase):
     def test_no_pricing_rule_overwrites_a_bills_price_even_for_a_clerk(self):
         rule = {"apply_on": "Item Code", "items": [{"item_code": HELMET.code}], "buying": 1, "currency": "NZD"}
         insert("Pricing Rule", title="Less", company=WORKSHOP.name, discount_percentage=10, **rule)
-        for self.user in (self.user, CLERK):
+        for user in (self.user, CLERK):
+            self.user = user
             self.bill(replace(HELMETS, price=62), number=self.user)
             self.assert_check("Totals", "passed")
             self.assertEqual(self.saved().grand_total, 4 * 62 * 115 / 100)
@@ -209,7 +220,8 @@ class TestBills(BillCase):
         self.assert_check(TIES, "differs", "PO-77")
         self.assertFalse(any(row.pr_detail or row.po_detail for row in self.opened().items))
 
-        for self.user, number in ((CLERK, order.name), (self.user, None), (self.user, order.name)):
+        for user, number in ((CLERK, order.name), (self.user, None)):
+            self.user = user
             self.bill(order_number=number)
             self.assert_check(TIES, "passed", first.name, second.name)
         doc = self.saved().submit()

@@ -30,6 +30,8 @@ def build(plan: Plan, usual: Build) -> Prepared:
     # Saving would undo this for a user who may not set it, and the card must show what saving gives.
     if _may_set(plan.doctype, "ignore_pricing_rule"):
         values = {"ignore_pricing_rule": 1} | values
+    if ties:
+        values = {"disable_rounded_total": int(not _is_rounded(paper))} | values
     lines = _bill_lines(paper, plan, ties.lines) if ties else plan.lines
     made = usual(replace(plan, values=values, lines=lines))
     made.plan = plan
@@ -61,6 +63,12 @@ def _currency(plan: Plan) -> str:
         or frappe.get_cached_value("Supplier", plan.party, "default_currency")
         or frappe.get_cached_value("Company", plan.company, "default_currency")
     )
+
+
+def _is_rounded(paper: Paper) -> bool:
+    """Return whether the bill rounds what it asks for to a whole amount, as ERPNext would."""
+    stated = paper.document
+    return bool(stated.rounding and stated.grand_total and not (stated.grand_total + stated.rounding) % 1)
 
 
 def _may_set(doctype: str, fieldname: str) -> bool:

@@ -123,6 +123,8 @@ def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
         return Check(label, "not_checked", _("The file names none, so {0} is taken.").format(name))
     found = parties.find(doctype, stated)
     if name not in found.candidates:
+        if stated.tax_ids:
+            access.fields_of(doctype).require("tax_id")
         text = _("The file names {0}, which matches neither the name nor the tax ID of {1}.")
         return Check(label, "differs", text.format(stated.name or _("another"), name))
     if found.only != name and (found.by_name or name not in found.by_tax_id):

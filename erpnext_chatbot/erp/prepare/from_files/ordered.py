@@ -112,7 +112,7 @@ class Ties:
             same = [each for each in sources if each.doctype == doctype and each.quantities == self._goods]
             if len(same) == 1:
                 return same if doctype == RECEIPT else [s for s in sources if same[0].name in s.orders]
-        held = defaultdict(set)
+        held: dict[str, set[str]] = defaultdict(set)
         for source in sources:
             for order in source.orders:
                 held[order] |= source.quantities.keys()

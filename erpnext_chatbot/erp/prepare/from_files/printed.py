@@ -81,12 +81,13 @@ def missing_from(text: str, stated: StatedDocument) -> list[str]:
         *((_("the bank account"), each) for each in stated.bank_accounts),
         *((_("the tax ID"), each) for each in (*stated.seller.tax_ids, *stated.buyer.tax_ids)),
     ]
+    taxes: list[Decimal | None] = [tax.amount for tax in stated.taxes]
     figures = [
         (_("the total {0}"), stated.grand_total),
         (_("the net total {0}"), stated.net_total),
         (_("the subtotal {0}"), stated.lines_total),
         # The tax may be the sum of several that are printed.
-        *((_("the tax {0}"), each) for each in [tax.amount for tax in stated.taxes] or [stated.tax_total]),
+        *((_("the tax {0}"), each) for each in taxes or [stated.tax_total]),
         *((_("the charge {0}"), each.amount) for each in stated.charges),
     ]
     for number, line in enumerate(stated.lines, 1):
