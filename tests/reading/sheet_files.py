@@ -121,8 +121,18 @@ def old_office(name, stream):
         links = struct.pack("<HBBiii", len(text), kind, 1, free, free, child)
         return text.ljust(64, b"\0") + links + bytes(36) + struct.pack("<iII", first, size, 0)
 
-    head = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16) + struct.pack("<5H", 0x3E, 3, 0xFFFE, 9, 6) + bytes(10)
+    head = (
+        b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+        + bytes(16)
+        + struct.pack("<5H", 0x3E, 3, 0xFFFE, 9, 6)
+        + bytes(10)
+    )
     head += struct.pack("<9i", 1, 1, 0, 4096, end, 0, end, 0, 0)
     chains = struct.pack("<10i", -3, end, *range(3, 10), end)
     folder = entry("Root Entry", 5, 1, end, 0) + entry(name, 2, free, 2, 4096)
-    return head.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + folder.ljust(512, b"\0") + stream.ljust(4096, b"\0")
+    return (
+        head.ljust(512, b"\xff")
+        + chains.ljust(512, b"\xff")
+        + folder.ljust(512, b"\0")
+        + stream.ljust(4096, b"\0")
+    )

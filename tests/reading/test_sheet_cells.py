@@ -36,7 +36,9 @@ def test_a_number_is_read_with_its_sign_and_unit(text, value, unit):
     assert ({figure.with_point, figure.with_comma} - {None}, figure.unit) == ({value}, unit)
 
 
-@pytest.mark.parametrize("text", ["PEN-100", "CR100", "12E4", "1.2.3", "10-20", "1,23,4", "(5", "--5", "about 5"])
+@pytest.mark.parametrize(
+    "text", ["PEN-100", "CR100", "12E4", "1.2.3", "10-20", "1,23,4", "(5", "--5", "about 5"]
+)
 def test_a_code_or_a_range_is_no_number(text):
     assert figures.read(text) is None
 
@@ -53,7 +55,9 @@ def test_a_date_is_read_in_any_spelling(text):
 
 
 def test_times_make_a_column_of_moments_unless_all_are_midnight():
-    found = read("Sent,Due,At\n15/03/2026 12:05 AM,2026-03-15 00:00:00,8:30\n2026-03-16T17:00:00+02:00,2026-03-16,17:00")
+    found = read(
+        "Sent,Due,At\n15/03/2026 12:05 AM,2026-03-15 00:00:00,8:30\n2026-03-16T17:00:00+02:00,2026-03-16,17:00"
+    )
     assert found.types == {"sent": "datetime", "due": "date", "at_": "time"}
     assert found.rows == [
         ("2026-03-15 00:05:00", "2026-03-15", "08:30:00"),

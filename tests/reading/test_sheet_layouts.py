@@ -32,6 +32,8 @@ VARIANTS = {
     "lined up": "\n".join("{:12}{:11}{:12}{:>9}".format(*line.split(",")) for line in CLEAN.split("\n")),
     "empty rows and columns": "\n,,,,,\n".join(f",{line}," for line in [HEAD, "---,---", *ROWS]),
     "titles": f"Statement\nAccount:,4711,Date:,2026-02-28\nOpened,Limit\n2020-01-01,5000\n\n{CLEAN}",
+    "a wider summary": f"Statement No,Date,Account No,Currency,Terms\n7,2026-02-28,A1,EUR,Net 30\n{CLEAN}",
+    "a table below": f"{CLEAN}\nItem,Qty,Price,Tax,Amount\nBolt,1,2,0,2\nNut,3,4,0,12",
     "pages": f"Statement\n{HEAD}\n{A}\nPage 1 of 2\nStatement\n{HEAD}\n{B}\n{C}\n,,,Page 2 of 2",
     "subtotals": f"{HEAD}\n{A}\n{B}\nJanuary total,,,1170.50\n{C}\n,,Subtotal,9.25\nGrand Total,,,1179.75",
     "a total on top": f"{HEAD}\nTotal,,,1179.75\n{A}\n{B}\n{C}",
@@ -65,6 +67,30 @@ def test_a_customer_whose_name_has_total_stays_though_its_amount_fits():
     assert "agree with the rows, and were left out: Total 25." in found.notes
 
 
+def test_brands_that_sound_like_a_total_or_a_balance_stay():
+    found = read("Supplier,Amount\nAsh,5\nTotal,60\nNew Balance,80\nElm,9")
+    assert (len(found.rows), found.totals) == (4, [{"amount": "154"}])
+    assert "“Total 60” may be a total" in found.notes
+
+
+def test_a_ledger_whose_sides_are_made_equal_keeps_only_its_entries():
+    found = read(
+        "Date,Particulars,Debit,Credit\n1-Apr-25,Opening Balance,1000,\n5-Apr-25,Sales,500,\n9-Apr-25,Bank,,700\n"
+        "10-Apr-25,Sales,20,\n11-Apr-25,Sales,20,\n12-Apr-25,Sales,10,\n,,1550,700\n,Closing Balance,,850\n,,1550,1550"
+    )
+    assert found.totals == [{"debit": "550", "credit": "700"}]
+    assert found.table.source.heading[-1] == "Closing balance: credit 850"
+
+
+def test_amounts_whose_side_is_in_another_column_get_no_total():
+    assert read("Ref,Amount,Side\nA,5,Dr\nB,6,Cr").totals == []
+    assert read("Ref,Amount,Grade\nA,5,D\nB,6,C\nC,1,A").totals == [{"amount": "12"}]
+
+
+def test_a_cell_between_tabs_may_start_with_a_quoted_word():
+    assert read('Item\tQty\n"Best" bolt\t1\n12" pipe\t2').column("item") == ['"Best" bolt', '12" pipe']
+
+
 def test_balance_lines_go_to_the_heading_and_into_no_total():
     found = read(
         "Ash Ltd;;\nDatum;Text;Soll;Haben\n01.01.2026;Saldovortrag;1.000,00;\n15.01.2026;RE 1;50,00;\n"
@@ -96,7 +122,9 @@ def test_a_header_of_any_shape_leaves_both_rows(text, names):
 
 
 def test_names_are_unique_and_need_no_quotes_and_no_text_becomes_sql():
-    found = read('Order,order,Größe,unitPrice,金额,"x\'); drop table sheet0; --",{grid}\n1,2,3,4,5,"\'; ""--",?')
+    found = read(
+        'Order,order,Größe,unitPrice,金额,"x\'); drop table sheet0; --",{grid}\n1,2,3,4,5,"\'; ""--",?'
+    )
     assert list(found.types)[:5] == ["order_", "order_2", "grosse", "unit_price", "jin_e"]
     assert found.rows[0][5:] == ("'; \"--", "?")
     named = ", ".join(f'{at} as "{name}"' for at, name in enumerate(found.types))

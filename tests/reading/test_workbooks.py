@@ -23,8 +23,24 @@ def test_a_workbook_gives_the_same_table_as_its_csv(is_1904):
     euros = "#,##0.00\\ [$€-407]"
     rows = [
         ["Part", "Date", "Seen", "Share", "Weight", "Amount", "Size"],
-        [(12, "00000"), date(2026, 2, 1), datetime(2026, 2, 1, 8, 30), (0.07, "0%"), 1.234, (0.1 + 0.2, euros), 1.5],
-        [(345, "00000"), date(2026, 3, 2), date(2026, 3, 2), (0.195, "0.0%"), 2, (10000.1 - 10000, euros), "XL"],
+        [
+            (12, "00000"),
+            date(2026, 2, 1),
+            datetime(2026, 2, 1, 8, 30),
+            (0.07, "0%"),
+            1.234,
+            (0.1 + 0.2, euros),
+            1.5,
+        ],
+        [
+            (345, "00000"),
+            date(2026, 3, 2),
+            date(2026, 3, 2),
+            (0.195, "0.0%"),
+            2,
+            (10000.1 - 10000, euros),
+            "XL",
+        ],
     ]
     text = (
         "Part,Date,Seen,Share,Weight,Amount,Size\n00012,2026-02-01,2026-02-01 08:30,7%,1.234,€0.30,1.5\n"
@@ -49,7 +65,9 @@ def test_a_formula_gives_its_stored_value_or_a_note():
     content = xlsx(Data=[*SMALL, ["Pin", "=B2+B3"]])
     assert "Formulas with no stored value are empty here: 1." in read(content).notes
     parts = parts_of(content)
-    parts[SHEET] = parts[SHEET].replace(b"</f><v></v>", b"</f><v>3</v>").replace(b"</f><v />", b"</f><v>3</v>")
+    parts[SHEET] = (
+        parts[SHEET].replace(b"</f><v></v>", b"</f><v>3</v>").replace(b"</f><v />", b"</f><v>3</v>")
+    )
     found = read(zipped(parts))
     assert (found.totals, found.notes) == ([{"qty": 6}], "")
 
@@ -61,7 +79,9 @@ def test_the_main_sheet_is_the_result_and_other_tables_are_its_children(tmp_path
 
     cover = [["Price list"], ["Supplier", "Ash Ltd"], ["Valid from", date(2026, 1, 1)]]
     path = tmp_path / "book"
-    path.write_bytes(xlsx(hide, Cover=cover, Unit_Rates=SMALL, Lines=SMALL + SMALL[1:] * 2, Old=SMALL, Blank=[]))
+    path.write_bytes(
+        xlsx(hide, Cover=cover, Unit_Rates=SMALL, Lines=SMALL + SMALL[1:] * 2, Old=SMALL, Blank=[])
+    )
     contents, table = sandbox.read(path)
     assert (table.source.name, table.totals) == ("Lines", [{"qty": 9}])
     assert "Supplier Ash Ltd" in table.source.heading
@@ -86,7 +106,9 @@ REFUSED = {
     "CSV in UTF-8": lambda: "a,b\n1,2".encode("utf-16-le"),
     "damaged": lambda: xlsx(Data=SMALL)[:-200],
     "damaged or cut": lambda: zipped({**parts_of(xlsx(Data=SMALL)), SHEET: "<worksheet><sheetData><row>"}),
-    "cut short": lambda: zipped({n: p for n, p in parts_of(xlsx(Data=SMALL, More=SMALL)).items() if n != SHEET}),
+    "cut short": lambda: zipped(
+        {n: p for n, p in parts_of(xlsx(Data=SMALL, More=SMALL)).items() if n != SHEET}
+    ),
     "password": lambda: old_office("EncryptedPackage", b""),
     "a password": lambda: xls(SMALL, has_password=True),
     "more than 500 columns": lambda: "a," * 501,

@@ -97,7 +97,9 @@ class BillCase(PostingCase):
 
     def prepare(self, doctype=BILL, source="f1", **arguments):
         with self.as_user():
-            self.table = registry.run("prepare", {"doctype": doctype, "source": [source], **arguments}, self.chat)
+            self.table = registry.run(
+                "prepare", {"doctype": doctype, "source": [source], **arguments}, self.chat
+            )
         self.chat.card = self.card = frappe.parse_json(frappe.as_json(self.table.source.prepared))
         return self.card
 

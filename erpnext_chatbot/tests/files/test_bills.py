@@ -28,7 +28,9 @@ class TestBills(BillCase):
         self.assertEqual((self.differing(), self.card["missing"], self.table.source.basis), ([], [], "file"))
         self.assertEqual(self.card["file"], {"id": "f1", "name": "bill.xml", "is_read_by_model": False})
         doc = self.saved()
-        self.assertEqual((doc.supplier, doc.bill_no, str(doc.due_date)), (self.supplier, "INV-1001", str(due)))
+        self.assertEqual(
+            (doc.supplier, doc.bill_no, str(doc.due_date)), (self.supplier, "INV-1001", str(due))
+        )
         self.assertEqual((doc.net_total, doc.grand_total), (NET - 30, (NET - 30) * 115 / 100))
 
         self.bill(number="inv 01001")
@@ -46,7 +48,9 @@ class TestBills(BillCase):
 
     def test_figures_that_do_not_add_up_are_named_and_never_made_to_fit(self):
         self.bill(replace(HELMETS, amount=250))
-        self.assert_check("The file's sums", "differs", "4 at 60 comes to 240.00 NZD, but the file has 250.00")
+        self.assert_check(
+            "The file's sums", "differs", "4 at 60 comes to 240.00 NZD, but the file has 250.00"
+        )
         self.assert_check("Totals", "differs", "net total is 240.00 NZD here, and 250.00")
         for total in ("lines_total", "net_total", "tax_total", "grand_total", "payable"):
             self.bill(HELMETS, **{total: 999})
@@ -80,7 +84,9 @@ class TestBills(BillCase):
     def test_the_buyer_picks_the_company_and_our_own_invoice_is_no_bill(self):
         self.user = "controller@example.com"
         self.set("Company", WORKSHOP.name, tax_id="NZ555666777")
-        self.assertEqual(self.bill(buyer="LC Ltd", buyer_tax_id="555666777")["plan"]["company"], WORKSHOP.name)
+        self.assertEqual(
+            self.bill(buyer="LC Ltd", buyer_tax_id="555666777")["plan"]["company"], WORKSHOP.name
+        )
         self.assert_check("Company", "passed")
         self.bring_bill(buyer="Somebody Else")
         self.prepare(company=WORKSHOP.name)
@@ -110,8 +116,12 @@ class TestBills(BillCase):
             Line("Inner Tub", 2, 4, seller_code="K-2"),
             Line("Five", 1, 7, seller_code="K-1", buyer_code=PUMP.code),
         )
-        self.assertEqual(self.lines("item_code"), [(HELMET.code,), (PUMP.code,), (SPOKE.code,), (None,), (None,)])
-        self.assert_check("Items", "differs", "line 4 (Inner Tub), line 5 (Five)", f"Line 4 may be {TUBE.code}")
+        self.assertEqual(
+            self.lines("item_code"), [(HELMET.code,), (PUMP.code,), (SPOKE.code,), (None,), (None,)]
+        )
+        self.assert_check(
+            "Items", "differs", "line 4 (Inner Tub), line 5 (Five)", f"Line 4 may be {TUBE.code}"
+        )
 
         self.prepare(source="r1", items=[{"item": TUBE.code, "values": values(line=4)}])
         self.assertEqual(self.lines("item_code", "qty", "rate")[3:], [(TUBE.code, 2, 4), (None, 1, 7)])
@@ -125,7 +135,9 @@ class TestBills(BillCase):
         self.assertEqual((doc.grand_total, doc.items[1].uom), ((240 + 70 + 10) * 115 / 100, "Hour"))
         self.assertNotIn("<b>", doc.items[1].item_name + doc.items[1].description)
         self.bill(*lines, number="INV-1002")
-        self.assertEqual((self.card["missing"], self.opened().items[1].expense_account), ([], doc.items[1].expense_account))
+        self.assertEqual(
+            (self.card["missing"], self.opened().items[1].expense_account), ([], doc.items[1].expense_account)
+        )
 
     def test_a_unit_is_taken_only_if_the_item_has_it(self):
         self.add_row(HELMET.code, "uoms", uom="Box", conversion_factor=12)
@@ -160,7 +172,9 @@ class TestBills(BillCase):
         self.bring_bill(currency="CHF")
         error = self.refusal()
         self.assertRegex(str(error), "no buying exchange rate from CHF to NZD.*none.$")
-        insert("Currency Exchange", from_currency="CHF", to_currency="NZD", exchange_rate=2, date=self.now.day)
+        insert(
+            "Currency Exchange", from_currency="CHF", to_currency="NZD", exchange_rate=2, date=self.now.day
+        )
         self.prepare()
         self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD")
         self.assertEqual(self.opened().base_grand_total, 2 * NET * 115 / 100)
@@ -180,7 +194,12 @@ class TestBills(BillCase):
         self.assert_check("Totals", "differs")
 
     def test_no_pricing_rule_overwrites_a_bills_price_even_for_a_clerk(self):
-        rule = {"apply_on": "Item Code", "items": [{"item_code": HELMET.code}], "buying": 1, "currency": "NZD"}
+        rule = {
+            "apply_on": "Item Code",
+            "items": [{"item_code": HELMET.code}],
+            "buying": 1,
+            "currency": "NZD",
+        }
         insert("Pricing Rule", title="Less", company=WORKSHOP.name, discount_percentage=10, **rule)
         for user in (self.user, CLERK):
             self.user = user
@@ -214,7 +233,9 @@ class TestBills(BillCase):
         self.assert_check(TIES, "differs", f"{HELMET.code}: 1 of the billed quantity is on no open receipt")
         second = self.received(order, 1)
         self.bill(replace(HELMETS, qty=5), replace(PUMPS, price=16), order_number=order.name)
-        self.assert_check(TIES, "differs", "has 5, but only 4 is open", "price is 16.00 NZD, but", "has 15.00")
+        self.assert_check(
+            TIES, "differs", "has 5, but only 4 is open", "price is 16.00 NZD, but", "has 15.00"
+        )
         self.assert_check("Totals", "passed")
         self.bill(order_number="PO-77")
         self.assert_check(TIES, "differs", "PO-77")
@@ -247,7 +268,9 @@ class TestBills(BillCase):
         self.bill(replace(HELMETS, qty=1), kind="credit_note", charges={"Handling": -20}, **credit)
         self.assertEqual(self.differing(), [])
         doc = self.saved()
-        self.assertEqual((doc.is_return, doc.return_against, doc.grand_total), (1, bill.name, -40 * 115 / 100))
+        self.assertEqual(
+            (doc.is_return, doc.return_against, doc.grand_total), (1, bill.name, -40 * 115 / 100)
+        )
         self.prepare()
         self.assert_check("Not yet entered", "differs", doc.name)
 

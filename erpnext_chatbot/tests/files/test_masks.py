@@ -96,8 +96,10 @@ class UnderAMask:
         # Only its reference ties the second line to an invoice.
         for reference in (f"{TAX_ID}-1", f"{TAX_ID}-2"):
             self.invoice(reference, ID)
-            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 4321.5)
-            self.plant("GL Entry", reference, voucher_no=reference, posting_date="2001-02-03", **booked, **amounts)
+            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 100 + at)
+            self.plant(
+                "GL Entry", reference, voucher_no=reference, posting_date="2001-02-03", **booked, **amounts
+            )
         statement = (
             f"Statement of {ID}\n\nDate,Reference,Amount\n2001-02-01,Opening balance,0.00\n"
             f"2001-02-03,{TAX_ID}-1,4321.50\n2001-02-25,{TAX_ID}-2,150.00\n"
@@ -115,7 +117,9 @@ class UnderAMask:
         stated = {"seller": "Canary Ltd", "seller_tax_id": TAX_ID, "buyer": COMPANY, "iban": NEW_IBAN}
         lines = [samples.Line(f"Advice from {ID}", 1, 50)]
         bill = samples.ubl(lines, currency="USD", issued_on=frappe.utils.today(), **stated)
-        server = self.provider(Call("prepare", {"doctype": "Purchase Invoice", "source": ["r1"]}), Say("Done."))
+        server = self.provider(
+            Call("prepare", {"doctype": "Purchase Invoice", "source": ["r1"]}), Say("Done.")
+        )
         self.ask("Enter it", self.bring(bill, f"{ID}.xml"))
         self.assertIn("NOT the one on file", self.sent(server))
         self.assertEqual(saved_results.stored_plan(self.chat, "r2").party, ID)

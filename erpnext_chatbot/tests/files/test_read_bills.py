@@ -18,7 +18,9 @@ from erpnext_chatbot.tests.files.case import FileCase
 from erpnext_chatbot.tests.files.samples import cii, pdf, pdf_with, png, ubl
 from erpnext_chatbot.turns import tool_calls
 
-TEXT = "Invoice R-88\nHelmet\t20\t60,00\t1.200,00\nNet 1.200,00\nGST 180,00\nTotal 1 380,00\nPay to 12-3456-0001"
+TEXT = (
+    "Invoice R-88\nHelmet\t20\t60,00\t1.200,00\nNet 1.200,00\nGST 180,00\nTotal 1 380,00\nPay to 12-3456-0001"
+)
 
 
 class TestPrinted(TestCase):
@@ -74,7 +76,9 @@ class TestReadByModel(BillCase):
         self.assertEqual(self.differing(), [])
         self.assertEqual(self.saved().grand_total, 20 * 60 * 115 / 100)
         self.read(qty="26", number="R-83", total="1.830,00", bank_account="12-3456-0007")
-        self.assert_check("Reading", "differs", "the number, the bank account, the total 1830.00, 26 on line 1")
+        self.assert_check(
+            "Reading", "differs", "the number, the bank account, the total 1830.00, 26 on line 1"
+        )
         self.assert_check("The file's sums", "differs", "26 at 60")
 
     def test_a_picture_cannot_be_compared_and_other_values_go_to_the_form(self):
@@ -88,7 +92,12 @@ class TestReadByModel(BillCase):
     def test_discounts_and_charges_are_read_as_bills_print_them(self):
         self.bring(png())
         items = [
-            {"item": "Lid", "qty": "4 pcs", "rate": "$60", "values": values(sku=HELMET.code, discount=10, amount=216)},
+            {
+                "item": "Lid",
+                "qty": "4 pcs",
+                "rate": "$60",
+                "values": values(sku=HELMET.code, discount=10, amount=216),
+            },
             {"item": PUMP.code, "qty": 6, "rate": 15, "values": values(discount=6, amount=84)},
         ]
         totals = values(invoice_number="7", net=300, shipping=20, vat=48, grand_total=368, currency="$")
@@ -106,7 +115,9 @@ class TestReadByModel(BillCase):
 
     def test_an_order_with_no_prices_gets_ours(self):
         self.bring(png())
-        self.prepare(ORDER, party=CLUB.name, items=[{"item": "Helmet", "qty": 3}], values=values(po_no="KW-2"))
+        self.prepare(
+            ORDER, party=CLUB.name, items=[{"item": "Helmet", "qty": 3}], values=values(po_no="KW-2")
+        )
         self.assertEqual((self.lines("rate"), self.differing()), ([(HELMET.price,)], []))
         self.assertEqual(self.opened().po_no, "KW-2")
 
@@ -132,7 +143,9 @@ class TestInAChat(FileCase):
         self.assertEqual([each["source"]["kind"] for each in answer["results"]], ["file", "prepared"])
         self.assertIn("Look at these checks", answer["text"])
         seen, card = self.call("prepare", doctype=BILL, source=["r2"], values=values(remarks="Seen"))
-        self.assertIn("Totals: The total is 276.00 NZD here, and 300.00 NZD on the file.", seen["checks"]["differs"])
+        self.assertIn(
+            "Totals: The total is 276.00 NZD here, and 300.00 NZD on the file.", seen["checks"]["differs"]
+        )
         self.assertNotIn("plan", card["source"]["prepared"])
         opened = prepared.open_form(self.chat, "r3")
         self.assertEqual(opened["file"], {"id": "f1", "name": "bill.pdf", "is_read_by_model": False})

@@ -5,14 +5,14 @@ from frappe import _
 from erpnext_chatbot.erp.prepare import card, registry, routes
 from erpnext_chatbot.erp.prepare.asking.from_results import Result
 from erpnext_chatbot.erp.prepare.asking.request import Origin, PrepareRequest, Resolved, resolve
-from erpnext_chatbot.erp.prepare.from_files import planning
 from erpnext_chatbot.erp.prepare.building import prepared
+from erpnext_chatbot.erp.prepare.from_files import planning
 from erpnext_chatbot.erp.prepare.plan import Plan, require_few
 from erpnext_chatbot.exceptions import ToolError
+from erpnext_chatbot.tables.reading.brought import BroughtFile
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table
 from erpnext_chatbot.tools.tool import Arguments, Cards, Results, Tool, file_of, is_file_handle
-from erpnext_chatbot.tables.reading.brought import BroughtFile
 
 _HANDLE = re.compile(r"r\d{1,9}(_\w+)?", re.ASCII)
 
@@ -91,7 +91,9 @@ def _run(arguments: PrepareArguments, sources: list[Origin | BroughtFile]) -> Ta
 def _of_file(request: PrepareRequest, file: BroughtFile) -> Table:
     if file.table and not file.contents.document:
         if question := file.table.source.question:
-            raise ToolError(question, advice="Read the file again with read_as, and give its result as source.")
+            raise ToolError(
+                question, advice="Read the file again with read_as, and give its result as source."
+            )
         resolved = resolve(request, [Result(file.handle, file.table)])
         resolved.plan.file = {"id": file.handle, "name": file.name, "is_read_by_model": False}
         return _card(resolved)
@@ -108,7 +110,9 @@ def _card(resolved: Resolved, replaces: str | None = None) -> Table:
     made.warnings[:0], made.notes[:0] = resolved.warnings, resolved.notes
     table = card.as_table(made, replaces)
     if planning.has_unmatched_lines(made.plan):
-        table.source.hints.append(f"{planning.HOW_TO_MAP} Do so, with this card as source, once the user has chosen.")
+        table.source.hints.append(
+            f"{planning.HOW_TO_MAP} Do so, with this card as source, once the user has chosen."
+        )
     return table
 
 

@@ -44,7 +44,11 @@ def same_number(made: Prepared) -> Iterator[Caution]:
     doc, name = made.doc, _NUMBERS.get(made.doc.doctype)
     # A return repeats its invoice's number, unless it is made from a credit note that has its own.
     is_return = int(bool(doc.get("is_return")))
-    if not name or not bill_numbers.is_number(number := doc.get(name)) or (is_return and not made.plan.stated):
+    if (
+        not name
+        or not bill_numbers.is_number(number := doc.get(name))
+        or (is_return and not made.plan.stated)
+    ):
         return
     field, key = "{" + name + "}", bill_numbers.search_key_in_sql
     tests = [*_others_of_party(doc), *(equal(is_return=is_return) if doc.meta.has_field("is_return") else [])]

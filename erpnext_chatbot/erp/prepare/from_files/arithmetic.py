@@ -72,7 +72,11 @@ def against_document(paper: Paper, made: Prepared) -> Check:
     pairs = [
         (_("The net total is {0} here, and {1} on the file."), exact(doc.net_total), net),
         (_("The tax is {0} here, and {1} on the file."), taxes.charged(doc), tax),
-        (_("The total is {0} here, and {1} on the file."), exact(doc.grand_total) + taxes.withheld(doc), total),
+        (
+            _("The total is {0} here, and {1} on the file."),
+            exact(doc.grand_total) + taxes.withheld(doc),
+            total,
+        ),
     ]
     compared = [(text, ours, paper.as_entered(given)) for text, ours, given in pairs if given is not None]
     if not compared:
@@ -86,17 +90,18 @@ def against_document(paper: Paper, made: Prepared) -> Check:
         return Check(label, "differs", " ".join([*differences, *_causes(paper, made, tax)]))
     if total is None:
         return Check(label, "passed", _("The net total is the file's. The file states no total with tax."))
-    return Check(label, "passed", _("The total is the file's: {0}.").format(money(compared[-1][2], doc.currency)))
+    return Check(
+        label, "passed", _("The total is the file's: {0}.").format(money(compared[-1][2], doc.currency))
+    )
 
 
 def _causes(paper: Paper, made: Prepared, tax: Decimal | None) -> Iterator[str]:
     doc = made.doc
     places = doc.items[0].precision("rate")
-    figures = [(each, Decimal(each.get("qty", 1)), Decimal(each.get("rate", 0))) for each in made.plan.lines]
     if fine := [
-        line["item_code"]
-        for line, qty, rate in figures
-        if line.get("item_code") and to_cent(qty * round(rate, places)) != to_cent(qty * rate)
+        w.label
+        for w in paper.wanted
+        if w.rate and to_cent(round(w.rate, places) * w.qty) != to_cent(w.rate * w.qty)
     ]:
         yield _("ERPNext keeps a rate to {0} decimals, which changes {1}.").format(places, some_of(fine))
     if tax is not None and taxes.charged(doc) != paper.as_entered(tax):

@@ -40,7 +40,9 @@ def build(plan: Plan, usual: Build) -> Prepared:
         made.doctypes += ties.doctypes
         if not all(row.expense_account or row.item_code for row in made.doc.items):
             made.missing.append(_(made.doc.items[0].meta.get_label("expense_account")))
-    checks.add(paper, made, ties.check if ties else lambda: checks.our_prices(made, _at_our_prices(plan, usual)))
+    checks.add(
+        paper, made, ties.check if ties else lambda: checks.our_prices(made, _at_our_prices(plan, usual))
+    )
     return made
 
 
@@ -85,7 +87,9 @@ def _bill_lines(paper: Paper, plan: Plan, lines: list[Values]) -> list[Values]:
         if stated := wanted.get(line.get(FILE_LINE, 0)):
             # The supplier's words find the item on their next bill. With no list price, no rule can discount it.
             usual = {"description": stated.line.description and escape(stated.name, quote=False)}
-            usual |= {} if line.keys() & {"discount_percentage", "discount_amount"} else {"price_list_rate": 0}
+            usual |= (
+                {} if line.keys() & {"discount_percentage", "discount_amount"} else {"price_list_rate": 0}
+            )
             if not line.get("item_code"):
                 usual |= _without_item(plan, line, items.account_of(stated))
         qty = abs(Decimal(line.get("qty", 1)))
@@ -99,7 +103,8 @@ def _without_item(plan: Plan, line: Values, account: str | None) -> Values:
         "stock_uom": line.get("uom") or "",
         "uom": "",
         "expense_account": account if is_own else None,
-        "cost_center": plan.values.get("cost_center") or frappe.get_cached_value("Company", plan.company, "cost_center"),
+        "cost_center": plan.values.get("cost_center")
+        or frappe.get_cached_value("Company", plan.company, "cost_center"),
     }
 
 

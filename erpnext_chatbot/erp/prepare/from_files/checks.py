@@ -129,7 +129,9 @@ def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
         return Check(label, "differs", text.format(stated.name or _("another"), name))
     if found.only != name and (found.by_name or name not in found.by_tax_id):
         others = some_of([each for each in found.candidates if each != name])
-        return Check(label, "differs", _("{0} is taken, but the file also points at {1}.").format(name, others))
+        return Check(
+            label, "differs", _("{0} is taken, but the file also points at {1}.").format(name, others)
+        )
     if name in found.by_tax_id:
         return Check(label, "passed", _("{0} has the file's tax ID.").format(name))
     try:
@@ -147,7 +149,9 @@ def _not_entered(paper: Paper, made: Prepared) -> Check:
         return Check(label, "differs", same.text)
     if not bill_numbers.is_number(made.doc.get("bill_no" if paper.side is BUYING else "po_no")):
         return Check(label, "not_checked", _("The file states no number."))
-    return Check(label, "passed", _("No document of this party that you can see has its number, draft or not."))
+    return Check(
+        label, "passed", _("No document of this party that you can see has its number, draft or not.")
+    )
 
 
 def _paired(paper: Paper, made: Prepared) -> list[tuple[Wanted, Values | None]]:
@@ -158,10 +162,14 @@ def _paired(paper: Paper, made: Prepared) -> list[tuple[Wanted, Values | None]]:
 def _items(paper: Paper, made: Prepared) -> Check:
     pairs, texts = _paired(paper, made), []
     if left_out := [each for each, line in pairs if not line]:
-        texts.append(_("LEFT OUT, so the document is incomplete: {0}.").format(some_of([w.label for w in left_out])))
+        texts.append(
+            _("LEFT OUT, so the document is incomplete: {0}.").format(some_of([w.label for w in left_out]))
+        )
         made.warnings.append(texts[0])
     if plain := [each for each, line in pairs if line and not (line.get("item_code") or each.is_charge)]:
-        text = _("No one item matches {0}. Each keeps its description, and needs an item or an expense account.")
+        text = _(
+            "No one item matches {0}. Each keeps its description, and needs an item or an expense account."
+        )
         texts.append(text.format(some_of([each.label for each in plain])))
     for each in [w for w in (*left_out, *plain) if str(w.number) not in paper.found_by][:_SUGGESTED_FOR]:
         if access.can_read("Item") and (near := record_names.search("Item", each.name[:140])[:2]):
@@ -185,7 +193,9 @@ def _units(paper: Paper, made: Prepared) -> Check:
             text = _("{0} has no unit {1}. The quantity is entered unconverted, as {2}. Check it.")
             differences.append(text.format(item, each.line.unit[:30], taken[item]))
         elif each.line.unit and line["uom"] != (stated := units.of_item(item, each.line.unit)) and stated:
-            differences.append(_("{0} is in {1} here, and in {2} on the file.").format(item, line["uom"], stated))
+            differences.append(
+                _("{0} is in {1} here, and in {2} on the file.").format(item, line["uom"], stated)
+            )
         elif not line.get("uom"):
             unstated.append(f"{item} ({taken[item]})")
     if differences:
@@ -203,7 +213,9 @@ def _currency(paper: Paper, made: Prepared) -> Check:
     if not paper.document.currency:
         return Check(label, "not_checked", _("The file states none, so {0} is taken.").format(doc.currency))
     if (stated := planning.currency_of(paper.document.currency, doc.company)) != doc.currency:
-        return Check(label, "differs", _("The file is in {0}, and this document in {1}.").format(stated, doc.currency))
+        return Check(
+            label, "differs", _("The file is in {0}, and this document in {1}.").format(stated, doc.currency)
+        )
     billing = sql.column(select(party_type, "{default_currency}", *equal(name=made.plan.party)))
     if (usual := next(iter(billing), None) or doc.company_currency) != stated:
         text = _("The file is in {0}, but this party's usual currency is {1}.")
@@ -230,7 +242,9 @@ def _changes(paper: Paper, made: Prepared) -> Check | None:
 def _notes(paper: Paper, made: Prepared) -> Iterator[str]:
     stated, doc = paper.document, made.doc
     if stated.is_read_by_model:
-        yield _("An AI model read this from the file, and can misread. Compare it with the file before you save.")
+        yield _(
+            "An AI model read this from the file, and can misread. Compare it with the file before you save."
+        )
     if paper.is_return:
         yield _("This is a credit note, so it is entered as a return, with negative quantities.")
     if paper.discount:
@@ -240,4 +254,6 @@ def _notes(paper: Paper, made: Prepared) -> Iterator[str]:
     if doc.get("bill_date") and getdate(doc.bill_date) > getdate(doc.posting_date):
         yield _("The file is dated after the posting date, which ERPNext may refuse.")
     if not doc.ignore_pricing_rule and any(row.pricing_rules for row in doc.items):
-        yield _("A pricing rule covers a line, and your role may not switch it off. Check the rates on saving.")
+        yield _(
+            "A pricing rule covers a line, and your role may not switch it off. Check the rates on saving."
+        )

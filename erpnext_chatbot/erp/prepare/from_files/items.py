@@ -48,7 +48,9 @@ class Items:
     def find(self, wanted: Wanted) -> tuple[str, str] | None:
         """Return the line's item and the way it was found. Codes that disagree find nothing."""
         line, is_read = wanted.line, self._paper.document.is_read_by_model
-        theirs, ours = (line.seller_code, line.buyer_code) if self._is_bill else (line.buyer_code, line.seller_code)
+        theirs, ours = (
+            (line.seller_code, line.buyer_code) if self._is_bill else (line.buyer_code, line.seller_code)
+        )
         by_code = {
             "part_number": _at(self._part_numbers, theirs or (line.description if is_read else None)),
             "code": _at(self._codes, ours),
@@ -93,7 +95,9 @@ class Items:
 
     @cached_property
     def _barcodes(self) -> Index:
-        return _index(self._of_items("{barcodes.barcode}, {name}", sql.is_in("{barcodes.barcode}", self._texts)))
+        return _index(
+            self._of_items("{barcodes.barcode}, {name}", sql.is_in("{barcodes.barcode}", self._texts))
+        )
 
     @cached_property
     def _part_numbers(self) -> Index:
@@ -119,9 +123,13 @@ class Items:
         """Return the name and the description of the party's latest lines, each with a column's value."""
         party = equal(**{self._paper.side.party_type.lower(): self._party}, docstatus=1)
         columns = f"{{creation}}, {{items.item_name}}, {{items.description}}, {column}"
-        rows = _readable(self._paper.doctype, columns, *party, test, end=f" order by 1 desc limit {_LATEST_LINES}")
+        rows = _readable(
+            self._paper.doctype, columns, *party, test, end=f" order by 1 desc limit {_LATEST_LINES}"
+        )
         as_text, distinct = cells.reader("Text Editor"), {row[1:] for row in rows}
-        return [(text, value) for name, words, value in distinct for text in (name, str(as_text(words or "")))]
+        return [
+            (text, value) for name, words, value in distinct for text in (name, str(as_text(words or "")))
+        ]
 
     def _of_items(self, columns: str, test: str) -> list[Any]:
         return _readable("Item", columns, test, "not {disabled} and not {has_variants}")

@@ -132,7 +132,9 @@ class Ties:
         if len(bills := [each for each in bills if _is_same(number, *each.orders)]) == 1:
             return bills
         if not self._closed:
-            self._differ(_("It corrects the bill {0}, which is not one submitted bill of this supplier."), number)
+            self._differ(
+                _("It corrects the bill {0}, which is not one submitted bill of this supplier."), number
+            )
         return []
 
     def _read(self, doctype: str, order: str, *tests: str) -> list[_Source]:
@@ -196,7 +198,9 @@ class Ties:
         return [self._part(line, each, taken) for each, taken in parts]
 
     def _distance(self, line: Values, qty: Decimal, each: _Open) -> tuple[bool, ...]:
-        named = next((w.line.order_number for w in self._paper.wanted if w.number == line.get(FILE_LINE)), None)
+        named = next(
+            (w.line.order_number for w in self._paper.wanted if w.number == line.get(FILE_LINE)), None
+        )
         is_of_other = bool(named) and not _is_same(named, each.row.purchase_order)
         return is_of_other, each.source.doctype == ORDER, not _has_rate(line, each.row), each.left != qty
 
@@ -211,9 +215,13 @@ class Ties:
         self._used.append(source.name)
         if not _has_rate(line, row):
             rates = (money(rate, self._currency) for rate in (line["rate"], row.rate))
-            self._differ(_("{0}: the file's price is {2}, but {1} has {3}."), row.item_code, source.name, *rates)
+            self._differ(
+                _("{0}: the file's price is {2}, but {1} has {3}."), row.item_code, source.name, *rates
+            )
             if source.doctype != BILL and frappe.get_single_value("Buying Settings", "maintain_same_rate"):
-                self._differ(_("Buying Settings keep one rate throughout, so ERPNext may refuse to save this."))
+                self._differ(
+                    _("Buying Settings keep one rate throughout, so ERPNext may refuse to save this.")
+                )
         taken = {name: row.get(name) for name in (*_TAKEN, *get_accounting_dimensions()) if row.get(name)}
         return {"rate": row.rate} | taken | line | {"qty": qty}
 

@@ -102,7 +102,9 @@ class Paper:
     @cached_property
     def discount(self) -> Decimal:
         """Return the allowances and the negative lines, since ERPNext takes neither as a line."""
-        return -sum((to_cent(each.qty * each.rate) for each in self._all if each.rate and each.rate < 0), _ZERO)
+        return -sum(
+            (to_cent(each.qty * each.rate) for each in self._all if each.rate and each.rate < 0), _ZERO
+        )
 
     @cached_property
     def _all(self) -> list[Wanted]:

@@ -81,7 +81,9 @@ def party_of(paper: Paper) -> str:
             advice=lock.words(locked, "it prepares nothing for another party"),
         )
     advice = "Ask the user which it is. Then call again with that one as party"
-    advice += ", and the name on the file as printed_name in values." if paper.document.is_read_by_model else "."
+    advice += (
+        ", and the name on the file as printed_name in values." if paper.document.is_read_by_model else "."
+    )
     if found.by_tax_id and found.by_name:
         text = _("The tax ID on this file is that of {0}, but the name is that of {1}. Which is it from?")
         raise ToolError(text.format(some_of(found.by_tax_id), found.by_name), advice=advice)

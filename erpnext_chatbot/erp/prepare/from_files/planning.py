@@ -24,7 +24,9 @@ from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.tables.reading.brought import BroughtFile
 from erpnext_chatbot.tables.table import plain
 
-HOW_TO_MAP = 'To give a line an item, pass items [{"item": our code, "values": [{"field": "line", "value": 2}]}].'
+HOW_TO_MAP = (
+    'To give a line an item, pass items [{"item": our code, "values": [{"field": "line", "value": 2}]}].'
+)
 _LONGEST_NAME = 140
 
 

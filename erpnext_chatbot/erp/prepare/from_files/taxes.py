@@ -22,7 +22,11 @@ _BY_RATE = "On Net Total"
 def stated_tax(paper: Paper) -> Decimal | None:
     stated = paper.document
     if stated.tax_total is not None or stated.taxes:
-        return sum((each.amount for each in stated.taxes), Decimal(0)) if stated.tax_total is None else stated.tax_total
+        return (
+            sum((each.amount for each in stated.taxes), Decimal(0))
+            if stated.tax_total is None
+            else stated.tax_total
+        )
     if stated.grand_total is not None and stated.net_total is not None:
         return stated.grand_total - stated.net_total
     return None
@@ -53,10 +57,16 @@ def follow(paper: Paper, made: Prepared) -> None:
             rows = get_taxes_and_charges(books.templates_doctype, template)
             _enter(made, template, [row | included for row in rows])
         elif account := books.account_of(rate):
-            _enter(made, "", [_row(doc, account, rate) | {"charge_type": _BY_RATE, "rate": float(rate)} | included])
+            _enter(
+                made,
+                "",
+                [_row(doc, account, rate) | {"charge_type": _BY_RATE, "rate": float(rate)} | included],
+            )
         return
     # Each rate is on a part of the lines, so its amount is entered as the file states it.
-    parts = [(each, each.rate and books.account_of(each.rate)) for each in paper.document.taxes if each.amount]
+    parts = [
+        (each, each.rate and books.account_of(each.rate)) for each in paper.document.taxes if each.amount
+    ]
     if parts and not paper.includes_tax and all(account for _each, account in parts):
         rows = [
             _row(doc, str(account), each.rate)
@@ -80,7 +90,9 @@ class _Books:
                 read()
 
     def rates_giving(self, tax: Decimal) -> set[Decimal]:
-        net = abs(self._paper.sum_of_lines or exact(self._doc.net_total)) - (tax if self._paper.includes_tax else 0)
+        net = abs(self._paper.sum_of_lines or exact(self._doc.net_total)) - (
+            tax if self._paper.includes_tax else 0
+        )
         found = {rate for rate in (*self._templates, *self._accounts) if abs(net * rate / 100 - tax) <= CENT}
         return found if len(found) == 1 else set()
 
@@ -91,7 +103,9 @@ class _Books:
             field = self._paper.side.party_type.lower()
             own = equal(**{field: self._doc.get(field)}, docstatus=1)
             with suppress(ToolError):
-                used = select(self._doc.doctype, "{taxes_and_charges}", *own, sql.is_in("{taxes_and_charges}", names))
+                used = select(
+                    self._doc.doctype, "{taxes_and_charges}", *own, sql.is_in("{taxes_and_charges}", names)
+                )
                 names = sql.column(f"select distinct * from ({used}) used") or names
         return names[0] if len(names) == 1 else None
 
@@ -114,7 +128,9 @@ class _Books:
             rows[name].append(row)
         for name, own in rows.items():
             if all(plain for _account, _rate, plain in own):
-                self._templates[sum((exact(row[1]) for row in own), Decimal(0))][name] = [row[0] for row in own]
+                self._templates[sum((exact(row[1]) for row in own), Decimal(0))][name] = [
+                    row[0] for row in own
+                ]
 
     def _read_accounts(self) -> None:
         tests = (*equal(company=self._doc.company, account_type="Tax"), "not {disabled} and not {is_group}")
@@ -128,7 +144,10 @@ class _Books:
 
 
 def _row(doc: Any, account: str, rate: Decimal | None) -> dict[str, Any]:
-    row = {"account_head": account, "description": f"{account.rpartition(' - ')[0] or account} ({figure(rate)}%)"}
+    row = {
+        "account_head": account,
+        "description": f"{account.rpartition(' - ')[0] or account} ({figure(rate)}%)",
+    }
     return row | ({"category": "Total", "add_deduct_tax": "Add"} if doc.doctype == BUYING.invoice else {})
 
 

@@ -117,7 +117,9 @@ class Transcript:
         # Fields of the form that the user asked for besides, such as a cost center.
         self.other_values = self._head.rest
         # With the printed name given apart, the party is the user's choice.
-        self.chosen_party = request.party if self._head.one("their_name") not in (None, request.party) else None
+        self.chosen_party = (
+            request.party if self._head.one("their_name") not in (None, request.party) else None
+        )
 
     def document(self) -> StatedDocument:
         head = self._head
@@ -148,7 +150,8 @@ class Transcript:
     def _add_totals(self, stated: StatedDocument) -> None:
         head, read = self._head, self._figures.read
         stated.lines_total, stated.net_total, total, stated.payable, stated.prepaid, stated.rounding = (
-            self._figure(head, name) for name in ("subtotal", "net", "total", "payable", "prepaid", "rounding")
+            self._figure(head, name)
+            for name in ("subtotal", "net", "total", "payable", "prepaid", "rounding")
         )
         if total is None and stated.payable is not None:
             total = stated.payable + (stated.prepaid or 0)

@@ -34,6 +34,8 @@ class _Shape:
         records = [row for row in rows if not any(map(_may_be_a_label, row))] or rows
         records = [row for row in records if len(row) - row.count(None) > 1] or records
         self.kinds = kinds_of(records, len(header.labels))
+        worded = [row for row in records if any(kind_of(cell) in ("text", "date") for cell in row)]
+        records = worded if 2 * len(worded) > len(records) else records
         self.roles = [vocabulary.role_of(label) for label in header.labels]
         columns = [at for at, kind in enumerate(self.kinds) if kind]
         self.usual = [
@@ -78,21 +80,24 @@ def find(grid: Grid, header: Header) -> list[Aside]:
         return []
     repeats = {_joined(cells) for _place, cells in above}
     shape = _Shape([cells for _place, cells in sample if _joined(cells) not in repeats], header)
+    plain = [
+        place for place, cells in sample if shape.is_whole(cells) and not any(map(_may_be_a_label, cells))
+    ]
+    inside = range(plain[0], plain[-1]) if plain else range(0)
     found: dict[int, Aside] = {}
     for place, cells in _suspects(grid, shape, above):
         if _joined(cells) in repeats and (shape.values or len(grid.keys) > 1):
             found[place] = Aside(place, cells, "page header")
-        elif aside := _labelled(place, cells, shape) or _text_between(place, cells, shape):
+        elif aside := _labelled(place, cells, shape, place in inside) or _text_between(place, cells, shape):
             found[place] = aside
+        elif shape.naming and shape.is_nameless(cells) and any(shape.fits(cells, at) for at in shape.amounts):
+            found[place] = Aside(place, cells, "total if it adds up")
     found.update((place, Aside(place, cells, "text")) for place, cells in _footer(sample, found, shape))
-    records = [line for line in sample if line[0] not in found]
-    if len(records) > 2 and shape.is_nameless(records[-1][1]) and not shape.is_nameless(records[-2][1]):
-        found[records[-1][0]] = Aside(*records[-1], "total if it adds up")
     return sorted(found.values(), key=lambda aside: aside.place)
 
 
 def _suspects(grid: Grid, shape: _Shape, above: Sequence[Line]) -> list[Line]:
-    """Return the rows that have a telling word, start like a row above the records, or have a single cell."""
+    """Return the rows that have a telling word, start like a title, have a single cell or name nothing."""
     tests = [
         f"case when {key} between '0' and '9~' then false else regexp_matches({key}, $1) end"
         if at in shape.values
@@ -102,6 +107,8 @@ def _suspects(grid: Grid, shape: _Shape, above: Sequence[Line]) -> list[Line]:
     tests.append(f"coalesce({', '.join(grid.keys)}) in (select unnest(from_json($2, '[\"VARCHAR\"]')))")
     if len(grid.keys) > 2 and shape.values:
         tests.append(f"{' + '.join(f'({key} is not null)::INTEGER' for key in grid.keys)} = 1")
+    if shape.naming and shape.amounts:
+        tests.append(f"coalesce({', '.join(grid.keys[at] for at in shape.naming)}) is null")
     starts = [next(filter(None, cells)) for _place, cells in above]
     return grid.lines(" or ".join(tests), vocabulary.ROW_STEMS, as_json(starts))
 
@@ -114,7 +121,7 @@ def _may_be_a_label(cell: str | None) -> bool:
     return cell is not None and bool(vocabulary.row_kind(cell) or vocabulary.may_name_a_total(cell))
 
 
-def _labelled(place: int, row: Cells, shape: _Shape) -> Aside | None:
+def _labelled(place: int, row: Cells, shape: _Shape, is_inside: bool) -> Aside | None:
     """Return the row as a total or a balance, if a cell calls it that and it is not a record of that name."""
     labels = [(at, cell) for at, cell in enumerate(row) if cell and _may_be_a_label(cell)]
     if not labels or not shape.values or (_is_header(row, shape) and sum(map(bool, row)) > 2):
@@ -123,6 +130,9 @@ def _labelled(place: int, row: Cells, shape: _Shape) -> Aside | None:
     kind, lacks = vocabulary.row_kind(label), shape.lacks(row)
     others = [column for column in shape.naming if column != at]
     is_alone = not any(kind_of(row[column]) for column in others)
+    # Among the records and shaped like them, it may be a brand such as Total or New Balance.
+    if is_inside and not lacks and "date" not in shape.kinds and "sub" not in label.lower():
+        return Aside(place, row, "total if it adds up", label, False) if kind in ("total", None) else None
     if kind == "opening" or (kind and (lacks or is_alone)):
         return Aside(place, row, kind, label)
     if kind == "closing":

@@ -148,7 +148,9 @@ def convert(grid: Grid, column: Field) -> None:
             grid.run(f"update {{grid}} set {key} = {key}::TIMESTAMP::{column.type.upper()}::VARCHAR")
         return
     places = f"if(contains({key}, '.'), strlen({key}) - strpos({key}, '.'), 0)"
-    [(longest, most_places)] = grid.run(f"select coalesce(max(strlen({key})), 1), max({places}) from {{grid}}")
+    [(longest, most_places)] = grid.run(
+        f"select coalesce(max(strlen({key})), 1), max({places}) from {{grid}}"
+    )
     most_places = most_places or 0
     # DuckDB reads 18 digits many times faster than 38.
     column.sql_type = f"DECIMAL({18 if longest + most_places <= 18 else 38}, {most_places})"

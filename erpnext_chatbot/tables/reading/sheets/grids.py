@@ -59,13 +59,14 @@ class Grid:
     def _load(self, limits: Limits) -> None:
         columns = ", ".join(f"{key}: 'VARCHAR'" for key in self.keys)
         self.run(
-            f"create table {{grid}} as from read_csv(?, delim = ?, columns = {{{columns}}},"
-            " header = false, auto_detect = false, quote = '\"', escape = '\"', new_line = '\\n',"
+            f"create table {{grid}} as from read_csv($1, delim = $2, columns = {{{columns}}},"
+            " header = false, auto_detect = false, quote = $3, escape = $3, new_line = '\\n',"
             " null_padding = true, hive_partitioning = false, buffer_size = 8000000,"
             # DuckDB cannot pad short rows in parallel where a quoted cell may hold a line break.
             f" parallel = {not self.sheet.has_quotes})",
             str(self.sheet.path),
             self.sheet.separator,
+            '"' if self.sheet.has_quotes else "",
         )
         self.sheet.path.unlink()
         if not self.run("select 1 from {grid} where c0 = ?", LAST_LINE):

@@ -55,7 +55,9 @@ def find(sample: Sequence[Line]) -> Header:
         usual = Counter(map(_filled, rows)).most_common(1)[0][0]
         first = next(at for at, row in enumerate(rows) if _filled(row) > 1 or usual == 1)
         return Header([""] * width, titles=list(sample[:first]))
-    first = last = scores.index(max(scores))
+    # A summary above the table, or another table below it, may have the better header.
+    likely = (at for at, score in enumerate(scores) if 2 * score >= max(scores) and _heads_records(rows, at))
+    first = last = next(likely, scores.index(max(scores)))
     kinds = kinds_of(rows[last + 2 :][:_ROWS_BELOW], width)
     if last + 2 < len(rows) and _is_lower_row(rows[last], rows[last + 1], kinds):
         last += 1
@@ -125,6 +127,14 @@ def _score(rows: Sequence[Cells], at: int, widest: int) -> float:
     if 2 * len(cells) < used:
         return 0
     return len(cells) + over_values + periods + known + (at == 0 and not has_values)
+
+
+def _heads_records(rows: Sequence[Cells], at: int) -> bool:
+    below = rows[at + 1 : at + 4]
+    kinds = kinds_of(below, len(rows[at]))
+    has_values = any(kind in ("number", "date") for kind in kinds)
+    are_alike = len(below) == 3 and all(_filled(row) > 2 and _fits(row, kinds) for row in below)
+    return _filled(rows[at]) > 2 and has_values and are_alike
 
 
 def _fits(row: Cells, kinds: Sequence[Kind | None]) -> bool:

@@ -25,6 +25,7 @@ _OTHER_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])")
 _HINT = re.compile(r'"?sep=([\t -!#-/:-@^|~])"?[,;\t]*\n')
 # This is how exports keep Excel from dropping a code's zeros.
 _GUARDED_CODE = re.compile(r'(?<![^,;\t|\n])(?:=("[\w .-]*")|"="("[\w .-]*")"")')
+_QUOTED_WORD = re.compile(r'(?m)(?:^|\t)"[^"\t\n]+" *[^"\s]')
 _PLAIN = {"\r\n": "\n", "\r": "\n", "\f": "\n", "\xa0": " ", "\0": "", "\x1a": "", "\ufeff": ""}
 _OTHER_FORMATS = (
     (
@@ -57,6 +58,8 @@ def sheet_of(path: Path, folder: Path, limits: Limits) -> Sheet:
     widths = [len(row) for row in _rows(start, separator)]
     if not widths:
         raise refusals.empty()
+    # Programs that write tabs seldom quote, so a cell may just start with a quoted word.
+    has_quotes = has_quotes and not (separator == "\t" and _QUOTED_WORD.search(start))
     if max(widths) == 1 and (tabbed := aligned_text.with_tabs(text)):
         text, separator, has_quotes = tabbed, "\t", True
         widths = [len(row) for row in _rows(text[:_SAMPLE_CHARACTERS], separator)]

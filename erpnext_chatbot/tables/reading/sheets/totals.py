@@ -63,13 +63,14 @@ def check(grid: Grid, columns: Sequence[Field], asides: Sequence[Aside]) -> list
                 f"rowid > {row.place} and rowid < {row.place + 50}"
             )
             # One record before "Total Oil" may well have the same amount.
-            is_name = not (row.is_sparse or found or row.label.lower().endswith("total"))
+            is_name = not row.label or not (row.is_sparse or found or row.label.lower().endswith(" total"))
             is_grand = bool(found) and (row.is_sparse or vocabulary.row_kind(row.label) == "total")
             if not adds_up or count < (0 if is_grand else 2 if is_name else 1):
                 for each, value in own:
                     each.add_record(value)
                 count += 1
-                doubtful += [row] if is_last and row.is_sparse and own else []
+                is_likely = (is_last and row.is_sparse) or vocabulary.row_kind(row.label) == "total"
+                doubtful += [row] if is_likely and own else []
                 continue
         found.append(row)
         is_subtotal, count = len(found) > 1 and count > 0 and at < len(rows) - 1, 0
@@ -98,8 +99,8 @@ def check(grid: Grid, columns: Sequence[Field], asides: Sequence[Aside]) -> list
         notes.append(
             words.format(listed([as_line(row.cells, 80) for row in found[:MOST_LISTED]], len(found)))
         )
-    words = _("The last row, “{0}”, may be a total. It is counted, since the other rows do not add up to it.")
-    return [*notes, *(words.format(as_line(row.cells, 80)) for row in doubtful)]
+    words = _("The row “{0}” may be a total. It is counted, since the other rows do not add up to it.")
+    return [*notes, *(words.format(as_line(row.cells, 80)) for row in doubtful[:MOST_LISTED])]
 
 
 def _places(rows: Sequence[Aside]) -> str:
@@ -140,6 +141,9 @@ class _Sums:
         self._added, self._starts = Decimal(), [Decimal()]
         openings = [stated(aside, grid, column) for aside in asides if aside.kind in ("opening", "balance")]
         self._opening = next(filter(None, openings), Decimal())
+        # A ledger in the form of a T makes its two sides equal with the closing balance.
+        closings = [stated(aside, grid, column) for aside in asides if aside.kind == "closing"]
+        self._closing = next(filter(None, closings), Decimal())
         unit = column.unit_field
         self._by_unit = (
             dict(grid.run(f"select {unit.key}, {total} from {{grid}} group by 1 order by 1")) if unit else {}
@@ -154,6 +158,7 @@ class _Sums:
     def agrees(self, at: int, value: Decimal) -> bool:
         so_far = self._so_far[at] + self._added
         sums = [so_far, so_far + self._opening, *(so_far - start for start in self._starts[-_MOST_STARTS:])]
+        sums.append(so_far + self._opening + self._closing)
         if not so_far:
             sums += [self._next[at], self._whole]
         # A sheet shows its total rounded, and adds up the figures that it does not round.

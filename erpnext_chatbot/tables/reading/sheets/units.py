@@ -11,6 +11,7 @@ from erpnext_chatbot.tables.reading.sheets.grids import Grid
 
 _MOST_UNITS = 60
 _SAMPLE_ROWS = 60
+_SIDES = ({"d", "c"}, {"dr", "cr"}, {"debit", "credit"}, {"s", "h"})
 
 
 def from_cells(grid: Grid, column: Field) -> Field | None:
@@ -40,8 +41,13 @@ def settle(grid: Grid, columns: Sequence[Field], own: Sequence[Field]) -> None:
     keys = ", ".join(column.key for column in numbers)
     rows = grid.run(f"select {keys} from {{grid}} order by rowid limit {_SAMPLE_ROWS}") if numbers else []
     values = {column: [row[at] and Decimal(row[at]) for row in rows] for at, column in enumerate(numbers)}
+    has_sides = any(column.kind == "text" and _holds_sides(grid, column) for column in own)
+    is_signed = any(value < 0 for cells in values.values() for value in cells if value)
+    is_split = sum(column.role == "money" for column in numbers) > 1
     for column in numbers:
-        column.has_total = _has_total(column, columns, values)
+        # Debits and credits that only another column tells apart do not add up.
+        is_mixed = has_sides and not is_signed and not is_split and column.role == "money"
+        column.has_total = not is_mixed and _has_total(column, columns, values)
         is_money = column.role in MONEY_ROLES or (column.role is None and column.has_total)
         is_open = not column.unit_field and not (column.unit and not _is_shared_sign(column.unit))
         holders = currencies if is_money else measures if column.role == "quantity" else []
@@ -94,6 +100,16 @@ def _holds_currencies(grid: Grid, column: Field) -> bool:
         column.role is None
         and bool(texts)
         and all(len(text) <= 3 and figures.currency(text) for text in texts)
+    )
+
+
+def _holds_sides(grid: Grid, column: Field) -> bool:
+    at = grid.keys.index(column.key)
+    seen = {cell.lower().rstrip(".") for _place, cells in grid.sample if (cell := cells[at])}
+    # Longer texts are its label and the titles above it.
+    return any(
+        {text for text in seen if len(text) <= max(map(len, sides))} - {column.label.lower()} == sides
+        for sides in _SIDES
     )
 
 

@@ -43,8 +43,14 @@ _MONEY = _any_of(
 _ROLES: tuple[tuple[Role, str], ...] = (
     ("quantity", r"(?:no|number|nr) of"),
     ("code", rf"{_CODE}$"),
-    ("date", r"(?<!to )" + _any_of("date dated *datum fecha data *_dt дата 日期 日付") + rf"(?!.* {_MONEY}$)"),
-    ("date", r"valid (?:from|to|until|till)|^(?:expiry|expires|created|modified|timestamp)$|(?:ed|due) (?:on|at)$"),
+    (
+        "date",
+        r"(?<!to )" + _any_of("date dated *datum fecha data *_dt дата 日期 日付") + rf"(?!.* {_MONEY}$)",
+    ),
+    (
+        "date",
+        r"valid (?:from|to|until|till)|^(?:expiry|expires|created|modified|timestamp)$|(?:ed|due) (?:on|at)$",
+    ),
     (
         "currency",
         "^" + _any_of("currency curr ccy cur wahrung waehrung devise moneda moeda valuta валюта") + "$",
