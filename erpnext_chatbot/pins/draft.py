@@ -71,12 +71,7 @@ def of_answer(session_id: str, seq: int) -> Draft:
     unfit = _results_with_model_numbers(earlier)
     unfit |= {handle for handle, record in records.items() if record.tool not in pinnable}
     # A file is private to its chat, and is deleted with it.
-    unfit |= {handle for handle, record in records.items() if record.source["kind"] == "file"}
-    unfit |= {
-        handle
-        for handle, record in records.items()
-        if set(map(_base, record.source["inputs"])) - records.keys()
-    }
+    unfit |= {handle for handle, record in records.items() if record.source.get("files")}
     sound = {
         handle: record for handle, record in records.items() if not unfit & _with_inputs({handle}, records)
     }

@@ -57,11 +57,9 @@ class Ranking:
         }
         if not by_name:
             return []
-        names, by_row = tuple(by_name), list(zip(*by_name.values(), strict=True))
-        has_any = list(map(any, by_row))
-        weights, fields, snippets = zip(
-            *map(self.judge, repeat(names), compress(by_row, has_any)), strict=True
-        )
+        places = sorted(set().union(*(compress(range(len(hits)), hits) for hits in by_name.values())))
+        by_row = zip(*(_at(places, hits) for hits in by_name.values()), strict=True)
+        weights, fields, snippets = zip(*map(self.judge, repeat(tuple(by_name)), by_row), strict=True)
         self.rows_by_weights.update(weights)
         self.matched.extend(compress(weights, fields))
         return compress(zip(*(_at(places, cells) for cells in lists), fields, snippets, strict=True), fields)

@@ -63,7 +63,7 @@ class TestAttachments(AttachmentCase):
 
     def test_a_pdf_is_named_for_the_model_to_be_sent(self):
         output = self.read(self.attach(samples.pdf("Bolt 2.50"), "bill.pdf"))
-        self.assertEqual(output, {"file": "f1", "name": "bill.pdf", "kind": "pdf"})
+        self.assertEqual([output[key] for key in ("file", "name", "kind")], ["f1", "bill.pdf", "pdf"])
 
     def test_a_public_file_of_a_record_that_the_user_cannot_read_stays_closed(self):
         self.plant("Job Card", "ATTACHED-CARD")

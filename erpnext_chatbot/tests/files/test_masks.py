@@ -82,21 +82,13 @@ class UnderAMask:
         for name, cause in zip(brought, ("a picture", "a scan", "layout"), strict=True):
             self.assertRegex(answer["text"], f"{name} was not sent.*{cause}")
 
-    def test_an_e_invoices_tax_ids_and_accounts_are_hidden_though_no_record_holds_them(self):
-        lines = [samples.Line(f"Bolt, pay {NEW_IBAN} of {NEW_TAX_ID}", 4, "2.50")]
-        bill = samples.ubl(lines, seller=ID, seller_tax_id=NEW_TAX_ID, buyer_tax_id=TAX_ID, iban=NEW_IBAN)
-        cut = Call("analyze", {"sql": "select substr(description, 14) from r1"})
-        server = self.provider(cut, Say("Done."))
-        self.ask("What is this?", self.bring(bill, "bill.xml"))
-        self.assertRegex(self.sent(server), r"Bolt, pay IBAN-\w{6} of TaxID-\w{6}")
-
     def test_a_statement_is_reconciled_by_references_that_hold_identifiers(self):
         booked = {"company": COMPANY, "account": "Debtors - MT", "account_currency": "USD", "docstatus": 1}
         booked |= {"party_type": "Customer", "party": ID, "voucher_type": "Sales Invoice"}
         # Only its reference ties the second line to an invoice.
         for reference in (f"{TAX_ID}-1", f"{TAX_ID}-2"):
             self.invoice(reference, ID)
-            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 100 + at)
+            amounts = dict.fromkeys(("debit", "debit_in_account_currency"), 4321.5)
             self.plant(
                 "GL Entry", reference, voucher_no=reference, posting_date="2001-02-03", **booked, **amounts
             )
@@ -124,6 +116,23 @@ class UnderAMask:
         self.assertIn("NOT the one on file", self.sent(server))
         self.assertEqual(saved_results.stored_plan(self.chat, "r2").party, ID)
 
+
+class TestSiteMask(UnderAMask, FileCase, AttachmentCase):
+    def setUp(self):
+        super().setUp()
+        self.configure(chatbot_hide_identifiers=True)
+
+    def check_page(self, page):
+        self.assertEqual(page["messages"][1]["results"][0]["rows"][0][:2], [ID, ACCOUNT_NO])
+
+    def test_an_e_invoices_tax_ids_and_accounts_are_hidden_though_no_record_holds_them(self):
+        lines = [samples.Line(f"Bolt, pay {NEW_IBAN} of {NEW_TAX_ID}", 4, "2.50")]
+        bill = samples.ubl(lines, seller=ID, seller_tax_id=NEW_TAX_ID, buyer_tax_id=TAX_ID, iban=NEW_IBAN)
+        cut = Call("analyze", {"sql": "select substr(description, 14) from r1"})
+        server = self.provider(cut, Say("Done."))
+        self.ask("What is this?", self.bring(bill, "bill.xml"))
+        self.assertRegex(self.sent(server), r"Bolt, pay IBAN-\w{6} of TaxID-\w{6}")
+
     def test_an_attachment_is_hidden_as_a_brought_file_is(self):
         names = [
             self.attach(samples.pdf(f"Bolt for {ID}"), f"{ID}.pdf"),
@@ -134,15 +143,6 @@ class UnderAMask:
         answer = self.ask("What is attached?", context={"page": FORM})
         self.assertIn("Bolt for", self.sent(server))
         self.assertIn("a.png was not sent", answer["text"])
-
-
-class TestSiteMask(UnderAMask, FileCase, AttachmentCase):
-    def setUp(self):
-        super().setUp()
-        self.configure(chatbot_hide_identifiers=True)
-
-    def check_page(self, page):
-        self.assertEqual(page["messages"][1]["results"][0]["rows"][0][:2], [ID, ACCOUNT_NO])
 
     def test_a_table_that_was_read_before_the_site_hid_identifiers_is_read_again(self):
         self.configure(chatbot_hide_identifiers=False)

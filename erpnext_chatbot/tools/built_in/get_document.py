@@ -67,6 +67,7 @@ def _run(arguments: GetDocumentArguments, file: BroughtFile | str | None) -> Too
     if isinstance(file, BroughtFile):
         offer.add_to(file)
         about = {"file": file.handle, "name": file.name, "kind": file.contents.kind}
+        about |= {"note": " ".join(file.notes)} if file.notes else {}
         return file.table or about | offer.advice(file)
     doc, fields = documents.open_document(arguments.doctype, arguments.name)
     table = documents.as_table(doc, fields)

@@ -98,10 +98,11 @@ def against_document(paper: Paper, made: Prepared) -> Check:
 def _causes(paper: Paper, made: Prepared, tax: Decimal | None) -> Iterator[str]:
     doc = made.doc
     places = doc.items[0].precision("rate")
+    figures = [(each, Decimal(each.get("qty", 1)), Decimal(each.get("rate", 0))) for each in made.plan.lines]
     if fine := [
-        w.label
-        for w in paper.wanted
-        if w.rate and to_cent(round(w.rate, places) * w.qty) != to_cent(w.rate * w.qty)
+        line["item_code"]
+        for line, qty, rate in figures
+        if line.get("item_code") and to_cent(qty * round(rate, places)) != to_cent(qty * rate)
     ]:
         yield _("ERPNext keeps a rate to {0} decimals, which changes {1}.").format(places, some_of(fine))
     if tax is not None and taxes.charged(doc) != paper.as_entered(tax):

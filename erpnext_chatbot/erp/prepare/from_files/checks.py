@@ -219,7 +219,9 @@ def _currency(paper: Paper, made: Prepared) -> Check:
     billing = sql.column(select(party_type, "{default_currency}", *equal(name=made.plan.party)))
     if (usual := next(iter(billing), None) or doc.company_currency) != stated:
         text = _("The file is in {0}, but this party's usual currency is {1}.")
-        advice = [_("ERPNext may ask for a payable account in that currency.")] if paper.side is BUYING else []
+        advice = (
+            [_("ERPNext may ask for a payable account in that currency.")] if paper.side is BUYING else []
+        )
         return Check(label, "differs", " ".join([text.format(stated, usual), *advice]))
     return Check(label, "passed", _("{0} is this party's usual currency.").format(stated))
 

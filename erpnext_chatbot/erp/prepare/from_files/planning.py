@@ -97,7 +97,9 @@ def currency_of(stated: str, company: str) -> str:
     return str(names[0])
 
 
-def _as_read(request: PrepareRequest, file: BroughtFile, doctype: str) -> tuple[Paper, str | None, list[Value]]:
+def _as_read(
+    request: PrepareRequest, file: BroughtFile, doctype: str
+) -> tuple[Paper, str | None, list[Value]]:
     advice = ADVICE.format(handle=file.handle)
     if doctype not in (BUYING.invoice, SELLING.order):
         text = _("A PDF or a picture makes only a Purchase Invoice or a Sales Order.")
