@@ -75,6 +75,7 @@ doc_events = {
             "erpnext_chatbot.pins.store.delete_pins_of",
         ]
     },
+    "Personal Data Deletion Request": {"on_change": "erpnext_chatbot.store.retention.follow_data_deletion"},
     "Role": {"on_trash": "erpnext_chatbot.pins.store.unshare_from"},
     ("Customer", "Supplier"): {
         "after_rename": [

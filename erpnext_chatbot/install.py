@@ -3,7 +3,7 @@ import frappe
 
 from erpnext_chatbot import navigation
 from erpnext_chatbot.erp import versions
-from erpnext_chatbot.store import chat_files, privacy, result_files
+from erpnext_chatbot.store import chat_files, privacy, result_files, rows
 from erpnext_chatbot.store.chat_users import ROLE
 from erpnext_chatbot.turns import model_choice
 
@@ -22,6 +22,9 @@ def create_role() -> None:
 
 def remove_leftovers() -> None:
     """Delete what the app made outside its module, since an uninstall removes only the module's records."""
+    # Frappe calls this after a dry run too.
+    if frappe.db.exists("DocType", rows.SESSION):
+        return
     navigation.remove()
     frappe.delete_doc("Custom HTML Block", "Chatbot Status Notice", force=True, delete_permanently=True)
     frappe.db.delete("Has Role", {"role": ROLE})

@@ -1,12 +1,11 @@
 """A PDF or a picture on its way to a model."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-FILE_HANDLE = re.compile(r"f\d{1,9}", re.ASCII)
+from erpnext_chatbot.tables.reading.brought import FILE_HANDLE
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ def with_terms(question: str, terms: Sequence[Term]) -> str:
 
 def about_files(names: Mapping[str, str], readings: Mapping[str, str], has_words: bool) -> str:
     """Return the notes on the files that came with the question, and on the chat's other files."""
-    lines = [f"{handle} {_quoted(names[handle])}: {output}" for handle, output in readings.items()]
+    lines = [f"{handle} {_quoted(names.get(handle, ''))}: {output}" for handle, output in readings.items()]
     earlier = [f"{handle} {_quoted(name)}" for handle, name in names.items() if handle not in readings]
     notes = (
         earlier and _EARLIER_FILES.format(", ".join(earlier)),

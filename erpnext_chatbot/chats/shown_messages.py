@@ -31,7 +31,7 @@ def after(session: Session, seq: int) -> list[dict[str, Any]]:
         (session.name, seq, session.last_seq),
         as_dict=True,
     )
-    return [_for_page(row, is_last=row.seq == session.last_seq) for row in found]
+    return [_for_page(row, session) for row in found]
 
 
 def follow_ups(calls: list[dict[str, Any]]) -> list[str]:
@@ -51,14 +51,16 @@ def follow_ups(calls: list[dict[str, Any]]) -> list[str]:
     return questions[:FOLLOW_UPS_SHOWN]
 
 
-def _choices(results: list[dict[str, Any]]) -> list[str]:
-    """Return the calls that the results offer, less those that the answer has made."""
+def _choices(session: Session, results: list[dict[str, Any]]) -> list[str]:
+    """Return the calls that stand after the last answer's results, less those that have been made."""
+    if any(result["source"].get("files") for result in results):
+        results = file_answers.open_results(session.name, session.last_seq + 1)
     has_card = any(result["source"]["kind"] == "prepared" for result in results)
     offered = file_answers.choices_of(results)
     return [choice["text"] for choice in offered if not (has_card and choice.get("is_made_at_once"))]
 
 
-def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
+def _for_page(row: Any, session: Session) -> dict[str, Any]:
     figures = json.loads(row.figures or "[]")
     results = json.loads(row.results)
     calls = json.loads(row.pop("tool_calls") or "[]")
@@ -75,7 +77,7 @@ def _for_page(row: Any, is_last: bool) -> dict[str, Any]:
         "usage": json.loads(row.usage or "null"),
         "terms": json.loads(row.terms or "[]"),
         "rating": row.rating or None,
-        "follow_ups": (_choices(results) or follow_ups(calls)) if is_last else [],
+        "follow_ups": (_choices(session, results) or follow_ups(calls)) if row.seq == session.last_seq else [],
         "links": help_links.of(calls),
         "offers": [{"result": offer.result, **asdict(offer.terms)} for offer in offers],
         "created": str(row.created),

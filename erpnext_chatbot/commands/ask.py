@@ -58,6 +58,7 @@ def ask(
         if not answers:
             raise AnswerPending("A worker is already answering this question.")
         links = how_to_open(session_id, answers[0]["results"])
+        choices = file_answers.choices_of(file_answers.open_results(session_id, session.last_seq + 1))
     answer = answers[0]
     if as_json:
         click.echo(rows.dump({"session_id": session_id, **answer}))
@@ -66,9 +67,8 @@ def ask(
             [] if answer["provider"] else [_first_rows(each) for each in answer["results"] if each["rows"]]
         )
         parts = [answer["text"], *tables, *links, f"session_id: {session_id}"]
-        if choices := file_answers.choices_of(answer["results"]):
-            texts_to_send = [each["text"] for each in choices if each["text"] in answer["follow_ups"]]
-            parts[-1:-1] = [f'To go on, ask with --session: "{each}"' for each in texts_to_send]
+        texts_to_send = [each["text"] for each in choices if each["text"] in answer["follow_ups"]]
+        parts[-1:-1] = [f'To go on, ask with --session: "{each}"' for each in texts_to_send]
         if answer["offers"]:
             parts.insert(
                 1, "No alert is set. To set the one offered, open this chat in the desk and confirm it."

@@ -22,7 +22,7 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
     """Return the file with what it holds, or raise a ToolError that names it and the cause."""
     file = chat_files.find(session_id, handle)
     if not (file and (session := sessions.read(session_id))):
-        raise ToolError(frappe._("This chat has no file {0}. Bring it again.").format(repr(handle[:50])))
+        raise no_such_file(handle)
     attached.require_rights(session_id, [handle])
     limits = Limits(settings.query_timeout_seconds(), settings.analysis_memory_mb(), settings.max_rows())
     try:
@@ -47,6 +47,10 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         table = file_contents.maskable(session, table, has_sheets=contents.kind == "table")
     remarks = [] if table else list(map(_worded, contents.notes))
     return BroughtFile(handle, file.name, file.path, contents, table, remarks)
+
+
+def no_such_file(handle: str) -> ToolError:
+    return ToolError(frappe._("This chat has no file {0}. Bring it again.").format(repr(handle[:50])))
 
 
 def _name_source(source: Source, file_name: str) -> None:

@@ -9,7 +9,7 @@ from frappe import _
 
 from erpnext_chatbot import masks, settings
 from erpnext_chatbot.refusals import FileNotFound, FileTooLarge, InvalidInput
-from erpnext_chatbot.store import audit, chat_files, rows, sessions, texts
+from erpnext_chatbot.store import audit, chat_files, messages, rows, sessions, texts
 from erpnext_chatbot.store.chat_files import ChatFile, Original
 from erpnext_chatbot.store.sessions import Session
 
@@ -19,20 +19,27 @@ _LONGEST_NAME = 140
 
 def add(session: Session, name: str, content: BinaryIO, original: Original | None = None) -> ChatFile:
     sessions.require_active(session)
+    # Such a chat serves MCP and the command line, and is never deleted while it is in use.
+    if session.kind != "Chat":
+        raise InvalidInput(_("This chat takes no files. Start a new one."))
     most = settings.max_file_bytes()
-    draft = chat_files.receive(session.name, content, most)
-    try:
-        _require_room(session, draft.stat().st_size, most)
+    with chat_files.receiving(session.name, content, most) as (draft, size):
+        _require_room(session, size, most)
         with sessions.locked(session.name) as current:
             if not current:
                 chat_files.remove([session.name])
                 raise sessions.not_found()
-            file = chat_files.keep(draft, _plain_name(name), original)
+            file = chat_files.keep(draft, _plain_name(name), original, _handles_in_use(session.name))
             about = file.for_page() | ({"attachment": original["id"]} if original else {})
             audit.record("File", "Success", session=session.name, arguments=rows.dump(about))
-    finally:
-        draft.unlink(missing_ok=True)
     return file
+
+
+def for_turns(session_id: str) -> dict[str, ChatFile]:
+    """Return by handle the files that a model may know of. An upload that was not sent is none of them."""
+    sent = messages.files_sent(session_id)
+    files = (chat_files.find(session_id, handle) for handle in chat_files.handles(session_id))
+    return {file.handle: file for file in files if file and (file.original or file.handle in sent)}
 
 
 def owned(session: Session, handle: object) -> ChatFile:
@@ -46,11 +53,9 @@ def withdraw(session: Session, handle: str) -> None:
     """Delete a file that no question has been sent with."""
     file = owned(session, handle)
     with sessions.locked(session.name):
-        contexts = frappe.get_all(rows.MESSAGE, {"session": session.name, "role": "user"}, pluck="context")
-        sent = [each["id"] for text in filter(None, contexts) for each in json.loads(text).get("files", [])]
-        if file.handle in sent or file.original:
+        if file.handle in for_turns(session.name):
             raise InvalidInput(_("This file was sent with a question. It is deleted with the chat."))
-        file.path.unlink(missing_ok=True)
+        chat_files.discard(file)
 
 
 def with_files(session: Session, context: dict[str, Any] | None, handles: list[str]) -> dict[str, Any] | None:
@@ -66,16 +71,20 @@ def for_page(session: Session, file: ChatFile) -> dict[str, Any]:
     return file.for_page() | {"name": masks.hide(session, file.name)}
 
 
+def _handles_in_use(session_id: str) -> list[str]:
+    """Return the handles that questions and results name. After a restore, the folder no longer has them."""
+    sources = frappe.get_all(rows.RESULT, {"session": session_id}, pluck="source")
+    of_results = (handle for source in sources for handle in json.loads(source).get("files", []))
+    return [*messages.files_sent(session_id), *of_results]
+
+
 def _require_room(session: Session, size: int, most: int) -> None:
     if not size:
         raise InvalidInput(_("The file is empty."))
     if size > most:
         raise FileTooLarge(_("The file is larger than {0} MB. Bring a smaller one.").format(_in_mb(most)))
-    own, allowed = (
-        frappe.get_all(rows.SESSION, {"user": session.user}, pluck="name"),
-        settings.user_files_bytes(),
-    )
-    if chat_files.bytes_of(own) + size > allowed:
+    own = frappe.get_all(rows.SESSION, {"user": session.user}, pluck="name")
+    if chat_files.bytes_of(own) > (allowed := settings.user_files_bytes()):
         raise FileTooLarge(
             _("Your chats can hold {0} MB of files in all. Delete a chat that you no longer need.").format(
                 _in_mb(allowed)
@@ -91,6 +100,6 @@ def _plain_name(name: str) -> str:
     """Return the name without folders or control characters, and keep its ending if it is cut."""
     printable = "".join(each if each.isprintable() else " " for each in re.split(r"[/\\]", name)[-1])
     stem, dot, ending = printable.rpartition(".")
-    if not stem or len(ending) > 10:
+    if not (stem and ending.isalnum() and len(ending) <= 10):
         stem, dot, ending = printable, "", ""
-    return texts.one_line(stem, _LONGEST_NAME - len(ending) - 1) + dot + ending.strip() or str(_("File"))
+    return texts.one_line(stem, _LONGEST_NAME - len(ending) - 1) + dot + ending or str(_("File"))

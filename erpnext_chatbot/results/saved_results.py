@@ -17,7 +17,7 @@ from erpnext_chatbot import masks
 from erpnext_chatbot.erp.access import fields_of, party, standing
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.files import attached, reading
+from erpnext_chatbot.files import attached, reading, uploads
 from erpnext_chatbot.masks import tool_runs
 from erpnext_chatbot.store import audit, result_files, rows, sessions
 from erpnext_chatbot.tables import saved
@@ -43,6 +43,8 @@ class ChatResults:
     session_id: str
     # Without it, a File is only a record, as it is to a pin and to a caller from outside a chat.
     reads_attachments: bool = False
+    # In a turn, an upload that came with no question does not exist.
+    is_for_a_turn: bool = False
     _files: set[str] = field(default_factory=set)
     _opened: list[Source] = field(default_factory=list)
 
@@ -55,7 +57,24 @@ class ChatResults:
             is_alone = output.source.kind == "file" or (is_derived and registry.offered()[tool].uses_results)
             for part in (output, *output.children.values()):
                 part.source.files, part.source.is_of_files_alone = sorted(files), is_alone
+                part.source.basis = "file" if is_alone else part.source.basis
+        if isinstance(output, Table) and output.source.kind == "analysis":
+            self._mark_typed_figures(output.source)
         return output
+
+    def _mark_typed_figures(self, source: Source) -> None:
+        """Warn of figures that stand in the SQL itself, which is how a model passes on a PDF's rows."""
+        if not uploads.for_turns(self.session_id):
+            return
+        # Web workers import this module too, and should not pay for sqlglot.
+        from erpnext_chatbot.agent.figures.literals import writes_cells
+
+        note = _(
+            "Warning: the AI model typed some of these figures itself, perhaps from a file."
+            " They are not checked against the file or the books."
+        )
+        if note not in source.notes and writes_cells(source.statements[-1]):
+            source.notes.insert(0, note)
 
     def handles(self) -> list[str]:
         numbers = frappe.get_all(rows.RESULT, {"session": self.session_id}, pluck="number", order_by="number")
@@ -67,6 +86,8 @@ class ChatResults:
         return table
 
     def file(self, handle: str, read_as: Sequence[ReadAs] = ()) -> BroughtFile:
+        if self.is_for_a_turn and handle not in uploads.for_turns(self.session_id):
+            raise reading.no_such_file(handle)
         file = reading.read(self.session_id, handle, read_as)
         self._files.add(handle)
         return file

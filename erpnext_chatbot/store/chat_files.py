@@ -1,8 +1,10 @@
 """The files that users bring, in a folder for each chat in the site's private folder."""
 
 import json
-import re
 import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypedDict
@@ -10,7 +12,8 @@ from uuid import uuid4
 
 import frappe
 
-HANDLE = re.compile(r"f([1-9]\d{0,8})", re.ASCII)
+from erpnext_chatbot.tables.reading.brought import FILE_HANDLE
+
 _CHUNK_BYTES = 2**20
 _IDENTIFIERS = "identifiers.jsonl"
 
@@ -39,37 +42,63 @@ def root() -> Path:
     return Path(frappe.get_site_path("private", "chatbot_files")).absolute()
 
 
+def chats() -> list[str]:
+    return [folder.name for folder in root().glob("*")]
+
+
 def handles(session_id: str) -> list[str]:
-    """Return every handle that the chat has given out, those of removed files included."""
-    return sorted(
-        (each.stem for each in (root() / session_id).glob("f*.json")), key=lambda each: int(each[1:])
-    )
+    """Return the handles in the chat's folder, those of discarded files included."""
+    return sorted((each.stem for each in (root() / session_id).glob("f*.json")), key=_number)
 
 
 def find(session_id: str, handle: str) -> ChatFile | None:
     path = root() / session_id / handle
-    if not (HANDLE.fullmatch(handle) and path.is_file()):
+    if not (FILE_HANDLE.fullmatch(handle) and path.is_file()):
         return None
     about = json.loads(path.with_suffix(".json").read_text())
     return ChatFile(handle, about["name"], path.stat().st_size, path, about.get("original"))
 
 
-def receive(session_id: str, content: BinaryIO, most_bytes: int) -> Path:
-    """Copy the content into the chat's folder, and stop as soon as it is past `most_bytes`."""
+@contextmanager
+def receiving(session_id: str, content: BinaryIO, most_bytes: int) -> Iterator[tuple[Path, int]]:
+    """Yield a draft of the content and its size. Copying stops as soon as it is past `most_bytes`."""
     draft = root() / session_id / f"{uuid4().hex}.part"
     draft.parent.mkdir(parents=True, exist_ok=True)
-    with draft.open("wb") as file:
-        while file.tell() <= most_bytes and (chunk := content.read(_CHUNK_BYTES)):
-            file.write(chunk)
-    return draft
+    try:
+        with draft.open("wb") as file:
+            while file.tell() <= most_bytes and (chunk := content.read(_CHUNK_BYTES)):
+                file.write(chunk)
+            size = file.tell()
+        yield draft, size
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def keep(draft: Path, name: str, original: Original | None = None) -> ChatFile:
-    """Give what was received the chat's next handle. Call it under the session's lock."""
-    path = draft.with_name(f"f{len(handles(draft.parent.name)) + 1}")
+def keep(draft: Path, name: str, original: Original | None, taken: Collection[str]) -> ChatFile:
+    """Give a draft a handle past those in the folder and those `taken`. Call it under the session's lock."""
+    last = max(map(_number, [*handles(draft.parent.name), *taken]), default=0)
+    path = draft.with_name(f"f{last + 1}")
     path.with_suffix(".json").write_text(json.dumps({"name": name, "original": original}))
     draft.rename(path)
     return ChatFile(path.name, name, path.stat().st_size, path, original)
+
+
+def discard(file: ChatFile) -> None:
+    """Delete the file and its name. An empty note keeps its handle from being given out again."""
+    file.path.unlink(missing_ok=True)
+    file.path.with_suffix(".json").write_text("")
+
+
+def discard_unsent(session_id: str, sent: Collection[str], age_seconds: float) -> None:
+    """Delete the old uploads that no question has, and the drafts of uploads that were cut off."""
+    oldest = time.time() - age_seconds
+    for file in filter(None, (find(session_id, each) for each in handles(session_id) if each not in sent)):
+        if not file.original and file.path.stat().st_mtime < oldest:
+            discard(file)
+    for draft in (root() / session_id).glob("*.part"):
+        with suppress(FileNotFoundError):
+            if draft.stat().st_mtime < oldest:
+                draft.unlink()
 
 
 def identifiers(session_id: str) -> list[tuple[str, str]]:
@@ -89,7 +118,12 @@ def note_identifiers(session_id: str, found: list[tuple[str, str]]) -> None:
 
 
 def bytes_of(session_ids: list[str]) -> int:
-    return sum(file.stat().st_size for each in session_ids for file in (root() / each).glob("f*"))
+    """Return the disk that these chats take. Drafts count, so two uploads at once cannot share the last room."""
+    size = 0
+    for file in (file for each in session_ids for file in (root() / each).glob("*")):
+        with suppress(FileNotFoundError):
+            size += file.stat().st_size
+    return size
 
 
 def remove(session_ids: list[str]) -> None:
@@ -99,3 +133,7 @@ def remove(session_ids: list[str]) -> None:
 
 def remove_all() -> None:
     shutil.rmtree(root(), ignore_errors=True)
+
+
+def _number(handle: str) -> int:
+    return int(handle[1:])

@@ -51,8 +51,21 @@ def context_of(session_id: str, seq: int) -> dict[str, Any]:
     return json.loads(_field("context", session_id, seq) or "{}")
 
 
-def results_of(session_id: str, seq: int) -> list[dict[str, Any]]:
-    return json.loads(_field("results", session_id, seq) or "[]")
+def last_done(session_id: str, before: int) -> Any:
+    """Return the newest answer before a seq that neither failed nor was stopped, or None."""
+    found = frappe.db.sql(
+        """select seq, provider, results from `tabChat Session Message`
+        where session = %s and seq < %s and role = 'assistant' and status = 'done' order by seq desc limit 1""",
+        (session_id, before),
+        as_dict=True,
+    )
+    return found[0] if found else None
+
+
+def files_sent(session_id: str) -> set[str]:
+    """Return the handles of the files that came with the chat's questions."""
+    contexts = frappe.get_all(rows.MESSAGE, {"session": session_id, "role": "user"}, pluck="context")
+    return {file["id"] for text in filter(None, contexts) for file in json.loads(text).get("files", [])}
 
 
 def recent(session_id: str, seq: int) -> list[Any]:

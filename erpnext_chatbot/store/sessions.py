@@ -157,7 +157,8 @@ def erase(session_ids: list[str]) -> None:
     frappe.db.delete(rows.MESSAGE, {"session": ("in", session_ids)})
     frappe.db.delete(rows.RESULT, {"session": ("in", session_ids)})
     result_files.remove(session_ids)
-    chat_files.remove(session_ids)
+    # A file cannot be made again, and a user's deletion is often refused after its hooks have run.
+    frappe.db.after_commit.add(lambda: chat_files.remove(session_ids))
 
 
 def _idle_limit(has_lock: bool) -> timedelta:

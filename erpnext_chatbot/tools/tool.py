@@ -1,6 +1,5 @@
 """Defines a tool, and the schema of its arguments that a model is given."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,13 +11,12 @@ from pydantic import Field, ValidationError
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.request import Request
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.tables.reading.brought import BroughtFile
+from erpnext_chatbot.tables.reading.brought import FILE_HANDLE, BroughtFile
 from erpnext_chatbot.tables.reading.contents import ReadAs
 from erpnext_chatbot.tables.saved import SavedTable
 from erpnext_chatbot.tables.table import Table
 
 ToolOutput = Table | dict[str, Any]
-_FILE_HANDLE = re.compile(r"f\d{1,9}", re.ASCII)
 _SCHEMA_KEYS = ("type", "description", "enum", "required")
 
 
@@ -60,7 +58,7 @@ class Attachments(Protocol):
 
 
 def is_file_handle(text: str) -> bool:
-    return bool(_FILE_HANDLE.fullmatch(text))
+    return bool(FILE_HANDLE.fullmatch(text))
 
 
 def attachment_of(results: object, file_id: str) -> str | None:

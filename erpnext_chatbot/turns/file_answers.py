@@ -1,6 +1,7 @@
 """Reads the files that come with a question, and answers with no model where code can."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,21 +64,38 @@ def choices_of(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Return the calls that results offer. Where two offer the same text, each names its source."""
     offered = [(result, choice) for result in results for choice in result["source"].get("choices", [])]
     texts = [choice["text"] for _result, choice in offered]
-    return [
-        choice
-        | {
-            "text": choice["text"] + f" ({result['source']['name']})" * (texts.count(choice["text"]) > 1),
-            "arguments": {
-                name: result["id"] if value == THIS_RESULT else value
-                for name, value in choice["arguments"].items()
-            },
+    choices, named = [], Counter[str]()
+    for result, choice in offered:
+        text = choice["text"] + f" ({result['source']['name']})" * (texts.count(choice["text"]) > 1)
+        # Two files can have one name.
+        named[text] += 1
+        arguments = {
+            name: result["id"] if value == THIS_RESULT else value
+            for name, value in choice["arguments"].items()
         }
-        for result, choice in offered
-    ]
+        choices.append(choice | {"text": text + f" {named[text]}" * (named[text] > 1), "arguments": arguments})
+    return choices
+
+
+def open_results(session_id: str, before: int) -> list[dict[str, Any]]:
+    """Return the results whose choices stand before a question.
+
+    They are the last answer's. If that made a choice about one file, those of the other files stand too.
+    """
+    found: list[dict[str, Any]] = []
+    while answer := messages.last_done(session_id, before):
+        settled = {file for result in found for file in result["source"].get("files", [])}
+        results = json.loads(answer.results)
+        found[:0] = [each for each in results if settled.isdisjoint(each["source"].get("files", []))]
+        is_of_files = any(each["source"].get("files") for each in results)
+        if answer.provider or not is_of_files or messages.context_of(session_id, answer.seq - 1).get("files"):
+            break
+        before = answer.seq
+    return found
 
 
 def _chosen(host: SiteHost, text: str) -> dict[str, Any] | None:
-    offered = choices_of(messages.results_of(host.session_id, host.seq - 1))
+    offered = choices_of(open_results(host.session_id, host.seq))
     return next((choice for choice in offered if fold(choice["text"]) == fold(text)), None)
 
 

@@ -8,7 +8,7 @@ from frappe import _
 
 from erpnext_chatbot.agent.files import File, Part, Way
 from erpnext_chatbot.exceptions import ToolError
-from erpnext_chatbot.files import reading
+from erpnext_chatbot.files import reading, uploads
 from erpnext_chatbot.masks import Masks, masked_text
 from erpnext_chatbot.store import chat_files, messages
 from erpnext_chatbot.tables.reading.brought import BroughtFile
@@ -20,9 +20,9 @@ _MOST_KEPT, _KEPT_BYTES = 2, 5 * 2**20
 
 def names(session_id: str, brought: Sequence[str], masks: Masks) -> dict[str, str]:
     """Return, by handle, the names of the chat's newest files and of those `brought` with the question."""
-    handles = dict.fromkeys([*chat_files.handles(session_id)[-MOST_NAMED:], *brought])
-    found = {handle: chat_files.find(session_id, handle) for handle in handles}
-    return {handle: str(masks.for_provider(file.name)) for handle, file in found.items() if file}
+    files = uploads.for_turns(session_id)
+    named = {*list(files)[-MOST_NAMED:], *brought}
+    return {handle: str(masks.for_provider(file.name)) for handle, file in files.items() if handle in named}
 
 
 def to_keep(session_id: str, seq: int) -> list[str]:

@@ -36,6 +36,7 @@ class _Call:
     sent: str
     arguments: dict[str, Any] | None
     session_id: str
+    is_of_a_turn: bool
     is_of_a_pin: bool
     masks: Masks = NONE
 
@@ -58,9 +59,8 @@ def run(
 ) -> CallOutcome:
     """Run and audit one call. Without a turn's `masks`, its output is masked as if for a provider."""
     started, parsed = time.monotonic(), parse(arguments)
-    call = _Call(
-        name, arguments, parsed, session_id, bool(seq) and "saved" in messages.context_of(session_id, seq)
-    )
+    is_of_a_pin = bool(seq) and "saved" in messages.context_of(session_id, seq)
+    call = _Call(name, arguments, parsed, session_id, bool(seq), is_of_a_pin)
     session = sessions.read(session_id)
     with (
         party.locked_to(session.lock if session else None),
@@ -91,7 +91,7 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
     try:
         call.masks = masks = towards_provider(session, of(session)) if masks is None else masks
         call.arguments = masks.arguments_for_tool(call.name, call.arguments)
-        saved = saved_results.ChatResults(call.session_id, reads_attachments=not call.is_of_a_pin)
+        saved = saved_results.ChatResults(call.session_id, reads_attachments=not call.is_of_a_pin, is_for_a_turn=call.is_of_a_turn)
         result = saved.run(masks, call.name, call.arguments)
         if not isinstance(result, Table):
             return CallOutcome(rows.dump(masks.output(result)))

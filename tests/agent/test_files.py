@@ -9,6 +9,7 @@ import pytest
 from turns import ASKER, Site
 
 from erpnext_chatbot.agent.files import File, Part
+from erpnext_chatbot.agent.providers import file_support
 from erpnext_chatbot.agent.run_turn import run_turn
 from erpnext_chatbot.agent.turn import PastMessage, Provider, ToolSpec, Turn, TurnFailed
 from erpnext_chatbot.tables.preview import tokens
@@ -110,6 +111,14 @@ def test_an_entry_says_what_its_model_reads_as_far_as_the_route_carries_it(serve
     ask(server.provider(route) | {"reads_files": kinds}, brought=[BILL, PHOTO])
     assert [data for _, data in server.requests[0].files] == sent
     assert ("4711" in said(server.requests[0])) == (PDF not in sent)
+
+
+@pytest.mark.parametrize("model", ["azure_ai/gpt-5.4-mini", "sambanova/llama", "heroku/claude"])
+def test_a_route_on_which_litellm_drops_a_pdf_gets_its_text(model):
+    provider = Provider(model, reads_files=("pdf", "picture"))
+    assert not file_support.reads(provider, BILL)
+    assert file_support.reads(provider, PHOTO) == model.startswith("azure_ai")
+    assert file_support.reads(Provider("azure_ai/claude-sonnet-4-5"), BILL)
 
 
 def test_a_provider_that_takes_over_in_mid_turn_gets_the_form_that_it_reads(serve):

@@ -12,7 +12,7 @@ from erpnext_chatbot.agent.figures.from_files import FileEvidence
 from erpnext_chatbot.agent.figures.origin import CheckedAnswer, Origin
 from erpnext_chatbot.agent.figures.outputs import Shown
 from erpnext_chatbot.agent.figures.written import Figure
-from erpnext_chatbot.agent.files import FILE_HANDLE
+from erpnext_chatbot.tables.reading.brought import FILE_HANDLE
 from erpnext_chatbot.tables.text import fold
 
 _HANDLE = re.compile(r"\br\d+(?=\b|_)")
@@ -122,7 +122,8 @@ class Evidence:
         from erpnext_chatbot.agent.figures.literals import supplies_numbers
 
         origins = [value.origin for value in self.values]
-        known = {abs(origin.number) for origin in origins if origin.kind != "filter"}
+        # SQL would turn what a model read in a file into a result's cell, which passes for checked.
+        known = {abs(each.number) for each in origins if each.kind != "filter" and not each.is_read_by_model}
         rates = [abs(origin.number) / 100 for origin in origins if origin.is_percent]
         known.update(factor for rate in rates for factor in (rate, 1 + rate, 1 - rate))
         return supplies_numbers(sql, known.__contains__)

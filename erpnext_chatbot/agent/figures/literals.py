@@ -34,6 +34,12 @@ def supplies_numbers(sql: str, is_known: Callable[[Decimal], bool]) -> bool:
     return not grounded
 
 
+def writes_cells(sql: str) -> bool:
+    """Return whether a number in the SQL becomes a cell as it stands, as those of a VALUES list do."""
+    literals = tree.find_all(exp.Literal) if (tree := _parsed(sql)) else ()
+    return any(_number(each) and not _only_chooses(each) and _stands_alone(each) for each in literals)
+
+
 def _parsed(sql: str) -> "exp.Expr | None":
     """Parse the SQL as DuckDB's, which `analyze` takes, or else as MariaDB's, which `run_sql` takes."""
     for dialect in ("duckdb", "mysql"):

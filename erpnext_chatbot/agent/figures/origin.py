@@ -55,6 +55,10 @@ class Origin:
         return self.is_given or self.kind in ("text", "note", "read")
 
     @property
+    def is_read_by_model(self) -> bool:
+        return self.source_kind == "file" and not self.result
+
+    @property
     def is_a_count(self) -> bool:
         return self.kind == "count" or "count" in (self.column or "").split("_")
 

@@ -15,7 +15,8 @@ _READERS = re.compile(
     r"|(openai|azure)/gpt-[5-9]"
 )
 # On these routes LiteLLM loses such a part without a word, and the model would answer about nothing.
-_LOST = {"ollama_chat": {"pdf"}, "mistral": {"pdf"}, "deepseek": {"pdf", "picture"}}
+_TEXT_ONLY = r"(deepseek|docker_model_runner|heroku|publicai|replicate|sambanova)/"
+_LOST = {"picture": _TEXT_ONLY, "pdf": rf"{_TEXT_ONLY}|(mistral|ollama_chat)/|azure_ai/(?!.*claude)"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ _BEDROCK = _Limits(pdfs=5, pdf_bytes=4_500_000)
 
 def reads(provider: Provider, file: File) -> bool:
     """Return whether the model reads this kind of file: as its entry says, or else as LiteLLM's list does."""
-    if file.kind in _LOST.get(routes.service(provider), ()):
+    if re.match(_LOST[file.kind], routes.route(provider)):
         return False
     if provider.reads_files is not None:
         return file.kind in provider.reads_files

@@ -1,10 +1,14 @@
 """A file of a chat, once it is read."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from erpnext_chatbot.tables.reading.contents import Contents
 from erpnext_chatbot.tables.table import Table
+
+# A File record's ID has ten characters, and may well be an f and nine digits.
+FILE_HANDLE = re.compile(r"f\d{1,6}", re.ASCII)
 
 
 @dataclass

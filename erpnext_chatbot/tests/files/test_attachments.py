@@ -21,8 +21,8 @@ FORM = {"view": "form", "doctype": "Sales Invoice", "name": INVOICE}
 
 
 class AttachmentCase(MaskCase):
-    def attach(self, content=PRICES, file_name="prices.csv", to=("Sales Invoice", INVOICE), **values):
-        name = frappe.generate_hash(length=10)
+    def attach(self, content=PRICES, file_name="prices.csv", to=("Sales Invoice", INVOICE), name=None, **values):
+        name = name or frappe.generate_hash(length=10)
         path = Path(frappe.get_site_path("private", "files", name))
         path.write_bytes(content)
         self.addCleanup(path.unlink)
@@ -64,6 +64,9 @@ class TestAttachments(AttachmentCase):
     def test_a_pdf_is_named_for_the_model_to_be_sent(self):
         output = self.read(self.attach(samples.pdf("Bolt 2.50"), "bill.pdf"))
         self.assertEqual([output[key] for key in ("file", "name", "kind")], ["f1", "bill.pdf", "pdf"])
+
+    def test_a_file_whose_id_looks_like_a_handle_is_read(self):
+        self.assertEqual(self.read(self.attach(name="f123456789"))["row_count"], 2)
 
     def test_a_public_file_of_a_record_that_the_user_cannot_read_stays_closed(self):
         self.plant("Job Card", "ATTACHED-CARD")

@@ -69,3 +69,28 @@ class TestWithAModel(FileCase):
         self.assertIn("Invoice 4711", question(server.requests[0]))
         self.assertIn("got only the text of &lt;b&gt;.pdf", answer["html"])
         self.assertIn("cannot read scan.pdf", answer["html"])
+
+    def test_an_upload_that_was_not_sent_is_neither_named_nor_opened(self):
+        self.bring(samples.pdf("Salaries"), "payroll.pdf")
+        server = self.provider(Call("get_document", {"doctype": "File", "name": "f1"}), Say("None."))
+        self.ask("What do we owe?")
+        self.assertIn("has no file", server.requests[1].tool_results[0])
+        self.assertNotIn("payroll", json.dumps([request.body for request in server.requests]))
+        self.assertEqual(server.requests[1].files, [])
+
+    def test_a_calculation_on_a_file_is_still_the_files(self):
+        self.provider(Call("analyze", {"sql": "select sum(price * 2) as doubled from r1"}), Say("Doubled: 3.30."))
+        answer = self.ask("And doubled?", self.bring())
+        self.assertEqual(origins(answer), [("3.30", "cell", "file")])
+        self.assertNotIn("typed", " ".join(answer["results"][1]["source"]["notes"]))
+
+    def test_what_a_model_read_is_not_checked_by_passing_through_sql_in_a_follow_up(self):
+        self.provider(
+            Say("A receipt for 12.50."),
+            Call("analyze", {"sql": "select sum(paid) * 2 as doubled from (values (12.50)) t(paid)"}),
+            Say("Doubled, the receipt.png is 25.00."),
+        )
+        self.ask("What is this?", self.bring(samples.png("12.50"), "receipt.png"))
+        answer = self.ask("And doubled?")
+        self.assertEqual([basis for *_, basis in origins(answer)], ["file"])
+        self.assertIn("typed some of these figures", answer["results"][0]["source"]["notes"][0])

@@ -42,6 +42,9 @@ def _run(arguments: SearchArguments, results: Results) -> Table:
         notes=[*notes, *table.source.notes],
         hints=[*hints, *table.source.hints],
         inputs=[arguments.result.lower()],
+        # These are about all the rows.
+        summary=None,
+        choices=[],
     )
     return Table(columns, rows, source)
 
