@@ -61,12 +61,13 @@ def answer(host: SiteHost, readings: list[Reading]) -> Message | None:
 
 
 def choices_of(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Return the calls that results offer. Where two offer the same text, each names its source."""
+    """Return the calls that results offer. A text names its source where that could be another."""
     offered = [(result, choice) for result in results for choice in result["source"].get("choices", [])]
     texts = [choice["text"] for _result, choice in offered]
     choices, named = [], Counter[str]()
     for result, choice in offered:
-        text = choice["text"] + f" ({result['source']['name']})" * (texts.count(choice["text"]) > 1)
+        is_unclear = texts.count(choice["text"]) > 1 or "is_earlier" in result
+        text = choice["text"] + f" ({result['source']['name']})" * is_unclear
         # Two files can have one name.
         named[text] += 1
         arguments = {
@@ -86,7 +87,8 @@ def open_results(session_id: str, before: int) -> list[dict[str, Any]]:
     while answer := messages.last_done(session_id, before):
         settled = {file for result in found for file in result["source"].get("files", [])}
         results = json.loads(answer.results)
-        found[:0] = [each for each in results if settled.isdisjoint(each["source"].get("files", []))]
+        standing = (each for each in results if settled.isdisjoint(each["source"].get("files", [])))
+        found[:0] = [each | {"is_earlier": True} if settled else each for each in standing]
         is_of_files = any(each["source"].get("files") for each in results)
         if answer.provider or not is_of_files or messages.context_of(session_id, answer.seq - 1).get("files"):
             break

@@ -26,7 +26,7 @@ class TestChoices(FileCase):
         chat.send_message(self.chat, offered[2])
         chat.cancel(self.chat)
         answer = self.ask(offered[2])
-        self.assertEqual((first_day(answer), len(answer["follow_ups"])), ("2024-04-03", 2))
+        self.assertEqual((first_day(answer), answer["follow_ups"]), ("2024-04-03", offered[:2]))
         answer = self.ask(answer["follow_ups"][1])
         self.assertEqual((first_day(answer), answer["follow_ups"]), ("2025-03-04", []))
 

@@ -3,7 +3,6 @@
 import io
 import os
 import time
-from unittest.mock import patch
 
 import frappe
 
@@ -46,14 +45,10 @@ class TestLifetime(FileCase):
 
     def test_a_users_files_go_only_if_their_deletion_goes_through(self):
         self.bring()
-        frappe.set_user("Administrator")
-        with patch("frappe.model.delete_doc.check_if_doc_is_linked", side_effect=frappe.LinkExistsError):
-            self.assertRaises(frappe.LinkExistsError, frappe.delete_doc, "User", ASKER)
-        frappe.db.rollback()
-        self.assertEqual(self.kept(), ["f1"])
-        frappe.delete_doc("User", ASKER, delete_permanently=True)
-        frappe.db.commit()
-        self.assertNotIn(self.chat, chat_files.chats())
+        for end, kept in ((frappe.db.rollback, ["f1"]), (frappe.db.commit, [])):
+            retention.delete_chats_of(frappe._dict(name=ASKER))
+            end()
+            self.assertEqual(self.kept(), kept)
 
     def test_the_deletion_of_personal_data_takes_the_chats_and_their_files(self):
         self.bring()
