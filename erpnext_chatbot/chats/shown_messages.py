@@ -77,7 +77,9 @@ def _for_page(row: Any, session: Session) -> dict[str, Any]:
         "usage": json.loads(row.usage or "null"),
         "terms": json.loads(row.terms or "[]"),
         "rating": row.rating or None,
-        "follow_ups": (_choices(session, results) or follow_ups(calls)) if row.seq == session.last_seq else [],
+        "follow_ups": (_choices(session, results) or follow_ups(calls))
+        if row.seq == session.last_seq
+        else [],
         "links": help_links.of(calls),
         "offers": [{"result": offer.result, **asdict(offer.terms)} for offer in offers],
         "created": str(row.created),

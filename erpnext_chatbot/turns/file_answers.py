@@ -74,7 +74,9 @@ def choices_of(results: list[dict[str, Any]]) -> list[dict[str, Any]]:
             name: result["id"] if value == THIS_RESULT else value
             for name, value in choice["arguments"].items()
         }
-        choices.append(choice | {"text": text + f" {named[text]}" * (named[text] > 1), "arguments": arguments})
+        choices.append(
+            choice | {"text": text + f" {named[text]}" * (named[text] > 1), "arguments": arguments}
+        )
     return choices
 
 

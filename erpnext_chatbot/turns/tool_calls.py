@@ -91,7 +91,9 @@ def _attempt(call: _Call, session: sessions.Session | None, masks: Masks | None)
     try:
         call.masks = masks = towards_provider(session, of(session)) if masks is None else masks
         call.arguments = masks.arguments_for_tool(call.name, call.arguments)
-        saved = saved_results.ChatResults(call.session_id, reads_attachments=not call.is_of_a_pin, is_for_a_turn=call.is_of_a_turn)
+        saved = saved_results.ChatResults(
+            call.session_id, reads_attachments=not call.is_of_a_pin, is_for_a_turn=call.is_of_a_turn
+        )
         result = saved.run(masks, call.name, call.arguments)
         if not isinstance(result, Table):
             return CallOutcome(rows.dump(masks.output(result)))

@@ -48,7 +48,8 @@ class SeenFile:
 
     @cached_property
     def _by_digits(self) -> dict[str, set[str]]:
-        found, text = defaultdict(set), western_digits(self.file.text).translate(_GROUPERS)
+        found: dict[str, set[str]] = defaultdict(set)
+        text = western_digits(self.file.text).translate(_GROUPERS)
         for pattern in _NUMBERS:
             for number, word in pattern.findall(text):
                 spellings = found[_digits(number)]

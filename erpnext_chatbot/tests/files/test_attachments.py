@@ -21,7 +21,9 @@ FORM = {"view": "form", "doctype": "Sales Invoice", "name": INVOICE}
 
 
 class AttachmentCase(MaskCase):
-    def attach(self, content=PRICES, file_name="prices.csv", to=("Sales Invoice", INVOICE), name=None, **values):
+    def attach(
+        self, content=PRICES, file_name="prices.csv", to=("Sales Invoice", INVOICE), name=None, **values
+    ):
         name = name or frappe.generate_hash(length=10)
         path = Path(frappe.get_site_path("private", "files", name))
         path.write_bytes(content)

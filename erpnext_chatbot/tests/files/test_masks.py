@@ -32,7 +32,7 @@ def workbook():
     ):
         book.active.append(row)
     other = book.create_sheet(ID)
-    for row in (["Account", "Amount"], [int(ACCOUNT_NO), 1.5]):
+    for row in (["Account", "Amount"], [int(ACCOUNT_NO), 1.5], [int(ACCOUNT_NO), 2.5]):
         other.append(row)
     book.save(content := io.BytesIO())
     return content.getvalue()

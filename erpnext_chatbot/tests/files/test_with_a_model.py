@@ -79,7 +79,9 @@ class TestWithAModel(FileCase):
         self.assertEqual(server.requests[1].files, [])
 
     def test_a_calculation_on_a_file_is_still_the_files(self):
-        self.provider(Call("analyze", {"sql": "select sum(price * 2) as doubled from r1"}), Say("Doubled: 3.30."))
+        self.provider(
+            Call("analyze", {"sql": "select sum(price * 2) as doubled from r1"}), Say("Doubled: 3.30.")
+        )
         answer = self.ask("And doubled?", self.bring())
         self.assertEqual(origins(answer), [("3.30", "cell", "file")])
         self.assertNotIn("typed", " ".join(answer["results"][1]["source"]["notes"]))
