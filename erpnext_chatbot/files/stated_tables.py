@@ -13,6 +13,9 @@ from erpnext_chatbot.erp.prepare.from_files import units
 from erpnext_chatbot.tables.reading.stated import StatedDocument
 from erpnext_chatbot.tables.table import Column, Source, Table, plain
 
+# Frappe cuts off the cents in a number format that has none.
+_WITH_DECIMALS = {"#,###": "#,###.##", "#.###": "#.###,##"}
+
 
 def of(document: StatedDocument) -> Table:
     def money(name: str, label: str) -> Column:
@@ -63,6 +66,10 @@ def of(document: StatedDocument) -> Table:
     source.leading = [each.name for each in table.columns if each.name == "amount"]
     if not document.lines:
         source.notes.append(_("This e-invoice states only totals, and no lines."))
+    for added in (each["amount"] for each in table.totals):
+        if document.lines_total is not None and added != document.lines_total:
+            words = _("The lines add up to {0}, but the file has {1}.")
+            source.notes.append(words.format(_money(added, document), _money(document.lines_total, document)))
     return table
 
 
@@ -120,5 +127,6 @@ def _day(day: date) -> str:
 
 def _money(amount: Decimal, document: StatedDocument) -> str:
     places = min(max(len(plain(amount).partition(".")[2]), 2), 6)
-    digits = fmt_money(amount, places, format=frappe.defaults.get_user_default("number_format"))
+    format = frappe.defaults.get_user_default("number_format")
+    digits = fmt_money(amount, places, format=_WITH_DECIMALS.get(format, format) if amount % 1 else format)
     return f"{digits} {document.currency or ''}".strip()

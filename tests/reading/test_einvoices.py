@@ -132,6 +132,8 @@ def encoded(name):
         lambda text: changed(text, "Oil", "<![CDATA[Oil]]>"),
         lambda text: text.replace("2026-01-15", "2026-01-15+01:00").replace(">20260115", ">202601150930"),
         lambda text: text.replace(">true<", ">1<").replace(">false<", ">0<"),
+        lambda text: text.replace(">EUR<", ">eur<"),
+        lambda text: text.replace('"EUR"', '" eur"'),
         in_envelope,
     ],
 )
@@ -145,6 +147,9 @@ def test_other_spellings_of_the_xml_give_the_same(read, text, vary):
     [
         (UBL, "<cac:TaxTotal>", '<cac:TaxTotal><cbc:TaxAmount currencyID="SEK">99</cbc:TaxAmount></cac:TaxTotal>'),
         (CII, "<TaxTotalAmount", '<TaxTotalAmount currencyID="SEK">99</TaxTotalAmount>'),
+        (CII, "<ApplicableTradeTax>\n<Calc", '<ApplicableTradeTax><CalculatedAmount currencyID="SEK">9</CalculatedAmount></ApplicableTradeTax>'),
+        (CII, "<BasisAmount>", "<GrandTotalAmount>47.60</GrandTotalAmount>"),
+        (CII, "<SpecifiedTradePaymentTerms>", "<SpecifiedTradePaymentTerms><DueDateDateTime>20260120</DueDateDateTime><ApplicableTradePaymentDiscountTerms/></SpecifiedTradePaymentTerms>"),
         (UBL, "</cac:PaymentMeans>", "<PaymentMandate><PayerFinancialAccount><ID>1</ID></PayerFinancialAccount></PaymentMandate>"),
         (CII, "<PayeePartyCreditor", "<PayerPartyDebtorFinancialAccount><IBANID>1</IBANID></PayerPartyDebtorFinancialAccount>"),
         (UBL, "</cac:Price>", "<AllowanceCharge><Amount>2</Amount></AllowanceCharge>"),
@@ -170,6 +175,58 @@ def test_freight_as_a_logistics_charge_is_a_charge(read):
     added = f"<SpecifiedLogisticsServiceCharge>{freight}</SpecifiedLogisticsServiceCharge>"
     charges = read(before(CII, "<SpecifiedTradePaymentTerms>", added)).document.charges
     assert charges == [*STATED.charges, StatedCharge("Pallet", D(4))]
+
+
+def test_a_price_for_three_units_has_ten_decimals_and_a_stated_price_all_of_its_own(read):
+    lines = [Line("Tape", 3, 10, per=3), Line("Wire", 1, 100, per="0.1"), Line("Gas", 1, "0.123456789012")]
+    prices = [str(line.price) for line in read(ubl(lines)).document.lines]
+    assert prices == ["3.3333333333", "1000", "0.123456789012"]
+
+
+def test_the_tax_of_a_danish_invoice_is_not_taken_for_its_net_total(read):
+    text = before(UBL, "<cbc:ID>", "<cbc:CustomizationID>OIOUBL-2.02</cbc:CustomizationID>")
+    assert read(changed(text, ">60.00<", ">9.00<")).document == replace(STATED, net_total=None)
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "added"),
+    [
+        (UBL, "<cac:PaymentMeans>", "<PaymentMeans><PayeeFinancialAccount><ID>77</ID></PayeeFinancialAccount></PaymentMeans>"),
+        (CII, "<PayeePartyCreditor", "<PayeePartyCreditorFinancialAccount><ProprietaryID>77</ProprietaryID></PayeePartyCreditorFinancialAccount>"),
+    ],
+    ids=["ubl", "cii"],
+)  # fmt: skip
+def test_every_account_is_kept_once(read, text, mark, added):
+    assert read(before(text, mark, added * 2)).document.bank_accounts == ["77", *STATED.bank_accounts]
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "payee"),
+    [
+        (UBL, "<cac:Delivery>", "<PayeeParty><PartyName><Name>{}</Name></PartyName></PayeeParty>"),
+        (CII, "<SpecifiedTradePaymentTerms>", "<PayeeTradeParty><Name>{}</Name></PayeeTradeParty>"),
+    ],
+    ids=["ubl", "cii"],
+)
+def test_a_payee_other_than_the_seller_is_named(read, text, mark, payee):
+    contents = read(before(text, mark, payee.format("Example Factoring")))
+    assert contents.document == STATED
+    assert list(map(str, contents.notes)) == ["It asks to be paid to Example Factoring, and not to the seller."]
+    assert read(before(text, mark, payee.format("EXAMPLE FASTENERS"))).notes == []
+
+
+@pytest.mark.parametrize("write", [ubl, cii])
+def test_a_negative_total_keeps_its_sign_and_is_in_doubt_only_on_a_credit_note(read, write):
+    invoice, credit = (read(write([Line("Bolt", -4, 2)], kind=kind)) for kind in ("invoice", "credit_note"))
+    assert (invoice.document.grand_total, credit.document.grand_total) == (-8, -8)
+    assert invoice.notes == read(write(kind="credit_note")).notes == []
+    assert "negative total" in str(credit.notes[0])
+
+
+@pytest.mark.parametrize(("mark", "notes"), [("true", ["Its sender has marked this as a test."]), ("false", [])])
+def test_a_test_invoice_says_so(read, mark, notes):
+    context = f"<Context><TestIndicator><udt:Indicator>{mark}</udt:Indicator></TestIndicator></Context>"
+    assert list(map(str, read(before(CII, "<rsm:ExchangedDocument>", context)).notes)) == notes
 
 
 def test_every_tax_id_is_kept(read):
@@ -214,6 +271,8 @@ def test_the_type_code_tells_a_credit_note_and_a_correction(read):
         (changed(CII, "20260115", "20260230"), "not a year, month and day"),
         (changed(UBL, ">true<", ">yes<"), "neither true nor false"),
         (changed(CII, ">EUR<", ">Euro<"), "not a code like EUR"),
+        (changed(UBL, '"EUR">59.01', '"USD">59.01'), "PayableAmount .* in 'USD', but the document is in EUR"),
+        (changed(CII, "<ChargeAmount>", '<ChargeAmount currencyID="USD">'), "ChargeAmount .* in 'USD'"),
         (UBL.split("<cbc:ID>")[0] + "</Invoice>", "neither lines nor a total"),
         ("<p:FatturaElettronica xmlns:p='urn:p'/>", "FatturaPA"),
         ("<?xml version='1.0'?><?mso-application progid='Excel.Sheet'?><Workbook/>", "Excel 2003"),

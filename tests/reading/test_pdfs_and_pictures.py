@@ -8,7 +8,8 @@ import sys
 
 import pytest
 from PIL import Image
-from pypdf import PageObject
+from pypdf import PageObject, PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from erpnext_chatbot.tables.reading import documents, sandbox
 from erpnext_chatbot.tables.reading.documents import pdfs, pictures
@@ -29,6 +30,20 @@ def read(tmp_path):
 
 def saved(image, format, **options):
     image.save(output := io.BytesIO(), format, **options)
+    return output.getvalue()
+
+
+def with_graphic(drawing):
+    """Return a PDF of two pages. The second also draws a graphic, in which /G is that graphic itself."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(TABLE, "Page two")))
+    page, graphic, own = writer.pages[1], DecodedStreamObject(), DecodedStreamObject()
+    graphic.set_data(drawing)
+    graphic = graphic.flate_encode(1)
+    graphic.update({NameObject("/Subtype"): NameObject("/Form"), NameObject("/Resources"): page["/Resources"]})
+    page["/Resources"][NameObject("/XObject")] = DictionaryObject({NameObject("/G"): writer._add_object(graphic)})
+    own.set_data(page.get_contents().get_data() + b"/G Do")
+    page.replace_contents(own)
+    writer.write(output := io.BytesIO())
     return output.getvalue()
 
 
@@ -67,6 +82,37 @@ def test_a_page_that_is_its_own_parent_is_read(read):
     assert read(content.replace(b"/Parent 2 0 R", b"/Parent 4 0 R")).text == "Total 5"
 
 
+def test_text_inside_a_graphic_is_read_on_any_page(read):
+    assert "Total 1,234.50" in read(with_graphic(b"BT /F1 10 Tf 40 99 Td (Total 1,234.50) Tj ET")).text
+
+
+def test_a_long_pdf_has_the_text_of_every_page(read):
+    texts = [f"Page {number}" for number in range(25)]
+    assert read(pdf(*texts)).text.split("\n\n") == texts
+
+
+def test_a_page_that_draws_too_much_is_named_and_the_others_are_read(read):
+    contents = read(with_graphic(b"0 0 m 1 1 l S\n" * 200_000))
+    assert "12.50" in contents.text and "Page two" not in contents.text
+    assert list(map(str, contents.notes)) == ["The text of these pages could not be read: 2."]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: with_graphic(b" " * 2**20),
+        lambda: with_graphic(b" " * 80_000_000),
+        lambda: with_graphic(b"/G Do"),
+        lambda: pdf(embedded=dict.fromkeys("ab", b" " * 600_000)),
+    ],
+    ids=["a graphic", "past pypdf's own limit", "a graphic that draws itself", "attachments"],
+)
+def test_a_pdf_that_unpacks_to_too_much_is_refused(read, monkeypatch, write):
+    monkeypatch.setattr(pdfs, "MOST_UNPACKED_MB", 1)
+    with pytest.raises(CannotRead, match="unpacks to more than 1 MB"):
+        read(write())
+
+
 def test_a_scan_has_no_text(read):
     contents = read(picture("PDF"))
     assert (contents.kind, contents.pages, contents.text, contents.notes) == ("pdf", 1, "", [])
@@ -86,9 +132,26 @@ def test_of_several_documents_the_usual_name_counts_and_the_rest_are_mentioned(r
     assert "more than one" in str(contents.notes[0])
 
 
+@pytest.mark.parametrize("name", ["a.xml", "order-x.xml"])
+def test_an_enclosed_order_does_not_pass_for_the_invoice(read, name):
+    contents = read(pdf(embedded={name: cii(kind="order"), "b.xml": ubl()}))
+    assert (contents.document.kind, "more than one" in str(contents.notes[0])) == ("invoice", True)
+    assert read(pdf_with(cii(kind="order"), name)).document.kind == "order"
+
+
+@pytest.mark.parametrize(("other", "count"), [({}, 0), ({"payable": 99}, 1), ({"iban": "DE02"}, 1)])
+def test_the_invoice_in_a_second_syntax_is_mentioned_if_it_asks_for_another_payment(read, other, count):
+    assert len(read(pdf(embedded={"factur-x.xml": cii(), "xrechnung.xml": ubl(**other)})).notes) == count
+
+
 @pytest.mark.parametrize(
     "files",
-    [{"bill.xml": cii()[:-99]}, {"factur-x.xml": b""}, {"a.xml": ubl(kind="order"), "factur-x.xml": b"<a"}],
+    [
+        {"bill.xml": cii()[:-99]},
+        {"factur-x.xml": b""},
+        {"a.xml": ubl(kind="order"), "factur-x.xml": b"<a"},
+        {"a.xml": ubl(kind="order"), "b.xml": cii()[:-99]},
+    ],
 )
 def test_a_pdf_with_a_broken_einvoice_says_so_and_is_a_plain_pdf(read, files):
     contents = read(pdf("Total 5", embedded=files))
@@ -165,6 +228,13 @@ def test_every_page_of_a_tiff_is_sent_and_one_frame_of_an_animation(read):
     assert [each.size for each in sent(read(picture("TIFF", **more)))] == [(320, 200), (30, 50)]
     animation = read(picture("GIF", **more))
     assert (len(animation.pictures), "first frame" in str(animation.notes[0])) == (1, True)
+
+
+def test_the_pages_of_a_tiff_share_a_limit_on_pixels(read, monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_TIFF_PIXELS", 320 * 200)
+    assert read(picture("TIFF")).pages == 1
+    with pytest.raises(CannotRead, match="megapixels in all"):
+        read(picture("TIFF", save_all=True, append_images=[Image.new("1", (9, 9))]))
 
 
 @pytest.mark.parametrize("content", [pdf_with(cii()), pdf(TABLE), png()], ids=["e-invoice", "pdf", "png"])

@@ -1,9 +1,12 @@
 """An e-invoice as a result, and what the user is told of a broken one."""
 
 from decimal import Decimal
+from unittest.mock import patch
 
 from frappe.utils import formatdate
 
+from erpnext_chatbot.files import stated_tables
+from erpnext_chatbot.tables.reading.stated import StatedDocument
 from erpnext_chatbot.tests.files import samples
 from erpnext_chatbot.tests.files.case import FileCase
 from erpnext_chatbot.tests.files.samples import Line
@@ -47,6 +50,17 @@ class TestEinvoices(FileCase):
             " total 1,606.50 EUR, already paid 600.00 EUR, amount due 1,006.50 EUR.",
         )
         self.assertEqual(result["source"]["filters"], [f"Pay to: {BILL['iban']}"])
+        self.assertEqual(result["source"]["notes"], [])
+
+    def test_lines_that_miss_their_stated_total_are_noted(self):
+        result = self.ask("", self.bring(samples.ubl(**BILL, lines_total=1300), "bill.xml"))["results"][0]
+        note = "The lines add up to 1,335.00 EUR, but the file has 1,300.00 EUR."
+        self.assertEqual(result["source"]["notes"], [note])
+
+    def test_a_number_format_without_decimals_loses_no_cents(self):
+        document = StatedDocument("invoice", net_total=Decimal(1350), grand_total=Decimal("1606.5"))
+        with patch("frappe.defaults.get_user_default", return_value="#.###"):
+            self.assertIn("net 1.350, total 1.606,50.", stated_tables.of(document).source.summary)
 
     def test_an_einvoice_with_no_lines_shows_its_totals(self):
         content = samples.cii([], net_total=100, tax_total=19)

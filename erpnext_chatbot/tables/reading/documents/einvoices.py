@@ -41,10 +41,12 @@ _CREDIT_NOTES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "4
 _NOTES = {
     "230": _("This changes an earlier order."),
     "231": _("This is a seller's response to an order."),
+    "261": _("The buyer wrote this credit note, in the seller's name."),
     "325": _("This is a pro forma invoice."),
     "384": _("This corrects an earlier invoice."),
     "386": _("This invoice asks for a payment in advance."),
     "389": _("The buyer wrote this invoice, in the seller's name."),
+    "751": _("This is only an aid for bookkeeping, and not the invoice itself."),
 }
 _NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})", re.ASCII)
 # A time or a time zone may follow.
@@ -62,9 +64,11 @@ def read(root: Any) -> Contents:
     for element in root.iter("{*}*"):
         name = element.tag.rpartition("}")[2]
         element.tag = ZUGFERD_1_NAMES.get(name, name)
+        if (currency := element.attrib.pop("currencyID", "").strip()):
+            element.set("currencyID", currency.upper())
     top = _Part(root, syntax)
-    top = replace(top, currency=top.text("currency") or "")
-    if not re.fullmatch("([A-Za-z]{3})?", top.currency):
+    top = replace(top, currency=(top.text("currency") or "").upper())
+    if not re.fullmatch("([A-Z]{3})?", top.currency):
         raise CannotRead(
             _("Its currency is {0}, which is not a code like EUR.").format(repr(top.currency[:40]))
         )
@@ -75,7 +79,7 @@ def read(root: Any) -> Contents:
         issued_on=top.day("issued_on"),
         due_on=top.day("due_on"),
         delivery_on=top.day("delivery_on"),
-        currency=top.currency.upper() or None,
+        currency=top.currency or None,
         seller=_party(top, "seller"),
         buyer=_party(top, "buyer"),
         order_number=top.text("order_number"),
@@ -93,9 +97,7 @@ def read(root: Any) -> Contents:
         setattr(document, total, top.number(total))
     if not document.lines and document.grand_total is None and document.payable is None:
         raise CannotRead(_("The e-invoice has neither lines nor a total. Ask its sender for a whole one."))
-    return Contents(
-        "document", "application/xml", [_NOTES[code]] if code in _NOTES else [], document=document
-    )
+    return Contents("document", "application/xml", list(_notes(top, document)), document=document)
 
 
 @cache
@@ -127,6 +129,9 @@ class _Part:
                 raise _invalid(
                     _("{0} in line {1} of the XML is {2}, which is not a number like 1234.50."), node
                 )
+            if self.currency and (currency := node.get("currencyID", self.currency)) != self.currency:
+                words = _("{0} in line {1} of the XML is in {2}, but the document is in {3}.")
+                raise CannotRead(words.format(node.tag, node.sourceline, repr(currency[:40]), self.currency))
             return Decimal(text)
         return None
 
@@ -167,9 +172,25 @@ def _invalid(words: Words, element: Any) -> CannotRead:
     )
 
 
+def _notes(top: _Part, document: StatedDocument) -> Iterator[Words]:
+    """Yield what the file says of itself that matters before it is entered or paid."""
+    if top.text("is_test") in ("true", "1"):
+        yield _("Its sender has marked this as a test.")
+    if (code := top.text("type_code")) in _NOTES:
+        yield _NOTES[code]
+    if document.kind == "credit_note" and (document.grand_total or document.payable or 0) < 0:
+        yield _(
+            "This credit note has a negative total. Some senders mean a credit by that, and others a charge."
+            " Ask which it is."
+        )
+    sellers = [name.casefold() for each in top.parts("seller") for name in each.texts("party.names")]
+    if (payee := top.text("payee")) and payee.casefold() not in sellers:
+        yield _("It asks to be paid to {0}, and not to the seller.").format(payee)
+
+
 def _party(top: _Part, key: str) -> StatedParty:
     for party in top.parts(key):
-        return StatedParty(party.text("party.name"), party.texts("party.tax_ids"))
+        return StatedParty(party.text("party.names"), party.texts("party.tax_ids"))
     return StatedParty()
 
 
@@ -215,8 +236,10 @@ def _unit_price(line: _Part) -> Decimal | None:
     for price in line.parts("line.price"):
         if (amount := price.number("price.amount")) is not None:
             net = sum((each.amount for each in _charges(price, "price.charges")), amount)
-            # Written out, since a quotient such as 100 / 0.1 has an exponent.
-            return Decimal(f"{net / (price.number('price.per') or 1):f}")
+            if (per := price.number("price.per") or 1) == 1:
+                return net
+            # A quotient such as 10 / 3 has more decimals than can be shown or calculated with.
+            return Decimal(f"{net / per:.10f}".rstrip("0"))
     return None
 
 

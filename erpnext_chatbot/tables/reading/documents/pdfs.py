@@ -4,11 +4,14 @@ import io
 import logging
 import re
 import textwrap
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pypdf import PdfReader
+from pypdf.errors import LimitReachedError
 
 from erpnext_chatbot.tables.reading.contents import Contents
 from erpnext_chatbot.tables.reading.documents import xml_files
@@ -16,28 +19,69 @@ from erpnext_chatbot.tables.reading.documents.faults import refused_as
 from erpnext_chatbot.tables.reading.words import CannotRead, Words, _
 
 MOST_PAGES = 200
+MOST_UNPACKED_MB = 60
+# pypdf needs over a second for each MB that a page draws. Past these, the text is left to the model's eyes.
+_PARSED_PAGE_BYTES = 2 * 2**20
+_PARSED_BYTES = 8 * 2**20
+# Comparing reads a page twice, so later pages are taken to be like the last of these.
+_COMPARED_PAGES = 20
 _MEDIA_TYPE = "application/pdf"
 _DAMAGED = _("The PDF is damaged or incomplete. Download it again, or print it to a new PDF.")
 _LOCKED = _("The PDF is protected by a password. Open it, and print it to a new PDF.")
-# The names that the standards give the e-invoice itself. An order may be enclosed with an invoice.
+# The names that the standards give the e-invoice itself.
 _USUAL_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "order-x.xml")
+_DRAWN_NAME = re.compile(rb"(/[^\s/]{1,127})\s+Do\b")
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+
+
+class _Unpacker:
+    """Unpacks the streams of one PDF, up to the limit for all of them."""
+
+    def __init__(self) -> None:
+        self.size = 0
+
+    def data(self, get: Callable[[], bytes]) -> bytes:
+        """Return what `get` unpacks, or nothing for a stream that is missing or damaged."""
+        data = b""
+        with suppress(CannotRead), refused_as(_DAMAGED):
+            try:
+                data = get()
+            except LimitReachedError:
+                self.size += MOST_UNPACKED_MB * 2**20
+        # An empty stream counts too, so that graphics which draw each other reach the limit soon.
+        self.size += max(len(data), 500)
+        if self.size > MOST_UNPACKED_MB * 2**20:
+            words = _("The PDF unpacks to more than {0} MB. Bring only the pages that you need.")
+            raise CannotRead(words.format(MOST_UNPACKED_MB))
+        return data
+
+    def drawn_size(self, page: Any) -> int:
+        """Return how many bytes the page draws, with its graphics and without its pictures."""
+        before, waiting = self.size, [(page, lambda: page.get_contents().get_data())]
+        while waiting:
+            holder, get = waiting.pop()
+            for name in set(_DRAWN_NAME.findall(self.data(get))):
+                with suppress(CannotRead), refused_as(_DAMAGED):
+                    if (drawn := holder["/Resources"]["/XObject"][name.decode()])["/Subtype"] == "/Form":
+                        waiting.append((drawn, drawn.get_data))
+        return self.size - before
 
 
 def read(content: bytes) -> Contents:
     with refused_as(_DAMAGED):
         reader = _opened(content)
-        count = len(reader.pages)
-    if not count:
+        pages = list(reader.pages)
+    if not (count := len(pages)):
         raise CannotRead(_DAMAGED)
     notes: list[Words] = []
-    if found := _einvoice(reader, notes):
+    unpacker = _Unpacker()
+    if found := _einvoice(reader, unpacker, notes):
         return replace(found, media_type=_MEDIA_TYPE, notes=[*found.notes, *notes], pages=count)
     if count > MOST_PAGES:
         words = _("The PDF has {0} pages, and at most {1} are read. Bring only the pages that you need.")
         raise CannotRead(words.format(f"{count:,}", MOST_PAGES))
-    return Contents("pdf", _MEDIA_TYPE, notes, text=_text(reader, notes), pages=count)
+    return Contents("pdf", _MEDIA_TYPE, notes, text=_text(pages, unpacker, notes), pages=count)
 
 
 def _opened(content: bytes) -> Any:
@@ -51,64 +95,65 @@ def _opened(content: bytes) -> Any:
     return reader
 
 
-def _einvoice(reader: Any, notes: list[Words]) -> Contents | None:
+def _einvoice(reader: Any, unpacker: _Unpacker, notes: list[Words]) -> Contents | None:
     """Return the e-invoice among the embedded files, and note any that is broken or left out."""
     files: list[tuple[str, Any]] = []
     with suppress(CannotRead), refused_as(_DAMAGED):
-        files += ((str(each.alternative_name or each.name), each) for each in reader.attachment_list)
-    ranks = {name: rank for rank, name in enumerate(_USUAL_NAMES)}
+        files += ((str(each.alternative_name or each.name).lower(), each) for each in reader.attachment_list)
     found: list[Contents] = []
-    fault = None
-    for name, file in sorted(files, key=lambda each: ranks.get(each[0].lower(), len(ranks))):
+    faults: list[Words] = []
+    for name, file in sorted(files, key=lambda each: (*_USUAL_NAMES, each[0]).index(each[0])):
+        content = unpacker.data(partial(getattr, file, "content"))
         try:
-            found.append(_embedded(file))
+            if not (contents := xml_files.read(content)):
+                raise xml_files.OtherXml(_("It holds no XML that can be read."))
+            found.append(contents)
         except CannotRead as error:
-            if name.lower() in ranks or not isinstance(error, xml_files.OtherXml):
-                fault = fault or error.words
-                # What is enclosed with a broken e-invoice must not pass for it.
+            if name in _USUAL_NAMES or not isinstance(error, xml_files.OtherXml):
+                faults.append(error.words)
                 if not found:
                     break
-    if not found:
-        if fault:
-            notes += [_("The e-invoice inside this PDF is broken, so only its pages can be read."), fault]
+    # An order may be enclosed with an invoice, and must not pass for it, even if that is broken.
+    bills = [each for each in found if each.document and each.document.kind != "order"]
+    if faults and not bills:
+        notes += [_("The e-invoice inside this PDF is broken, so only its pages can be read."), faults[0]]
         return None
-    numbers = dict.fromkeys(each.document.number for each in found if each.document)
-    if len(numbers) > 1 or fault:
+    # The same invoice may be enclosed in both syntaxes.
+    stated = filter(None, (each.document for each in found))
+    if faults or len({(each.kind, each.number, each.payable, *each.bank_accounts) for each in stated}) > 1:
         notes.append(_("The PDF holds more than one electronic document. Only this one was read."))
-    return found[0]
+    return next(iter(bills or found), None)
 
 
-def _embedded(file: Any) -> Contents:
-    content = b""
-    with suppress(CannotRead), refused_as(_DAMAGED):
-        content = file.content
-    if contents := xml_files.read(content):
-        return contents
-    raise xml_files.OtherXml(_("It holds no XML that can be read."))
-
-
-def _text(reader: Any, notes: list[Words]) -> str:
-    is_laid_out = False
-    with suppress(CannotRead), refused_as(_DAMAGED):
-        is_laid_out = _survives_layout(reader.pages[0])
-    texts, failed = [], []
-    for at in range(len(reader.pages)):
-        try:
-            with refused_as(_DAMAGED):
-                page = reader.pages[at]
-                texts.append((is_laid_out and _laid_out(page)) or _tidy(page.extract_text()))
-        except CannotRead:
-            # A model may still be able to read the page itself.
-            failed.append(str(at + 1))
-    if failed:
+def _text(pages: list[Any], unpacker: _Unpacker, notes: list[Words]) -> str:
+    sizes = list(map(unpacker.drawn_size, pages))
+    texts: dict[int, str] = {}
+    room, is_laid_out = _PARSED_BYTES, False
+    for at, (page, size) in enumerate(zip(pages, sizes, strict=True)):
+        if size > min(room, _PARSED_PAGE_BYTES):
+            continue
+        room -= size
+        laid_out = ""
+        if is_laid_out or at < _COMPARED_PAGES:
+            with suppress(CannotRead), refused_as(_DAMAGED):
+                laid_out = _laid_out(page)
+        with suppress(CannotRead), refused_as(_DAMAGED):
+            if laid_out and at >= _COMPARED_PAGES:
+                texts[at] = laid_out
+            else:
+                plain = _tidy(page.extract_text())
+                is_laid_out = _has_same_words(laid_out, plain)
+                texts[at] = laid_out if is_laid_out else plain
+    # A model may still be able to read these pages itself.
+    if failed := [str(at + 1) for at in range(len(pages)) if at not in texts]:
         notes.append(_("The text of these pages could not be read: {0}.").format(", ".join(failed)))
-    return "\n\n".join(filter(None, texts))
+    return "\n\n".join(filter(None, texts.values()))
 
 
-def _survives_layout(page: Any) -> bool:
+def _has_same_words(laid_out: str, plain: str) -> bool:
     """pypdf's layout splits the words and numbers of some fonts, and misses text that is inside a graphic."""
-    laid_out, plain = _laid_out(page).split(), page.extract_text().split()
-    return len(laid_out) <= 1.4 * len(plain) + 10 and len("".join(laid_out)) >= 0.98 * len("".join(plain))
+    words, whole = laid_out.split(), plain.split()
+    return len(words) <= 1.4 * len(whole) + 10 and len("".join(words)) >= 0.98 * len("".join(whole))
 
 
 def _laid_out(page: Any) -> str:

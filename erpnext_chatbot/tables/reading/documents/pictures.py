@@ -14,6 +14,7 @@ from erpnext_chatbot.tables.reading.words import CannotRead, _
 
 MOST_PIXELS = 120_000_000
 MOST_PAGES = 20
+MOST_TIFF_PIXELS = 400_000_000
 # What is sent of a page. That is A4 at 250 dots an inch, and providers scale down anything larger.
 SENT_PIXELS = 6_000_000
 SENT_SIDE = 8000
@@ -39,17 +40,19 @@ def _contents(image: Any) -> Contents:
     # A phone's JPEG may hold a second view of the same scene, and is then called MPO.
     is_photo = image.format in ("JPEG", "MPO")
     media_type = "image/jpeg" if is_photo else Image.MIME[image.format]
-    count = (
-        sum(1 for _page in islice(ImageSequence.Iterator(image), MOST_PAGES + 1))
-        if image.format == "TIFF"
-        else 1
-    )
-    if count > MOST_PAGES:
-        raise CannotRead(_("The TIFF has more than {0} pages. Save it as a PDF.").format(MOST_PAGES))
+    count = _tiff_pages(image) if image.format == "TIFF" else 1
     pictures = [_sent(_upright(page), is_photo) for page in islice(ImageSequence.Iterator(image), count)]
     is_animated = not is_photo and image.format != "TIFF" and getattr(image, "is_animated", False)
     notes = [_("The picture is animated. Only its first frame is read.")] if is_animated else []
     return Contents("picture", media_type, notes, pages=count, pictures=pictures)
+
+
+def _tiff_pages(image: Any) -> int:
+    pixels = [page.width * page.height for page in islice(ImageSequence.Iterator(image), MOST_PAGES + 1)]
+    if len(pixels) > MOST_PAGES or sum(pixels) > MOST_TIFF_PIXELS:
+        words = _("The TIFF has more than {0} pages, or {1} megapixels in all. Save it as a PDF.")
+        raise CannotRead(words.format(MOST_PAGES, MOST_TIFF_PIXELS // 10**6))
+    return len(pixels)
 
 
 def _upright(page: Any) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 Syntax = Mapping[str, str | tuple[str, ...]]
 
 # A tax total may be stated a second time, in the currency of the seller's accounts.
-_IN_CURRENCY = "[not(@currencyID) or not($currency) or normalize-space(@currencyID) = $currency]"
+_IN_CURRENCY = "[not(@currencyID) or not($currency) or @currencyID = $currency]"
 
 _UBL_TOTALS = "(LegalMonetaryTotal | AnticipatedMonetaryTotal)"
 UBL: Syntax = {
@@ -25,8 +25,10 @@ UBL: Syntax = {
     "order_number": "OrderReference/ID[. != 'NA']",
     "corrects": "BillingReference/InvoiceDocumentReference/ID",
     "bank_accounts": "PaymentMeans/PayeeFinancialAccount/ID",
+    "payee": "PayeeParty/PartyName/Name",
     "lines_total": f"{_UBL_TOTALS}/LineExtensionAmount",
-    "net_total": f"{_UBL_TOTALS}/TaxExclusiveAmount",
+    # Denmark's OIOUBL 2 keeps the tax in this element.
+    "net_total": f"{_UBL_TOTALS}/TaxExclusiveAmount[not(starts-with(../../CustomizationID, 'OIOUBL-2'))]",
     "tax_total": f"TaxTotal/TaxAmount{_IN_CURRENCY}",
     "grand_total": f"{_UBL_TOTALS}/TaxInclusiveAmount",
     "prepaid": f"{_UBL_TOTALS}/PrepaidAmount",
@@ -35,7 +37,7 @@ UBL: Syntax = {
     # Parties
     "seller": ("AccountingSupplierParty/Party", "SellerSupplierParty/Party"),
     "buyer": ("self::Order/BuyerCustomerParty/Party", "AccountingCustomerParty/Party"),
-    "party.name": ("PartyLegalEntity/RegistrationName", "PartyName/Name"),
+    "party.names": ("PartyLegalEntity/RegistrationName", "PartyName/Name"),
     "party.tax_ids": "PartyTaxScheme/CompanyID | PartyLegalEntity/CompanyID",
     # Lines. A SubInvoiceLine is inside its line, whose amount includes it.
     "lines": "InvoiceLine | CreditNoteLine | OrderLine/LineItem",
@@ -70,7 +72,8 @@ _AGREEMENT = "SupplyChainTradeTransaction/ApplicableHeaderTradeAgreement"
 _DELIVERY = "SupplyChainTradeTransaction/ApplicableHeaderTradeDelivery"
 _SETTLEMENT = "SupplyChainTradeTransaction/ApplicableHeaderTradeSettlement"
 # The element that holds the totals has another name in each version.
-_CII_TOTALS = f"{_SETTLEMENT}/*"
+_CII_TOTALS = f"{_SETTLEMENT}/*[contains(name(), 'MonetarySummation')]"
+_TERMS = f"{_SETTLEMENT}/SpecifiedTradePaymentTerms"
 _QUANTITY = "SpecifiedLineTradeDelivery/BilledQuantity", "SpecifiedLineTradeDelivery/RequestedQuantity"
 # The draft of ZUGFeRD 1 has no inner element. These two formats give only a month or a week.
 _DAY = "descendant-or-self::*[not(@format = '610' or @format = '616')]"
@@ -78,17 +81,26 @@ CII: Syntax = {
     "type_code": "ExchangedDocument/TypeCode",
     "number": "ExchangedDocument/ID",
     "issued_on": f"ExchangedDocument/IssueDateTime/{_DAY}",
-    "due_on": f"{_SETTLEMENT}/SpecifiedTradePaymentTerms/DueDateDateTime/{_DAY}",
+    "is_test": "*/TestIndicator/descendant-or-self::*",
+    # The last day for a cash discount may come first, in terms of its own.
+    "due_on": (
+        f"{_TERMS}[not(ApplicableTradePaymentDiscountTerms)]/DueDateDateTime/{_DAY}",
+        f"{_TERMS}/DueDateDateTime/{_DAY}",
+    ),
     "delivery_on": (
         f"{_DELIVERY}/ActualDeliverySupplyChainEvent/OccurrenceDateTime/{_DAY}",
         f"{_DELIVERY}/RequestedDeliverySupplyChainEvent/OccurrenceDateTime/{_DAY}",
         f"{_DELIVERY}/RequestedDeliverySupplyChainEvent/OccurrenceSpecifiedPeriod/EndDateTime/{_DAY}",
     ),
-    "currency": (f"{_SETTLEMENT}/InvoiceCurrencyCode", f"{_SETTLEMENT}/OrderCurrencyCode"),
+    "currency": (
+        f"{_SETTLEMENT}/InvoiceCurrencyCode | {_SETTLEMENT}/OrderCurrencyCode",
+        f"{_CII_TOTALS}/GrandTotalAmount/@currencyID",
+    ),
     "order_number": f"{_AGREEMENT}/BuyerOrderReferencedDocument/*[self::IssuerAssignedID or self::ID]",
     "corrects": f"{_SETTLEMENT}/InvoiceReferencedDocument/IssuerAssignedID",
     "bank_accounts": f"{_SETTLEMENT}/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount"
     "/*[self::IBANID or self::ProprietaryID[not(normalize-space(../IBANID))]]",
+    "payee": f"{_SETTLEMENT}/PayeeTradeParty/Name",
     "lines_total": f"{_CII_TOTALS}/LineTotalAmount",
     "net_total": f"{_CII_TOTALS}/TaxBasisTotalAmount{_IN_CURRENCY}",
     "tax_total": f"{_CII_TOTALS}/TaxTotalAmount{_IN_CURRENCY}",
@@ -99,7 +111,7 @@ CII: Syntax = {
     # Parties
     "seller": f"{_AGREEMENT}/SellerTradeParty",
     "buyer": f"{_AGREEMENT}/BuyerTradeParty",
-    "party.name": ("Name", "SpecifiedLegalOrganization/TradingBusinessName"),
+    "party.names": ("Name", "SpecifiedLegalOrganization/TradingBusinessName"),
     "party.tax_ids": "SpecifiedTaxRegistration/ID | SpecifiedLegalOrganization/ID",
     # Lines. Sub-lines stand beside their parent, and name it.
     "lines": "SupplyChainTradeTransaction/IncludedSupplyChainTradeLineItem",
@@ -132,7 +144,7 @@ CII: Syntax = {
     "charge.amount": "ActualAmount | AppliedAmount",
     "charge.tax_rate": "(CategoryTradeTax | AppliedTradeTax)/RateApplicablePercent",
     # Taxes
-    "taxes": f"{_SETTLEMENT}/ApplicableTradeTax",
+    "taxes": f"{_SETTLEMENT}/ApplicableTradeTax[CalculatedAmount{_IN_CURRENCY}]",
     "tax.rate": "RateApplicablePercent",
     "tax.base": "BasisAmount",
     "tax.amount": "CalculatedAmount",
