@@ -66,10 +66,11 @@ def of(document: StatedDocument) -> Table:
     source.leading = [each.name for each in table.columns if each.name == "amount"]
     if not document.lines:
         source.notes.append(_("This e-invoice states only totals, and no lines."))
-    for added in (each["amount"] for each in table.totals):
-        if document.lines_total is not None and added != document.lines_total:
-            words = _("The lines add up to {0}, but the file has {1}.")
-            source.notes.append(words.format(_money(added, document), _money(document.lines_total, document)))
+    amounts = [line.amount for line in document.lines if line.amount is not None]
+    added, stated = sum(amounts, Decimal()), document.lines_total
+    if amounts and stated is not None and added != stated:
+        words = _("The lines add up to {0}, but the file has {1}.")
+        source.notes.append(words.format(_money(added, document), _money(stated, document)))
     return table
 
 

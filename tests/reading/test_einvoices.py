@@ -211,7 +211,9 @@ def test_every_account_is_kept_once(read, text, mark, added):
 def test_a_payee_other_than_the_seller_is_named(read, text, mark, payee):
     contents = read(before(text, mark, payee.format("Example Factoring")))
     assert contents.document == STATED
-    assert list(map(str, contents.notes)) == ["It asks to be paid to Example Factoring, and not to the seller."]
+    assert list(map(str, contents.notes)) == [
+        "It asks to be paid to Example Factoring, and not to the seller."
+    ]
     assert read(before(text, mark, payee.format("EXAMPLE FASTENERS"))).notes == []
 
 
@@ -223,7 +225,9 @@ def test_a_negative_total_keeps_its_sign_and_is_in_doubt_only_on_a_credit_note(r
     assert "negative total" in str(credit.notes[0])
 
 
-@pytest.mark.parametrize(("mark", "notes"), [("true", ["Its sender has marked this as a test."]), ("false", [])])
+@pytest.mark.parametrize(
+    ("mark", "notes"), [("true", ["Its sender has marked this as a test."]), ("false", [])]
+)
 def test_a_test_invoice_says_so(read, mark, notes):
     context = f"<Context><TestIndicator><udt:Indicator>{mark}</udt:Indicator></TestIndicator></Context>"
     assert list(map(str, read(before(CII, "<rsm:ExchangedDocument>", context)).notes)) == notes

@@ -5,6 +5,7 @@ import io
 import random
 import subprocess
 import sys
+import zlib
 
 import pytest
 from PIL import Image
@@ -39,8 +40,12 @@ def with_graphic(drawing):
     page, graphic, own = writer.pages[1], DecodedStreamObject(), DecodedStreamObject()
     graphic.set_data(drawing)
     graphic = graphic.flate_encode(1)
-    graphic.update({NameObject("/Subtype"): NameObject("/Form"), NameObject("/Resources"): page["/Resources"]})
-    page["/Resources"][NameObject("/XObject")] = DictionaryObject({NameObject("/G"): writer._add_object(graphic)})
+    graphic.update(
+        {NameObject("/Subtype"): NameObject("/Form"), NameObject("/Resources"): page["/Resources"]}
+    )
+    page["/Resources"][NameObject("/XObject")] = DictionaryObject(
+        {NameObject("/G"): writer._add_object(graphic)}
+    )
     own.set_data(page.get_contents().get_data() + b"/G Do")
     page.replace_contents(own)
     writer.write(output := io.BytesIO())
@@ -89,6 +94,13 @@ def test_text_inside_a_graphic_is_read_on_any_page(read):
 def test_a_long_pdf_has_the_text_of_every_page(read):
     texts = [f"Page {number}" for number in range(25)]
     assert read(pdf(*texts)).text.split("\n\n") == texts
+
+
+def test_the_pages_share_a_limit_on_what_is_parsed(read, monkeypatch):
+    monkeypatch.setattr(pdfs, "_PARSED_BYTES", 1500)
+    contents = read(pdf("One", "Two", "Three", "Four"))
+    assert contents.text.split() == ["One", "Two"]
+    assert str(contents.notes[0]).endswith(": 3, 4.")
 
 
 def test_a_page_that_draws_too_much_is_named_and_the_others_are_read(read):
@@ -157,6 +169,23 @@ def test_a_pdf_with_a_broken_einvoice_says_so_and_is_a_plain_pdf(read, files):
     contents = read(pdf("Total 5", embedded=files))
     assert (contents.kind, contents.text, contents.document) == ("pdf", "Total 5", None)
     assert "e-invoice inside this PDF is broken" in str(contents.notes[0])
+
+
+def test_an_einvoice_with_a_damaged_digit_is_broken(read):
+    writer = PdfWriter(clone_from=io.BytesIO(pdf_with(zlib.compress(cii(), 0))))
+    next(writer.attachment_list).pdf_object["/EF"]["/F"][NameObject("/Filter")] = NameObject("/FlateDecode")
+    writer.write(output := io.BytesIO())
+    assert read(output.getvalue()).document == read(cii()).document
+    damaged = read(output.getvalue().replace(b"13.50", b"93.50"))
+    assert (damaged.document, "is broken" in str(damaged.notes[0])) == (None, True)
+
+
+def test_text_far_off_the_page_is_read_without_its_layout(tmp_path):
+    writer, stream = PdfWriter(clone_from=io.BytesIO(pdf("Total"))), DecodedStreamObject()
+    stream.set_data(b"BT /F1 10 Tf 9 9 Td (Total) Tj ET BT /F1 10 Tf 99999999999 9 Td (5) Tj ET")
+    writer.pages[0].replace_contents(stream)
+    writer.write(tmp_path / "file")
+    assert sandbox.read(tmp_path / "file")[0].text.split() == ["Total", "5"]
 
 
 def test_the_page_limit_spares_an_einvoice(read):

@@ -64,7 +64,7 @@ def read(root: Any) -> Contents:
     for element in root.iter("{*}*"):
         name = element.tag.rpartition("}")[2]
         element.tag = ZUGFERD_1_NAMES.get(name, name)
-        if (currency := element.attrib.pop("currencyID", "").strip()):
+        if currency := element.attrib.pop("currencyID", "").strip():
             element.set("currencyID", currency.upper())
     top = _Part(root, syntax)
     top = replace(top, currency=(top.text("currency") or "").upper())

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import textwrap
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +21,7 @@ from erpnext_chatbot.tables.reading.words import CannotRead, Words, _
 
 MOST_PAGES = 200
 MOST_UNPACKED_MB = 60
-# pypdf needs over a second for each MB that a page draws. Past these, the text is left to the model's eyes.
+# pypdf needs over a second for each MB that a page draws. The text of a page past these limits is not read.
 _PARSED_PAGE_BYTES = 2 * 2**20
 _PARSED_BYTES = 8 * 2**20
 # Comparing reads a page twice, so later pages are taken to be like the last of these.
@@ -103,7 +104,7 @@ def _einvoice(reader: Any, unpacker: _Unpacker, notes: list[Words]) -> Contents 
     found: list[Contents] = []
     faults: list[Words] = []
     for name, file in sorted(files, key=lambda each: (*_USUAL_NAMES, each[0]).index(each[0])):
-        content = unpacker.data(partial(getattr, file, "content"))
+        content = unpacker.data(partial(_checked_content, file))
         try:
             if not (contents := xml_files.read(content)):
                 raise xml_files.OtherXml(_("It holds no XML that can be read."))
@@ -125,6 +126,14 @@ def _einvoice(reader: Any, unpacker: _Unpacker, notes: list[Words]) -> Contents 
     return next(iter(bills or found), None)
 
 
+def _checked_content(file: Any) -> bytes:
+    """Return an embedded file, or raise if its checksum is wrong. pypdf would give its damaged digits."""
+    content, stream = file.content, file._embedded_file
+    if "/Filter" in stream and stream["/Filter"] in ("/FlateDecode", ["/FlateDecode"]):
+        zlib.decompressobj().decompress(stream._data)
+    return bytes(content)
+
+
 def _text(pages: list[Any], unpacker: _Unpacker, notes: list[Words]) -> str:
     sizes = list(map(unpacker.drawn_size, pages))
     texts: dict[int, str] = {}
@@ -132,18 +141,20 @@ def _text(pages: list[Any], unpacker: _Unpacker, notes: list[Words]) -> str:
     for at, (page, size) in enumerate(zip(pages, sizes, strict=True)):
         if size > min(room, _PARSED_PAGE_BYTES):
             continue
-        room -= size
         laid_out = ""
         if is_laid_out or at < _COMPARED_PAGES:
-            with suppress(CannotRead), refused_as(_DAMAGED):
+            room -= size
+            # The layout pads with spaces, even up to a text that is placed far off the page.
+            with suppress(CannotRead, MemoryError), refused_as(_DAMAGED):
                 laid_out = _laid_out(page)
+        if laid_out and at >= _COMPARED_PAGES:
+            texts[at] = laid_out
+            continue
+        room -= size
         with suppress(CannotRead), refused_as(_DAMAGED):
-            if laid_out and at >= _COMPARED_PAGES:
-                texts[at] = laid_out
-            else:
-                plain = _tidy(page.extract_text())
-                is_laid_out = _has_same_words(laid_out, plain)
-                texts[at] = laid_out if is_laid_out else plain
+            plain = _tidy(page.extract_text())
+            is_laid_out = _has_same_words(laid_out, plain)
+            texts[at] = laid_out if is_laid_out else plain
     # A model may still be able to read these pages itself.
     if failed := [str(at + 1) for at in range(len(pages)) if at not in texts]:
         notes.append(_("The text of these pages could not be read: {0}.").format(", ".join(failed)))
