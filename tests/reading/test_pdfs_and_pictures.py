@@ -182,7 +182,7 @@ def test_an_einvoice_with_a_damaged_digit_is_broken(read):
 
 def test_text_far_off_the_page_is_read_without_its_layout(tmp_path):
     writer, stream = PdfWriter(clone_from=io.BytesIO(pdf("Total"))), DecodedStreamObject()
-    stream.set_data(b"BT /F1 10 Tf 9 9 Td (Total) Tj ET BT /F1 10 Tf 99999999999 9 Td (5) Tj ET")
+    stream.set_data(b"BT /F1 10 Tf 9 9 Td (Total) Tj ET BT /F1 10 Tf 9999999999999999 9 Td (5) Tj ET")
     writer.pages[0].replace_contents(stream)
     writer.write(tmp_path / "file")
     assert sandbox.read(tmp_path / "file")[0].text.split() == ["Total", "5"]
