@@ -186,7 +186,7 @@ def test_the_heading_gives_the_period(lines):
     ],
 )
 def test_the_heading_gives_the_balances(line, amounts):
-    assert heading.balances([line], has_mills=False) == amounts
+    assert dict(heading.balances([line], has_mills=False)) == amounts
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,9 @@ def _of_documents(lines: list[Line]) -> list[Party]:
     tests = [*of_parties, sql.is_in(size, sorted({abs(line.amount) for line in lines}))]
     rest = f"group by 1, 2 order by count(distinct {size}) desc, 1, 2 limit {_MOST}"
     alike = [Party(*row) for row in ledger.select(GL, "g", "g.party_type, g.party", tests, rest)]
-    return list(dict.fromkeys([*(each for each, _count in numbered.most_common(_MOST)), *alike]))
+    found = dict.fromkeys([*(each for each, _count in numbered.most_common(_MOST)), *alike])
+    # A User Permission for some parties does not hide the others' ledger, but it says that they are not the user's.
+    return [each for each in found if not access.can_read(each.doctype) or _names_of(each)]
 
 
 def _in(heading: list[str]) -> list[Party]:

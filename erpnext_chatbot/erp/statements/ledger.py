@@ -1,7 +1,7 @@
 """Our side of an account: a party's ledger in one company, as the user may read it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -150,6 +150,11 @@ class Ledger:
             if line.voucher_type in (self.invoice, PAYMENT)
         )
 
+    def other_currencies(self, lines: Iterable[Line]) -> list[str]:
+        """Return the currencies in which some of these vouchers were billed, if they are not the account's."""
+        billed = {self._documents.get((line.voucher_type, line.voucher), {}).get("currency") for line in lines}
+        return sorted(each for each in billed if each and each != self.currency)
+
     @property
     def doctypes(self) -> list[str]:
         return list(filter(access.can_read, (GL, PAYMENT_LEDGER, self.invoice, PAYMENT, JOURNAL)))
@@ -206,7 +211,10 @@ class Ledger:
     def _numbers(self, voucher: Voucher) -> list[str]:
         """Return the numbers by which the party knows a voucher. Of our own names, that is an invoice's to them."""
         document = self._documents.get(voucher, {})
-        names = [voucher[1], document.get("amended_from")] * (voucher[0] == "Sales Invoice")
+        first = voucher[1].rpartition("-")[0] if (amended := document.get("amended_from")) else ""
+        # Each amendment adds a count to the first invoice's name, unless the site names it anew.
+        names = [voucher[1], amended, first * f"{amended}-".startswith(f"{first}-")]
+        names = [*dict.fromkeys(names)] * (voucher[0] == "Sales Invoice")
         return list(filter(None, (*names, *map(document.get, _NUMBERS))))
 
     def _line(self, voucher: Voucher, day: date | None, amount: Decimal) -> Line:
@@ -231,8 +239,9 @@ class Ledger:
         )
 
     def _in_parts(self, line: Line) -> Iterator[Line]:
-        whole = self._total(self._documents.get((line.voucher_type, line.voucher), {}))
-        if not whole or abs(whole) <= abs(line.amount):
+        invoice = self._documents.get((line.voucher_type, line.voucher), {})
+        # An immutable ledger keeps the entries of a cancelled invoice, beside their reversal.
+        if abs(whole := self._total(invoice)) <= abs(line.amount) or invoice["docstatus"] != 1:
             yield line
             return
         yield replace(line, amount=whole)

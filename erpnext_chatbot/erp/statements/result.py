@@ -28,8 +28,11 @@ _MOST_NAMED = 5
 _Row = dict[str, Cell]
 
 
-def table_of(done: Reconciliation, ledger: Ledger, source: Source) -> Table:
-    """`source.narrowed` says that the user's rights may hide some of the party's entries."""
+def table_of(done: Reconciliation, ledger: Ledger, source: Source, lacks_rows: bool) -> Table:
+    """`lacks_rows` says that some of their rows could not be compared.
+
+    `source.narrowed` says that the user's rights may hide some of the party's entries.
+    """
     labels = {
         "their_balance": _("Their balance"),
         "unexplained": _("Their lines do not add up to their balance"),
@@ -58,7 +61,7 @@ def table_of(done: Reconciliation, ledger: Ledger, source: Source) -> Table:
         Column("amount", _("Amount"), "money", unit=ledger.currency),
         Column("name", _("Name")),
     ]
-    source = replace(source, summary=_summary(done, ledger, source.narrowed), has_unlike_rows=True)
+    source = replace(source, summary=_summary(done, ledger, source.narrowed, lacks_rows), has_unlike_rows=True)
     return Table(columns, rows, source, children=children)
 
 
@@ -67,7 +70,7 @@ def money(amount: Decimal, currency: str) -> str:
     return f"{currency} {amount + 0:,.{places}f}"
 
 
-def _summary(done: Reconciliation, ledger: Ledger, is_narrowed: bool) -> str:
+def _summary(done: Reconciliation, ledger: Ledger, is_narrowed: bool, lacks_rows: bool) -> str:
     theirs, ours = (money(each, ledger.currency) for each in (done.their_balance, done.our_balance))
     difference = money(abs(done.our_balance - done.their_balance), ledger.currency)
     if done.our_balance != done.their_balance:
@@ -76,9 +79,16 @@ def _summary(done: Reconciliation, ledger: Ledger, is_narrowed: bool) -> str:
         words = _(
             "The statement of {0} and our books both show {2} on {1}, but differences in them cancel out."
         )
+    elif is_narrowed or lacks_rows:
+        words = _("The statement of {0} could be compared only in part. In that, both sides show {2} on {1}.")
     else:
         words = _("The statement of {0} agrees with our books: both show {2} on {1}.")
     sentences = [words.format(ledger.party.name, done.end, theirs, ours, difference)]
+    if done.only_theirs and not (done.matched or done.different):
+        words = _("No line matches our entries in {0}. Check that this is the right party and company.")
+        sentences.append(words.format(ledger.company))
+    if lacks_rows:
+        sentences.append(_("Some of their rows are left out, as the notes say."))
     if is_narrowed:
         sentences.append(
             _("Your permissions may hide some of this party's entries, so our side may be incomplete.")
@@ -106,7 +116,7 @@ def _groups(done: Reconciliation, ledger: Ledger) -> dict[str, list[_Row]]:
     def paired(match: Match) -> _Row:
         more = {"matched_by": str(_HOW[match.how]), "remark": remarks.on_different(match)}
         if len(match.ours) > 1:
-            more["remark"] = _("Our documents: {0}.").format(_listed(line.voucher for line in match.ours))
+            more["remark"] = _("Our documents: {0}.").format(listed(line.voucher for line in match.ours))
         return _theirs(match.theirs) | _ours(match.ours) | more | {"effect": match.difference}
 
     def theirs_alone(line: Line) -> _Row:
@@ -135,11 +145,11 @@ def _groups(done: Reconciliation, ledger: Ledger) -> dict[str, list[_Row]]:
 
 def _theirs(lines: Sequence[Line]) -> _Row:
     return {
-        "their_reference": _listed(text for line in lines for text in (*line.references, *line.quoted)),
+        "their_reference": listed(text for line in lines for text in (*line.references, *line.quoted)),
         "their_date": _first_day(lines),
         "their_amount": total(lines),
-        "their_description": _listed(line.description for line in lines),
-        "their_row": _listed(str(line.row) for line in lines),
+        "their_description": listed(line.description for line in lines),
+        "their_row": listed(str(line.row) for line in lines),
     }
 
 
@@ -147,7 +157,7 @@ def _ours(lines: Sequence[Line]) -> _Row:
     return {
         "voucher_type": lines[0].voucher_type,
         "voucher": lines[0].voucher,
-        "our_reference": _listed(text for line in lines for text in line.references or [line.voucher]),
+        "our_reference": listed(text for line in lines for text in line.references or [line.voucher]),
         "our_date": _first_day(lines),
         "our_amount": total(lines),
     }
@@ -157,7 +167,7 @@ def _first_day(lines: Sequence[Line]) -> date | None:
     return min((line.day for line in lines if line.day), default=None)
 
 
-def _listed(texts: Iterable[str]) -> str | None:
+def listed(texts: Iterable[str]) -> str | None:
     distinct = list(dict.fromkeys(filter(None, texts)))
     return ", ".join(distinct[:_MOST_NAMED] + ["…"] * (len(distinct) > _MOST_NAMED)) or None
 

@@ -77,7 +77,7 @@ def run_reconciliation(
         inputs=[brought.handle],
         basis="file",
     )
-    return result.table_of(done, account, source)
+    return result.table_of(done, account, source, bool(statement.blank or statement.in_other_currencies))
 
 
 def _require(doctype: str) -> None:
@@ -115,14 +115,20 @@ def _reconciled(statement: Statement, sign: int, account: Ledger, end: date | No
 
 
 def _warnings(done: Reconciliation, statement: Statement, account: Ledger) -> Iterator[str]:
-    if done.only_theirs and not (done.matched or done.different):
-        yield _("Warning: no line matches. Check that this is the right party and company.")
     for currency, count in statement.in_other_currencies.items():
         yield _("Warning: their lines in {0} are left out ({1}), and so are their stated balances.").format(
             currency, count
         )
     if statement.blank:
         yield _("Warning: rows with a reference and no amount are left out ({0}).").format(statement.blank)
+    if statement.sums:
+        yield _("These rows are taken for balances or totals, and not for lines: {0}.").format(
+            result.listed(map(str, statement.sums))
+        )
+    if billed := account.other_currencies(line for match in done.different for line in match.ours):
+        yield _("Warning: our account is kept in {0}, so our invoices in {1} are compared as converted.").format(
+            account.currency, ", ".join(billed)
+        )
     if statement.unsigned:
         yield _(
             "Warning: a line with no sign and no known type counts as a charge, unless it matches a credit of ours."
@@ -134,7 +140,7 @@ def _warnings(done: Reconciliation, statement: Statement, account: Ledger) -> It
 
 
 def _on_signs(statement: Statement, sign: int, evidence: SignEvidence, account: Ledger) -> str:
-    if statement.layout.credits or statement.layout.texts["side"]:
+    if statement.layout.credits or statement.layout.figures[0].sides:
         written = (
             _("They write an invoice as a debit") if sign > 0 else _("They write an invoice as a credit")
         )

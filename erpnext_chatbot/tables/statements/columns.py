@@ -8,12 +8,13 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from babel.numbers import is_currency
-
+from erpnext_chatbot.tables.reading.sheets.figures import currency as currency_in
+from erpnext_chatbot.tables.reading.sheets.vocabulary import role_of
 from erpnext_chatbot.tables.reading.words import CannotRead, _
 from erpnext_chatbot.tables.statements import running
-from erpnext_chatbot.tables.statements.vocabulary import HEADERS, KINDS, ROLES, SIDES
+from erpnext_chatbot.tables.statements.vocabulary import CONVERTED, HEADERS, ROLES, SIDES, is_a_kind
 from erpnext_chatbot.tables.table import NUMBERS, Column, Table, plain
+from erpnext_chatbot.tables.text import fold
 
 _SAMPLE = 200
 _ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
@@ -27,11 +28,10 @@ class Field:
     column: Column
     cells: list[Any]
     role: str | None
-
-    @property
-    def currency(self) -> str | None:
-        codes = [self.column.unit or "", *re.findall(r"\b[A-Z]{3}\b", self.column.label)]
-        return next(filter(is_currency, codes), None)
+    # For figures: each row's currency, or "" where the file does not say.
+    currencies: list[str] = field(default_factory=list)
+    # For figures: the column that says which of them are debits, and which credits.
+    sides: "Field | None" = None
 
     def mostly(self, test: Callable[[Any], object]) -> bool:
         filled = [cell for cell in self.cells[:_SAMPLE] if cell]
@@ -47,7 +47,7 @@ class Layout:
     # What is still unpaid of each line, and the balance after it.
     unpaid: Field | None = None
     balance: Field | None = None
-    # The text columns by role: number, order, type, side, currency and description.
+    # The text columns by role: number, quoted, type, side, currency and description.
     texts: dict[str, list[Field]] = field(default_factory=lambda: defaultdict(list))
 
     @property
@@ -63,18 +63,26 @@ class Layout:
         return [(one, other if is_signed else -other) for one, other in zip(debits, credits, strict=True)]
 
     def runs(self, balance: Field) -> bool:
-        return bool(running.chain([sum(pair, Decimal(0)) for pair in self.movements()], balance.cells))
+        """Return whether the column is a running balance."""
+        moves = [sum(pair, Decimal(0)) for pair in self.movements()]
+        chain = running.chain(moves, balance.cells)
+        if not (chain and _is_a_part(balance, self)):
+            return bool(chain)
+        # What is unpaid of each line looks like one wherever it follows a line that is paid.
+        has_minus = any(cell < 0 for cell in (*moves, *balance.cells) if cell)
+        return chain.is_unbroken and (has_minus or not chain.sign)
 
 
 def layout_of(table: Table, currency: str | None = None) -> Layout:
     """Return the layout, or raise CannotRead. Of amounts in several currencies, those in `currency` count."""
-    layout, days, figures = Layout(), [], []
+    layout, days, figures = Layout(), [], list[Field]()
     for at, column in enumerate(table.columns):
         found = {*ROLES.all_in(column.label)} or {*ROLES.all_in(column.name)}
         if column.type in NUMBERS and "side" in found:
             found = {"amount"}
         each = Field(column, [row[at] for row in table.rows], next((r for r in HEADERS if r in found), None))
-        if each.role == "other" or all(cell is None for cell in each.cells):
+        is_of_goods = not found and role_of(column.label) in ("price", "unit_price", "quantity")
+        if each.role == "other" or is_of_goods or all(cell is None for cell in each.cells):
             continue
         if _holds_days(each):
             each.cells = list(map(_day, each.cells))
@@ -87,13 +95,18 @@ def layout_of(table: Table, currency: str | None = None) -> Layout:
             each.cells = ["" if cell is None else str(plain(cell)).strip() for cell in each.cells]
             if role := _role_of_text(each):
                 layout.texts[role].append(each)
+                if role == "side" and figures:
+                    figures[-1].sides = figures[-1].sides or each
             elif each.role in _FIGURES:
                 raise CannotRead(_("Its column {0} does not hold only amounts.").format(column.label))
     layout.day = min(days, key=lambda each: each.role != "date", default=None)
     for day in layout.day.cells if layout.day else ():
         if day and not 1900 <= day.year < 2200:
             raise CannotRead(_("{0} cannot be the date of a line.").format(day))
+    for each in figures:
+        each.currencies = _currencies(each, table, layout.texts["currency"])
     _place_figures(layout, _in_one_currency(figures, currency))
+    _sign_by_sides(layout)
     if not layout.day and not (layout.unpaid and layout.texts["number"]):
         raise CannotRead(_("No column holds the dates of its lines."))
     return layout
@@ -125,13 +138,13 @@ def _role_of_text(each: Field) -> str | None:
 
     if each.mostly(SIDES.whole):
         return "side"
-    if each.mostly(is_currency):
+    if each.mostly(lambda cell: len(cell) == 3 and currency_in(cell) == cell):
         return "currency"
     if each.role in _FIGURES and each.mostly(lambda cell: re.search(r"\d[.,]\d", cell)):
         return None
-    if each.role == "type" or each.mostly(KINDS.whole):
+    if each.role == "type" or each.mostly(is_a_kind):
         return "type"
-    if each.role in ("order", "description"):
+    if each.role in ("quoted", "description"):
         return each.role
     # Neither the account's number on every line nor a count of the lines names a document.
     is_count = each.cells == [str(at + 1) for at in range(len(each.cells))]
@@ -141,17 +154,68 @@ def _role_of_text(each: Field) -> str | None:
     return "number" if is_number or each.role in ("number", "document") else "description"
 
 
+def _currencies(figure: Field, table: Table, named: list[Field]) -> list[str]:
+    names, unit = [column.name for column in table.columns], figure.column.unit
+    holders = [figure.column.unit_column, *(each.column.name for each in named)]
+    if unit or (at := next((names.index(name) for name in holders if name in names), None)) is None:
+        return [currency_in(unit or "") or ""] * len(table.rows)
+    return [str(row[at] or "") for row in table.rows]
+
+
 def _in_one_currency(figures: list[Field], wanted: str | None) -> list[Field]:
-    currencies = list(filter(None, (each.currency for each in figures)))
-    kept = wanted if wanted in currencies else next(iter(currencies), None)
-    return [each for each in figures if each.currency in (kept, None)]
+    """Of columns that show the same amounts in several currencies, keep one currency's."""
+    own = {each: {*each.currencies} - {""} for each in figures}
+    # Where no currency tells them apart, the amounts as they were billed are the ones to compare.
+    if len({*map(frozenset, own.values())}) == 1:
+        billed = [each for each in figures if not CONVERTED.all_in(each.column.label)]
+        return [each for each in figures if each in billed or all(each.role != one.role for one in billed)]
+    options = [codes for codes in own.values() if codes]
+    kept = min(options, key=lambda codes: (wanted not in codes, len(codes)), default=None)
+    return [each for each in figures if own[each] in (kept, set())]
+
+
+def _without_twins(fields: list[Field]) -> list[Field]:
+    """Drop a column that repeats an earlier one, as "Debit (Transaction)" repeats "Debit"."""
+
+    def words(each: Field) -> set[str]:
+        return {word for word in fold(each.column.label).split() if ROLES.whole(word) == each.role}
+
+    return [
+        each
+        for at, each in enumerate(fields)
+        if not any(words(each) & words(other) and not _never_both(each, other) for other in fields[:at])
+    ]
+
+
+def _sign_by_sides(layout: Layout) -> None:
+    """Turn the credits of a column to minus. A side that follows the balance may be the amount's, or its own."""
+
+    def signed(each: Field, sides: Field) -> list[Any]:
+        pairs = zip(each.cells, sides.cells, strict=True)
+        return [cell and cell * (SIDES.whole(side) or 1) for cell, side in pairs]
+
+    if layout.texts["side"] and len(layout.debits) == 1 and not layout.credits:
+        [amount], sides = layout.debits, layout.debits[0].sides or layout.texts["side"][0]
+        if owner := next((each for each in layout.figures[1:] if each.sides is sides), None):
+            chain = running.chain([cell or Decimal(0) for cell in signed(amount, sides)], owner.cells)
+            if owner is layout.unpaid or (chain and chain.sign and chain.is_unbroken):
+                amount.sides, owner.sides = sides, sides if owner is layout.unpaid else None
+        else:
+            amount.sides = sides
+    for each in layout.figures:
+        is_sided = layout.credits and each in (*layout.debits, *layout.credits)
+        if is_sided or any(cell < 0 for cell in each.cells if cell):
+            each.sides = None
+        elif each.sides:
+            each.cells = signed(each, each.sides)
 
 
 def _place_figures(layout: Layout, figures: list[Field]) -> None:
     def named(*roles: str | None) -> list[Field]:
         return [each for each in figures if each.role in roles]
 
-    layout.debits, layout.credits, unnamed = named("debit"), named("credit"), named(None)
+    layout.debits, layout.credits = _without_twins(named("debit")), _without_twins(named("credit"))
+    unnamed = named(None)
     amounts = named("amount")
     if not (amounts or layout.debits) and len(named("tax")) > 1:
         amounts = [max(named("tax"), key=lambda each: sum(map(abs, filter(None, each.cells))))]

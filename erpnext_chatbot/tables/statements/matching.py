@@ -35,16 +35,27 @@ class Matching(Pairing):
 
     def by_number(self) -> "Matching":
         """Pair the lines that have the same number and the same amount."""
-        self._pair("reference", _with_amount(self._exact), _with_amount(self._exact), _ANY_DAYS)
-        ours = _with_amount(lambda line: _answering(self._own(line)))
-        self._pair("variant", _with_amount(lambda line: _asking(self._own(line))), ours, _ANY_DAYS)
+        their_standing, our_standing = map(self._standing, (self.theirs, self.ours))
+
+        def is_near_if_standing(one: Line, other: Line) -> bool:
+            return one not in their_standing or other not in our_standing or days_apart(one, other) <= NEAR_DAYS
+
+        exact = _with_amount(self._exact)
+        self._pair("reference", exact, exact, _ANY_DAYS, is_near_if_standing)
+        self._pair(
+            "variant",
+            _with_amount(lambda line: _asking(self._own(line))),
+            _with_amount(lambda line: _answering(self._own(line))),
+            _ANY_DAYS,
+            is_near_if_standing,
+        )
         self._shares_numbers = {match.ours[0].is_charge for match in self.matches}
         self._pair(
             "description",
             _with_amount(lambda line: _asking(self._mentioned(line))),
             _with_amount(lambda line: _answering(self._own(line), self._number(line.voucher))),
             _ANY_DAYS,
-            lambda one, other: not self._are_of_one_series(one, other),
+            lambda one, other: is_near_if_standing(one, other) and not self._are_of_one_series(one, other),
         )
         return self
 
@@ -77,6 +88,12 @@ class Matching(Pairing):
         for at, match in enumerate(self.matches[done:], done):
             if self._own(match.theirs[0]) and self._own(match.ours[0]):
                 self.matches[at] = Match(match.theirs, match.ours, "date_alone")
+
+    def _standing(self, lines: Iterable[Line]) -> set[Line]:
+        """Return the payments whose amount and numbers come again on other days, as a standing order's do."""
+        paid = (line for line in lines if not line.is_charge)
+        alike = grouped(paid, lambda line: [(line.amount, *(number.whole for number in self._own(line)))])
+        return {line for group in alike.values() if len({each.day for each in group}) > 1 for line in group}
 
     def _numbers(self, texts: Iterable[str]) -> list[Number]:
         return list(filter(None, map(self._number, texts)))
@@ -172,24 +189,25 @@ class Matching(Pairing):
                     for lines in (group, *grouped(group, lambda line: [line.day]).values()):
                         self._take_parts(lines, by_amount.get(total(lines), ()), is_theirs, _QUOTED_DAYS)
         # They may show a payment as one line for each invoice that it settles.
-        reductions = [line for line in self.theirs if not line.is_charge]
-        quoting = grouped(reductions, lambda line: [number.bare for number in self._all(line)])
-        for payment in [line for line in self.ours if line.kind == "payment"]:
+        quoting = grouped(filter(_may_be_paid, self.theirs), lambda line: [each.bare for each in self._all(line)])
+        for payment in list(filter(_may_be_paid, self.ours)):
             quotes = {
                 line
                 for number in self._quoted(payment)
                 for line in quoting.get(number.bare, ())[:MOST_TRIED]
-                if line in self.theirs and line.kind != "credit" and days_apart(line, payment) <= NEAR_DAYS
+                if line in self.theirs and days_apart(line, payment) <= NEAR_DAYS
             }
             self._take_parts(sorted(quotes, key=lambda line: line.order), [payment], True, NEAR_DAYS)
 
     def _in_parts_by_day(self) -> None:
-        payments = grouped((each for each in self.ours if each.kind == "payment"), lambda each: [each.amount])
-        paid = [line for line in self.theirs if line.day and not line.is_charge and line.kind != "credit"]
-        for keys in (lambda line: [(line.day, each) for each in line.references], lambda line: [line.day]):
-            for lines in grouped(paid, keys).values():
-                left = [line for line in lines if line in self.theirs]
-                self._take_parts(left, payments.get(total(left), ()), True, NEAR_DAYS)
+        """Pair a payment with those of one day on the other side that add up to it."""
+        for parts, wholes in ((self.theirs, self.ours), (self.ours, self.theirs)):
+            payments = grouped(filter(_may_be_paid, wholes), lambda line: [line.amount])
+            paid = [line for line in parts if line.day and _may_be_paid(line)]
+            for keys in (lambda line: [(line.day, each) for each in line.references], lambda line: [line.day]):
+                for lines in grouped(paid, keys).values():
+                    left = [line for line in lines if line in parts]
+                    self._take_parts(left, payments.get(total(left), ()), parts is self.theirs, NEAR_DAYS)
 
     def _with_tax_withheld(self) -> None:
         """Join to a bill the line on which they credit the tax that we withheld from it."""
@@ -227,6 +245,10 @@ class Matching(Pairing):
         for side, line in aside:
             del side[line]
         return aside
+
+
+def _may_be_paid(line: Line) -> bool:
+    return not line.is_charge and line.kind != "credit"
 
 
 def _with_amount(keys: Keys) -> Keys:

@@ -106,21 +106,20 @@ def reconcile(
     ours = [line for line in ours if line.day and line.day <= end]
     moved = total(lines)
     first = min([*statement.days, end + timedelta(1)])
-    openings = [each * sign * (statement.opening or 0) + Decimal(0) for each in statement.opening_signs]
-    closings = (
-        [] if statement.closing is None else [e * sign * statement.closing for e in statement.closing_signs]
-    )
-    implied = [closing - moved for closing in closings] * (statement.opening is None)
-    start = None if is_open_items else statement.start or _start(first, [*implied, *openings], ours)
+    openings = _readings(statement.opening or Decimal(0), statement.opening_signs, sign)
+    closings = {} if statement.closing is None else _readings(statement.closing, statement.closing_signs, sign)
+    is_open_ended = statement.opening is None and moved not in closings
+    implied = {each - moved: True for each, is_likely in closings.items() if is_likely and is_open_ended}
+    likely = [each for each, is_likely in (openings | implied).items() if is_likely]
+    start = None if is_open_items else statement.start or _start(first, likely, ours)
     our_opening = total(line for line in ours if start and line.day and line.day < start)
-    is_implied = bool(implied and our_opening and all(implied))
-    opening, closing = min(
-        (
-            (opening, closing)
-            for opening in (implied if is_implied else openings)
-            for closing in closings or [opening + moved]
-        ),
-        key=lambda pair: _misfit(pair[0], pair[1], moved, our_opening),
+    is_implied = bool(implied and our_opening)
+    # Their own sums decide between the readings, and then what they wrote. Our books come last.
+    *_reasons, opening, closing = min(
+        (bool(gap), 2 - is_likely - is_also, gap + abs(our_opening - opening), opening, closing)
+        for opening, is_likely in (implied if is_implied else openings).items()
+        for closing, is_also in (closings or {opening + moved: True}).items()
+        for gap in [abs(opening + moved - closing)]
     )
     within = [line for line in ours if not start or (line.day and line.day >= start)]
     matching = Matching(theirs, within).in_full()
@@ -142,9 +141,10 @@ def reconcile(
     )
 
 
-def _misfit(opening: Decimal, closing: Decimal, moved: Decimal, our_opening: Decimal) -> tuple[bool, Decimal]:
-    gap = abs(opening + moved - closing)
-    return bool(gap), gap + abs(our_opening - opening)
+def _readings(balance: Decimal, signs: tuple[int, ...], sign: int) -> dict[Decimal, bool]:
+    """Return a stated balance with either sign, and whether that is how the statement writes it."""
+    likely = [each * sign * balance for each in signs or (1, sign)]
+    return {each + 0: each in likely for each in (balance, -balance)}
 
 
 def _start(first: date, openings: list[Decimal], ours: Sequence[Line]) -> date:
@@ -163,10 +163,11 @@ def _start(first: date, openings: list[Decimal], ours: Sequence[Line]) -> date:
 
 def _signed_by_ours(lines: list[Line], unsigned: set[int], ours: Sequence[Line]) -> list[Line]:
     """Count a line of no sign and no known type as a charge, unless it is a reduction in our books."""
-    doubtful = {replace(line, amount=-abs(line.amount)): line for line in lines if line.row in unsigned}
-    if not doubtful:
+    if not unsigned:
         return lines
-    matches = Matching(doubtful, like_in_amount(ours, list(doubtful))).in_full().matches
+    left = Matching(lines, ours).in_full()
+    doubtful = {replace(line, amount=-line.amount): line for line in left.theirs if line.row in unsigned}
+    matches = Matching(doubtful, left.ours).in_full().matches
     reductions = {doubtful[line]: line for match in matches if not match.difference for line in match.theirs}
     return [reductions.get(line, line) for line in lines]
 

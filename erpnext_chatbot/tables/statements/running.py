@@ -11,6 +11,8 @@ class Chain:
     is_newest_first: bool
     # 1 if a positive amount raises the balance, -1 if it lowers it, and 0 if amounts are written with no sign.
     sign: int
+    # True if every balance follows from the one before it.
+    is_unbroken: bool
 
 
 def chain(amounts: Sequence[Decimal], balances: Sequence[Decimal | None]) -> Chain | None:
@@ -18,7 +20,7 @@ def chain(amounts: Sequence[Decimal], balances: Sequence[Decimal | None]) -> Cha
     rows = [
         (amount, balance) for amount, balance in zip(amounts, balances, strict=True) if balance is not None
     ]
-    links: dict[Chain, int] = {}
+    links: dict[tuple[bool, int], int] = {}
     for is_newest_first in (False, True):
         steps = [
             (amount, after - before)
@@ -26,12 +28,12 @@ def chain(amounts: Sequence[Decimal], balances: Sequence[Decimal | None]) -> Cha
             if amount
         ]
         for sign in (1, -1):
-            links[Chain(is_newest_first, sign)] = sum(step == sign * amount for amount, step in steps)
+            links[is_newest_first, sign] = sum(step == sign * amount for amount, step in steps)
         if sign_of_most(amounts) and min(amounts) >= 0:
-            links[Chain(is_newest_first, 0)] = sum(abs(step) == amount for amount, step in steps)
-    best = max(links, key=lambda each: (links[each], abs(each.sign)))
+            links[is_newest_first, 0] = sum(abs(step) == amount for amount, step in steps)
+    best = max(links, key=lambda each: (links[each], abs(each[1])))
     moves = sum(bool(amount) for amount, _balance in rows)
-    return best if links[best] and 2 * links[best] >= moves - 1 else None
+    return Chain(*best, links[best] >= moves - 1) if links[best] and 2 * links[best] >= moves - 1 else None
 
 
 def sign_of_most(amounts: Iterable[Decimal]) -> int:

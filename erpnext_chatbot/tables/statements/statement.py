@@ -1,6 +1,5 @@
 """Reads a table's rows as the lines and balances of a statement, with the signs that it writes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,12 +11,11 @@ from erpnext_chatbot.tables.statements import heading, running
 from erpnext_chatbot.tables.statements.columns import Field, Layout, layout_of
 from erpnext_chatbot.tables.statements.lines import Kind, Line
 from erpnext_chatbot.tables.statements.references import number_of
-from erpnext_chatbot.tables.statements.vocabulary import BALANCES, KINDS, SIDES, TITLES
+from erpnext_chatbot.tables.statements.vocabulary import BANK_HEADERS, balance_in, kind_of, titles_in
 from erpnext_chatbot.tables.table import Table
-from erpnext_chatbot.tables.text import fold
 
-# "Closing costs" and "Opening stock" are lines like any other.
-_NO_BALANCE = re.compile(r"(opening|closing) (?!bal|opening|as |at |on |\d)")
+# A balance, and the signs that it may take.
+_Stated = tuple[Decimal, tuple[int, ...]]
 
 
 @dataclass
@@ -28,8 +26,9 @@ class Statement:
     opening: Decimal | None = None
     closing: Decimal | None = None
     # What turns a stated balance to the sign of the lines: 1 or -1, or both where the rows do not tell.
-    opening_signs: tuple[int, ...] = (1, -1)
-    closing_signs: tuple[int, ...] = (1, -1)
+    # With neither, a plus is a debit or what is owed.
+    opening_signs: tuple[int, ...] = ()
+    closing_signs: tuple[int, ...] = ()
     start: date | None = None
     end: date | None = None
     currency: str | None = None
@@ -39,6 +38,8 @@ class Statement:
     in_other_currencies: dict[str, int] = field(default_factory=dict)
     # How many rows have a reference and no amount.
     blank: int = 0
+    # The rows that have an amount, and are a balance or a total.
+    sums: list[int] = field(default_factory=list)
     # The rows whose amounts have no sign, and whose type does not say which way they go.
     unsigned: set[int] = field(default_factory=set)
 
@@ -58,8 +59,8 @@ class _Row:
 
 
 def is_of_a_bank(table: Table) -> bool:
-    texts = [*table.source.heading, *(column.label for column in table.columns)]
-    return any("bank" in TITLES.all_in(text) for text in texts)
+    labels = [column.label for column in table.columns]
+    return "bank" in titles_in(table.source.heading) or any(map(BANK_HEADERS.all_in, labels))
 
 
 def looks_like_one(table: Table) -> bool:
@@ -73,9 +74,9 @@ def looks_like_one(table: Table) -> bool:
     return not is_of_a_bank(table) and bool(
         layout.balance
         or layout.unpaid
-        or (layout.debits and layout.credits)
+        or (layout.debits and (layout.credits or layout.debits[0].sides))
         or (found.opening, found.closing) != (None, None)
-        or any({"statement", "open"} & {*TITLES.all_in(text)} for text in titles)
+        or {"statement", "open"} & titles_in(titles)
         or {"invoice", "payment"} <= {line.kind for line in found.lines}
     )
 
@@ -95,7 +96,8 @@ def read(table: Table, currency: str | None = None) -> Statement:
     rows = _in_one_currency(statement, rows, currency)
     if not (rows and any(row.amounts or row.states for row in (*rows, *outer))):
         raise CannotRead(_("None of its rows has an amount."))
-    chain = running.chain([sum(row.amounts, Decimal(0)) for row in rows], [row.balance for row in rows])
+    _mark_sums(rows)
+    chain = _chain(rows)
     if _is_newest_first(rows, chain):
         rows.reverse()
         for row, aside in zip(outer, asides, strict=True):
@@ -105,11 +107,12 @@ def read(table: Table, currency: str | None = None) -> Statement:
     outer.sort(key=lambda row: row.balance is not None)
     rows[:0] = (row for row in reversed(outer) if row.states == "opening")
     rows += (row for row in outer if row.states == "closing")
-    if not layout.credits:
+    if not (layout.credits or layout.figures[0].sides or (chain and chain.sign)):
         _sign(statement, [row for row in rows if row.amounts and not row.states], chain)
     statement.lines = [
         replace(row.line, amount=amount) for row in rows if not row.states for amount in row.amounts
     ]
+    statement.sums = sorted(row.line.row for row in rows if row.states and row.amounts and row.line.row)
     statement.blank = sum(
         not (row.amounts or row.states or layout.unpaid)
         and all(each.cells[row.line.row - 1] is None for each in (*layout.debits, *layout.credits))
@@ -119,26 +122,17 @@ def read(table: Table, currency: str | None = None) -> Statement:
     first, last = min(statement.days, default=None), max(statement.days, default=None)
     statement.start, statement.end = heading.period(texts, first, last)
     if not statement.in_other_currencies:
-        has_mills = any(line.amount * 100 % 1 for line in statement.lines)
-        stated = heading.balances(texts, has_mills)
-        statement.opening, statement.closing = (
-            stated.get("opening"),
-            stated.get("closing", stated.get("balance")),
-        )
-        _balances_in_rows(statement, rows, first, last)
-        if chain:
-            _running_balances(statement, rows, chain)
-    statement.currency = statement.currency or layout.figures[0].currency or heading.currency(texts)
-    is_titled = any("open" in TITLES.all_in(text) for text in texts) and not statement.opening
-    statement.is_open_items = bool(layout.unpaid) or is_titled
+        _balances(statement, rows, texts)
+    statement.currency = statement.currency or heading.currency(texts)
+    statement.is_open_items = bool(layout.unpaid) or ("open" in titles_in(texts) and not statement.opening)
     return statement
 
 
 def _rows(layout: Layout) -> Iterator[_Row]:
     for at, movement in enumerate(layout.movements()):
-        numbers, orders, types, descriptions = (
+        numbers, quoted, types, descriptions = (
             tuple(filter(None, (each.cells[at] for each in layout.texts[role])))
-            for role in ("number", "order", "type", "description")
+            for role in ("number", "quoted", "type", "description")
         )
         amounts = list(filter(None, movement))
         if layout.unpaid:
@@ -146,9 +140,9 @@ def _rows(layout: Layout) -> Iterator[_Row]:
             # Some write what is left of a credit note with no sign.
             is_credit = bool(left and left > 0 > sum(movement))
             amounts = [-left if is_credit else left] if left else []
-        kind = next(filter(None, map(KINDS.first_in, (*types, *descriptions))), None)
+        kind = kind_of(types, descriptions)
         day = layout.day.cells[at] if layout.day else None
-        line = Line(day, Decimal(0), numbers, orders, " ".join(descriptions or types), kind, at + 1)
+        line = Line(day, Decimal(0), numbers, quoted, " ".join(descriptions or types), kind, at + 1)
         balance = layout.balance.cells[at] if layout.balance else None
         states = _states((*types, *descriptions, *numbers), line, bool(amounts))
         yield _Row(line, amounts, balance, states)
@@ -156,8 +150,11 @@ def _rows(layout: Layout) -> Iterator[_Row]:
 
 def _of_aside(aside: heading.Aside, layout: Layout) -> _Row:
     def figures(fields: Sequence[Field | None]) -> list[Decimal]:
-        names = (each.column.name for each in fields if each)
-        return [aside.figures[name] for name in names if name in aside.figures]
+        return [
+            aside.figures[each.column.name] * ((each.sides and aside.side) or 1)
+            for each in fields
+            if each and each.column.name in aside.figures
+        ]
 
     amounts = [*figures(layout.debits), *(-each for each in figures(layout.credits))]
     stated = figures([layout.unpaid, layout.balance])
@@ -168,28 +165,45 @@ def _of_aside(aside: heading.Aside, layout: Layout) -> _Row:
 
 
 def _states(texts: Sequence[str], line: Line, has_amount: bool) -> str | None:
+    """Return which balance or total a row is. An invoice for the "Balance due" of an order is none."""
     for text in texts:
-        if not (named := BALANCES.all_in(text)):
+        if not (kind := balance_in(text)):
             continue
-        kind = next((each for each in named if each in ("opening", "closing")), named[0])
-        if not has_amount or BALANCES.whole(re.sub(r"\d", "", text)):
-            return kind
-        is_numbered = any(number_of(each) for each in line.references if each != text)
-        is_plain = kind in ("opening", "closing") or not line.day
-        if is_plain and not (is_numbered or KINDS.all_in(text) or _NO_BALANCE.match(fold(text))):
+        is_document = line.kind or any(number_of(each) for each in line.references if each != text)
+        if not has_amount or not (is_document or (line.day and kind == "total")):
             return kind
     return None
 
 
+def _mark_sums(rows: list[_Row]) -> None:
+    """Mark the totals that no word names, such as SAP's with a star: they add up the dated rows above."""
+    since: list[Decimal] = []
+    whole = Decimal(0)
+    for row in rows:
+        if row.states or not row.amounts:
+            continue
+        line, amount = row.line, sum(row.amounts, Decimal(0))
+        is_named = line.day or line.kind or any(number_of(each) for each in line.references if " " not in each)
+        if not is_named and whole and amount in (whole, sum(since)) and rows[0].line.day:
+            row.states, since = "total", []
+        else:
+            since.append(amount)
+            whole += amount
+
+
+def _chain(rows: list[_Row]) -> running.Chain | None:
+    amounts = [Decimal(0) if row.states else sum(row.amounts, Decimal(0)) for row in rows]
+    return running.chain(amounts, [row.balance for row in rows])
+
+
 def _in_one_currency(statement: Statement, rows: list[_Row], wanted: str | None) -> list[_Row]:
-    if not statement.layout.texts["currency"]:
-        return rows
-    codes = statement.layout.texts["currency"][0].cells
-    found = sorted({codes[row.line.row - 1] for row in rows if row.amounts} - {""})
+    fields = statement.layout.figures
+    codes = [next(filter(None, each), "") for each in zip(*(one.currencies for one in fields), strict=True)]
+    found = sorted({code for code, row in zip(codes, rows, strict=True) if row.amounts} - {""})
     statement.currency = wanted if wanted in found else next(iter(found), None)
     kept = []
-    for row in rows:
-        if (code := codes[row.line.row - 1]) in (statement.currency, ""):
+    for code, row in zip(codes, rows, strict=True):
+        if code in (statement.currency, ""):
             kept.append(row)
         elif row.amounts and not row.states:
             statement.in_other_currencies[code] = statement.in_other_currencies.get(code, 0) + 1
@@ -204,13 +218,7 @@ def _is_newest_first(rows: list[_Row], chain: running.Chain | None) -> bool:
 
 
 def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -> None:
-    """Give signs to the amounts of a single column that has none: by its side, its balance or its type."""
-    if (sides := statement.layout.texts["side"]) and all(row.amounts[0] > 0 for row in rows):
-        for row in rows:
-            row.amounts[0] *= SIDES.whole(sides[0].cells[row.line.row - 1]) or 1
-        return
-    if chain and chain.sign:
-        return
+    """Give signs to the amounts of a single column that has none, by its balance or its lines' types."""
 
     def sign_of(kind: Kind) -> int:
         return running.sign_of_most(row.amounts[0] for row in rows if row.line.kind == kind)
@@ -237,46 +245,54 @@ def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -
             row.amounts[0] = step * direction
 
 
-def _balances_in_rows(statement: Statement, rows: list[_Row], first: date | None, last: date | None) -> None:
-    """Take the first opening and the last closing balance. Those between only carry a page over."""
+def _balances(statement: Statement, rows: list[_Row], texts: list[str]) -> None:
+    """Take the balances from their own rows, or else from the heading, or else from the running balance."""
+    moves = [row for row in rows if row.amounts and not row.states]
+    chain = _chain(rows)
+    signs = (chain.sign or 1,) if chain else ()
+    stated: dict[str, list[_Stated]] = {"opening": [], "closing": []}
+    for row in _outer_balances(statement, rows):
+        if row.balance is not None:
+            stated[str(row.states)].append((row.balance, signs))
+        elif statement.layout.credits and row.states == "closing":
+            # A balance that is carried down stands on the side that evens the account.
+            stated["closing"] += [(sum(row.amounts, Decimal(0)), (1, -1))] * bool(row.amounts)
+        elif row.amounts or row.states == "opening":
+            is_placed = statement.layout.credits or row.line.day
+            stated[str(row.states)].append((sum(row.amounts, Decimal(0)), (1,) if is_placed else ()))
+    for kind, amount in heading.balances(texts, any(line.amount * 100 % 1 for line in statement.lines)):
+        stated[kind].append((amount, ()))
+
+    def moved(some: list[_Row]) -> Decimal:
+        return sum((amount for row in some for amount in row.amounts), Decimal(0))
+
+    if signs and (shown := [at for at, row in enumerate(moves) if row.balance is not None]):
+        opening = (moves[shown[0]].balance or 0) - signs[0] * moved(moves[: shown[0] + 1])
+        closing = (moves[shown[-1]].balance or 0) + signs[0] * moved(moves[shown[-1] + 1 :])
+        stated["opening"].append((opening, signs))
+        stated["closing"] = stated["closing"] or [(closing, signs)]
+    if stated["opening"]:
+        statement.opening, statement.opening_signs = stated["opening"][0]
+    if stated["closing"]:
+        # An "Amount due" may be only a part of the balance that is stated beside it.
+        sizes = [abs(moved(moves) + sign * (statement.opening or 0)) for sign in (1, -1)]
+        statement.closing, statement.closing_signs = min(
+            stated["closing"], key=lambda each: abs(each[0]) not in sizes
+        )
+
+
+def _outer_balances(statement: Statement, rows: list[_Row]) -> list[_Row]:
+    """Return the balance rows, the outermost first, and take their dates. Those between lines carry a page over."""
     places = [at for at, row in enumerate(rows) if row.amounts and not row.states] or [1, 0]
-    opening = closing = None
+    first, last = min(statement.days, default=None), max(statement.days, default=None)
     for at, row in enumerate(rows):
         if row.states == "balance" or (not row.states and not row.amounts and row.balance is not None):
             row.states = "opening" if at < places[0] else "closing" if at > places[-1] else "total"
-        if row.states == "opening" and not (opening or places[0] < at < places[-1]):
-            opening = row
-        elif row.states == "closing" and not places[0] < at < places[-1]:
-            closing = row
-    is_sided = bool(statement.layout.credits)
-    if opening:
-        statement.opening = (
-            opening.balance if opening.balance is not None else sum(opening.amounts, Decimal(0))
-        )
-        statement.opening_signs = (1,) if is_sided and opening.balance is None else (1, -1)
-        if (day := opening.line.day) and (not first or day <= first):
-            statement.start = statement.start or heading.start_after(day, first)
-    if closing and (closing.amounts or closing.balance is not None):
-        # A balance that is carried down stands on the side that evens the account, so its side tells nothing.
-        statement.closing = (
-            closing.balance if closing.balance is not None else sum(closing.amounts, Decimal(0))
-        )
-    if closing and (day := closing.line.day) and (not last or day >= last):
+    outer = [row for at, row in enumerate(rows) if not places[0] < at < places[-1]]
+    openings = [row for row in outer if row.states == "opening"][:1]
+    closings = [row for row in reversed(outer) if row.states == "closing"]
+    if openings and (day := openings[0].line.day) and (not first or day <= first):
+        statement.start = statement.start or heading.start_after(day, first)
+    if closings and (day := closings[0].line.day) and (not last or day >= last):
         statement.end = day
-
-
-def _running_balances(statement: Statement, rows: list[_Row], chain: running.Chain) -> None:
-    moves = [row for row in rows if row.amounts and not row.states]
-    shown = [at for at, row in enumerate(moves) if row.balance is not None]
-    signed = running.chain([sum(row.amounts, Decimal(0)) for row in moves], [row.balance for row in moves])
-    sign = (signed or chain).sign or 1
-
-    def moved(some: list[_Row]) -> Decimal:
-        return sign * sum((amount for row in some for amount in row.amounts), Decimal(0))
-
-    if statement.opening is None and shown:
-        statement.opening = (moves[shown[0]].balance or 0) - moved(moves[: shown[0] + 1])
-        statement.opening_signs = (sign,)
-    if statement.closing is None and shown:
-        statement.closing = (moves[shown[-1]].balance or 0) + moved(moves[shown[-1] + 1 :])
-        statement.closing_signs = (sign,)
+    return [*openings, *closings]

@@ -1,10 +1,11 @@
 """The words of statements in common languages. Phrases are parted by commas, and compared when folded."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from erpnext_chatbot.tables.reading.sheets.vocabulary import ROW_STEMS, RowKind, row_kind
 from erpnext_chatbot.tables.statements.lines import Kind
 from erpnext_chatbot.tables.text import fold
 
@@ -37,7 +38,8 @@ class Phrases(Generic[T]):
 HEADERS = {
     "other": "due date, due on, date due, fällig, fällig am, fälligkeit, fälligkeitsdatum, échéance, vencimiento,"
     " vencimento, scadenza, vervaldatum, days, age, tage, rate, kurs, qty, quantity, terms, status, page, line,"
-    " account no, account number, customer no, customer number, kundennummer, kundennr, 到期日",
+    " account no, account number, customer no, customer number, kundennummer, kundennr, entry no,"
+    " stapel, belegfeld 2, belegfeld2, overdue, past due, 到期日",
     "date": "date, dated, datum, belegdatum, buchungsdatum, rechnungsdatum, buchungstag, factuurdatum, boekdatum,"
     " fecha, data, dato, tarih, tanggal, дата, تاريخ, التاريخ, 日期, 日付",
     "side": "dr cr, cr dr, d c, c d, dc, debit credit, credit debit, s h, sh, soll haben, d h, sens",
@@ -46,9 +48,11 @@ HEADERS = {
     " restbetrag, reste, restant, pendiente, pendente, em aberto, residuo, openstaand, 未付, 未结, المتبقي",
     "balance": "balance, running, cumulative, saldo, kontostand, solde, bakiye, сальдо, остаток, الرصيد, رصيد,"
     " 余额, 残高",
-    "order": "po, p o, order, bestellung, bestellnummer, bestellnr, auftrag, commande, pedido, ordine, заказ, 订单",
+    # The number of another document: an order, or the invoice that the line settles.
+    "quoted": "po, p o, order, against voucher, applied to, applies to, clearing, clrng, assignment, bestellung,"
+    " bestellnummer, bestellnr, auftrag, ausgleichsbeleg, zuordnung, commande, pedido, ordine, заказ, 订单",
     "number": "no, nr, number, num, numero, nummer, n, id, ref, reference, referenz, referencia, riferimento,"
-    " referentie, kenmerk, belegnummer, belegnr, rechnungsnummer, rechnungsnr, factuurnummer, номер, رقم,"
+    " referentie, kenmerk, belegnummer, belegnr, belegfeld, rechnungsnummer, rechnungsnr, factuurnummer, номер, رقم,"
     " المرجع, 单号, 编号, 号码, 凭证号, 发票号, 番号",
     "debit": "debit, debits, dr, charge, charges, invoiced, billed, invoice amount, invoices, soll, belastung,"
     " debe, cargo, cargos, debito, dare, debet, borç, дебет, مدين, 借方",
@@ -68,45 +72,47 @@ HEADERS = {
     " factura, fatura, fattura, documento, factuur, faktura, belge, документ, счет, فاتورة, الفاتورة, 发票, 凭证",
 }
 ROLES = Phrases(HEADERS)
-BALANCES = Phrases(
+# The header of an amount that was converted to the sender's own currency.
+CONVERTED = Phrases({True: "lcy, lc, local, base, company currency, hauswährung, hw"})
+# The reader of sheets knows the other words for a balance.
+_BALANCES = Phrases[RowKind](
     {
-        "opening": "opening, opening balance, beginning balance, starting balance, previous balance,"
-        " prior balance, balance forward, brought forward, b f, b fwd, bal b d, balance b d, anfangssaldo,"
-        " anfangsbestand, eröffnungssaldo, saldovortrag, vortrag, alter saldo, solde initial, solde précédent,"
-        " solde antérieur, ancien solde, à nouveau, solde d ouverture, saldo inicial, saldo anterior,"
-        " saldo iniziale, saldo precedente, beginsaldo, ingående saldo, saldo początkowe, devir,"
-        " начальное сальдо, сальдо начальное, сальдо на начало, رصيد افتتاحي, الرصيد الافتتاحي, رصيد سابق,"
-        " 期初, 前月繰越",
-        "closing": "closing, closing balance, ending balance, new balance, final balance, current balance,"
-        " balance due, amount due, total due, total outstanding, outstanding balance, balance outstanding,"
-        " carried forward, c f, c fwd, bal c d, balance c d, endsaldo, schlusssaldo, endbestand, neuer saldo,"
-        " offener betrag, solde final, nouveau solde, solde dû, solde de clôture, saldo final, saldo actual,"
-        " saldo atual, saldo finale, eindsaldo, utgående saldo, saldo końcowe, конечное сальдо,"
-        " сальдо конечное, сальдо на конец, رصيد ختامي, الرصيد الختامي, 期末",
-        # Its place says which balance this is.
-        "balance": "balance, saldo, solde, kontostand, сальдо, الرصيد, 余额",
-        "total": "total, totals, subtotal, summe, gesamt, totale, totaal, итого, المجموع, 合计",
+        "opening": "eb wert, à nouveau, ingående saldo, saldo początkowe, devir, сальдо на начало, رصيد افتتاحي,"
+        " الرصيد الافتتاحي, رصيد سابق, 期初, 前月繰越",
+        "closing": "total outstanding, saldo atual, utgående saldo, saldo końcowe, сальдо на конец, رصيد ختامي,"
+        " الرصيد الختامي, 期末",
+        "balance": "kontostand, сальдо, الرصيد, 余额",
     }
 )
-KINDS = Phrases[Kind](
+_SURE_KINDS = Phrases[Kind | None]({
+    "invoice": "invoice, inv, charge, interest, fee, rechnung, facture, factura, fatura, fattura, factuur,"
+    " faktura, счет, فاتورة, 发票",
+    "credit": "credit note, credit memo, credmem, cn, crn, sales return, purchase return, gutschrift,"
+    " rechnungskorrektur, avoir, abono, nota de crédito, nota di credito, creditnota, возврат, إشعار دائن, 退货",
+    "payment": "payment, invoice payment, bill payment, pmt, pymt, rcpt, remittance, bank transfer, cheque,"
+    " zahlung, zahlungseingang, überweisung, paiement, règlement, virement, pago, cobro, pagamento, bonifico,"
+    " betaling, ödeme, оплата, платеж, دفعة, سداد, 付款, 收款, 入金",
+    # These turn a line around, whatever else it is called.
+    None: "refund, reversal, reversed, returned, bounced, storno, rücklastschrift, erstattung",
+})
+# Goods have these words too, as a check valve has. The codes are those of Sage and SAP.
+_SHORT_KINDS = Phrases[Kind](
     {
-        "invoice": "invoice, inv, bill, charge, interest, fee, rechnung, re, rg, facture, factura, fatura, fattura,"
-        " factuur, faktura, счет, فاتورة, 发票",
-        "credit": "credit note, credit memo, credit, cn, crn, cm, return, gutschrift, gs, rechnungskorrektur,"
-        " avoir, abono, nota de crédito, nota di credito, creditnota, возврат, إشعار دائن, 退货",
-        "payment": "payment, invoice payment, bill payment, pmt, pymt, pay, receipt, rcpt, remittance, transfer,"
-        " cheque, check, cash, zahlung, zahlungseingang, überweisung, paiement, règlement, virement, pago,"
-        " cobro, pagamento, bonifico, betaling, ödeme, оплата, платеж, دفعة, سداد, 付款, 收款, 入金",
+        "invoice": "bill, sales, purchase, re, rg, si, pi, rv, kr",
+        "credit": "credit, return, cm, gs, sc, pc, dg, kg",
+        "payment": "pay, receipt, sales receipt, transfer, check, cash, sr, sa, pp, pa, dz, kz",
     }
 )
 SIDES = Phrases({1: "d, dr, db, debit, s, soll, debe, 借", -1: "c, cr, credit, h, haben, haber, 贷"})
+BANK_HEADERS = Phrases(
+    {True: "withdrawal, withdrawals, deposits, paid in, paid out, money in, money out, auftraggeber, begünstigter"}
+)
 TITLES = Phrases(
     {
         "bank": "bank statement, bank account statement, bankauszug, relevé bancaire, extracto bancario,"
-        " extrato bancário, bankafschrift, withdrawal, withdrawals, deposits, paid in, paid out, money in,"
-        " money out, auftraggeber, begünstigter, 银行对账单",
+        " extrato bancário, bankafschrift, 银行对账单",
         "open": "open items, open item, open invoices, outstanding invoices, unpaid invoices, offene posten,"
-        " op liste, factures impayées, facturas pendientes, partite aperte, openstaande posten",
+        " aged, aging, ageing, op liste, opos, factures impayées, facturas pendientes, partite aperte, openstaande posten",
         "statement": "statement, statement of account, account statement, ledger, kontoauszug, relevé,"
         " relevé de compte, estado de cuenta, extracto, extrato, estratto conto, rekeningoverzicht, ekstre,"
         " акт сверки, كشف حساب, 对账单",
@@ -115,3 +121,41 @@ TITLES = Phrases(
         " gedruckt, échéance, vencimiento",
     }
 )
+_MOST_TITLE_WORDS = 4
+_WITH_DIGITS = re.compile(r"\S*\d\S*")
+
+
+def titles_in(lines: Iterable[str]) -> set[str]:
+    """Return what the lines call the file. A title is short or begins its line, and a sentence is none."""
+    words = (fold(_WITH_DIGITS.sub("", line)).split() for line in lines)
+    return {title for each in words for title in TITLES.all_in(" ".join(each[:_MOST_TITLE_WORDS]))}
+
+
+def kind_of(types: Iterable[str], descriptions: Iterable[str]) -> Kind | None:
+    """Return what a line is by the first of its texts that says so."""
+    for texts, short in ((types, _SHORT_KINDS.first_in), (descriptions, _SHORT_KINDS.whole)):
+        for text in texts:
+            if found := _SURE_KINDS.all_in(text):
+                return None if None in found else found[0]
+            if kind := short(_WITH_DIGITS.sub("", text)):
+                return kind
+    return None
+
+
+def is_a_kind(text: str) -> bool:
+    return bool(_SURE_KINDS.whole(text) or _SHORT_KINDS.whole(text))
+
+
+def balance_in(text: str) -> RowKind | None:
+    """Return the balance or total that the text is, or the opening or closing balance at either end of it."""
+    if kind := _BALANCES.whole(_WITH_DIGITS.sub("", text)):
+        return kind
+    found = list(_BALANCES.all_in(text))
+    if re.search(ROW_STEMS, text):
+        if kind := row_kind(text):
+            return kind
+        words = fold(text).split()
+        ends = [" ".join(end) for size in (3, 2, 1) for end in (words[:size], words[-size:])]
+        # "Closing costs" and "Opening stock" are lines like any other.
+        found += filter(None, (row_kind(end) for end in ends if end not in ("opening", "closing")))
+    return next((kind for kind in found if kind in ("opening", "closing")), None)
