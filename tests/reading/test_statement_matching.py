@@ -92,6 +92,16 @@ def test_one_payment_that_they_split_is_one_match(references):
     assert outcome(theirs, ours) == [([0, 1], [0], "parts", 0)]
 
 
+def test_our_payments_of_one_day_may_be_one_receipt_of_theirs():
+    ours = [line(-60, "TRF-1", kind="payment"), line(-40, "TRF-2")]
+    assert outcome([line(-100, "RCPT-9", 2)], ours) == [([0], [0, 1], "parts", 0)]
+
+
+def test_a_standing_order_that_each_side_lacks_in_another_month_is_two_differences():
+    theirs, ours = ([line(-50, "SO-7", day) for day in days] for days in ((1, 91), (0, 30)))
+    assert outcome(theirs, ours) == [([0], [0], "reference", 0)]
+
+
 def test_tax_that_we_withheld_joins_its_bill_and_another_credit_does_not():
     theirs = [line(1000, "INV-1"), line(-100, description="TDS on INV-1", day=25)]
     assert outcome(theirs, [line(900, "INV-1", withheld=Decimal(100))]) == [([0, 1], [0], "parts", 0)]

@@ -1,7 +1,7 @@
 """Our side of an account: a party's ledger in one company, as the user may read it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -150,10 +150,8 @@ class Ledger:
             if line.voucher_type in (self.invoice, PAYMENT)
         )
 
-    def other_currencies(self, lines: Iterable[Line]) -> list[str]:
-        """Return the currencies in which some of these vouchers were billed, if they are not the account's."""
-        billed = {self._documents.get((line.voucher_type, line.voucher), {}).get("currency") for line in lines}
-        return sorted(each for each in billed if each and each != self.currency)
+    def billed_in(self, line: Line) -> str:
+        return self._documents.get((line.voucher_type, line.voucher), {}).get("currency") or self.currency
 
     @property
     def doctypes(self) -> list[str]:

@@ -60,7 +60,9 @@ def on_unmatched(done: Reconciliation, ledger: Ledger) -> dict[Line, Remark]:
     return remarks
 
 
-def on_different(match: Match) -> str | None:
+def on_different(match: Match, ledger: Ledger) -> str | None:
+    if match.difference and (currency := ledger.billed_in(match.ours[0])) != ledger.currency:
+        return str(_("Ours was converted from {0}.").format(currency))
     if match.ours[0].withheld and match.difference == -match.ours[0].withheld:
         return str(_("The difference is the tax that we withheld."))
     return None

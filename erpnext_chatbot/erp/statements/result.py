@@ -61,7 +61,9 @@ def table_of(done: Reconciliation, ledger: Ledger, source: Source, lacks_rows: b
         Column("amount", _("Amount"), "money", unit=ledger.currency),
         Column("name", _("Name")),
     ]
-    source = replace(source, summary=_summary(done, ledger, source.narrowed, lacks_rows), has_unlike_rows=True)
+    source = replace(
+        source, summary=_summary(done, ledger, source.narrowed, lacks_rows), has_unlike_rows=True
+    )
     return Table(columns, rows, source, children=children)
 
 
@@ -114,7 +116,7 @@ def _groups(done: Reconciliation, ledger: Ledger) -> dict[str, list[_Row]]:
     said = remarks.on_unmatched(done, ledger)
 
     def paired(match: Match) -> _Row:
-        more = {"matched_by": str(_HOW[match.how]), "remark": remarks.on_different(match)}
+        more = {"matched_by": str(_HOW[match.how]), "remark": remarks.on_different(match, ledger)}
         if len(match.ours) > 1:
             more["remark"] = _("Our documents: {0}.").format(listed(line.voucher for line in match.ours))
         return _theirs(match.theirs) | _ours(match.ours) | more | {"effect": match.difference}

@@ -47,6 +47,8 @@ def run_reconciliation(
         words = _("The statement is in {0}, but the account of {1} is kept in {2}. Ask them for one in {2}.")
         raise ToolError(words.format(statement.currency, account.party.name, account.currency))
     asked = periods.calendar_of(account.company).resolve(to_date)[1] if to_date else None
+    if asked and (start := statement.start or min(statement.days, default=asked)) > asked:
+        raise ToolError(_("The statement begins on {0}, so it shows no balance on {1}.").format(start, asked))
     sign, evidence = reconciling.sign_of_invoices(
         statement, account.lines, account.party.doctype == "Customer"
     )
@@ -55,7 +57,7 @@ def run_reconciliation(
     notes = [
         *[_("Warning: an AI model read the statement's lines, so check them against the file.")]
         * brought.is_typed,
-        *_warnings(done, statement, account),
+        *_warnings(statement, account),
         *found.notes,
         _on_signs(statement, sign, evidence, account),
         *_on_dates(done, statement, bool(asked)),
@@ -114,7 +116,7 @@ def _reconciled(statement: Statement, sign: int, account: Ledger, end: date | No
     return unpaid if is_better else done
 
 
-def _warnings(done: Reconciliation, statement: Statement, account: Ledger) -> Iterator[str]:
+def _warnings(statement: Statement, account: Ledger) -> Iterator[str]:
     for currency, count in statement.in_other_currencies.items():
         yield _("Warning: their lines in {0} are left out ({1}), and so are their stated balances.").format(
             currency, count
@@ -124,10 +126,6 @@ def _warnings(done: Reconciliation, statement: Statement, account: Ledger) -> It
     if statement.sums:
         yield _("These rows are taken for balances or totals, and not for lines: {0}.").format(
             result.listed(map(str, statement.sums))
-        )
-    if billed := account.other_currencies(line for match in done.different for line in match.ours):
-        yield _("Warning: our account is kept in {0}, so our invoices in {1} are compared as converted.").format(
-            account.currency, ", ".join(billed)
         )
     if statement.unsigned:
         yield _(

@@ -12,7 +12,7 @@ from erpnext_chatbot.tables.reading.sheets.figures import currency as currency_i
 from erpnext_chatbot.tables.reading.sheets.vocabulary import role_of
 from erpnext_chatbot.tables.reading.words import CannotRead, _
 from erpnext_chatbot.tables.statements import running
-from erpnext_chatbot.tables.statements.vocabulary import CONVERTED, HEADERS, ROLES, SIDES, is_a_kind
+from erpnext_chatbot.tables.statements.vocabulary import CONVERTED, HEADERS, ROLES, SIDES, is_a_kind, kind_of
 from erpnext_chatbot.tables.table import NUMBERS, Column, Table, plain
 from erpnext_chatbot.tables.text import fold
 
@@ -70,7 +70,8 @@ class Layout:
             return bool(chain)
         # What is unpaid of each line looks like one wherever it follows a line that is paid.
         has_minus = any(cell < 0 for cell in (*moves, *balance.cells) if cell)
-        return chain.is_unbroken and (has_minus or not chain.sign)
+        kinds = (kind_of([cell], ()) for each in self.texts["type"] for cell in each.cells)
+        return chain.is_unbroken and (has_minus or not chain.sign or "payment" in kinds)
 
 
 def layout_of(table: Table, currency: str | None = None) -> Layout:
@@ -105,8 +106,9 @@ def layout_of(table: Table, currency: str | None = None) -> Layout:
             raise CannotRead(_("{0} cannot be the date of a line.").format(day))
     for each in figures:
         each.currencies = _currencies(each, table, layout.texts["currency"])
-    _place_figures(layout, _in_one_currency(figures, currency))
-    _sign_by_sides(layout)
+    figures = _in_one_currency(figures, currency)
+    _sign_by_sides(figures, layout.texts["side"])
+    _place_figures(layout, figures)
     if not layout.day and not (layout.unpaid and layout.texts["number"]):
         raise CannotRead(_("No column holds the dates of its lines."))
     return layout
@@ -136,7 +138,10 @@ def _role_of_text(each: Field) -> str | None:
     def has_digit(cell: str) -> bool:
         return any(map(str.isdigit, cell))
 
-    if each.mostly(SIDES.whole):
+    # "Credit" is a side, but not among "Invoice" and "Payment".
+    if each.mostly(SIDES.whole) and all(
+        SIDES.whole(cell) for cell in each.cells[:_SAMPLE] if is_a_kind(cell)
+    ):
         return "side"
     if each.mostly(lambda cell: len(cell) == 3 and currency_in(cell) == cell):
         return "currency"
@@ -187,24 +192,32 @@ def _without_twins(fields: list[Field]) -> list[Field]:
     ]
 
 
-def _sign_by_sides(layout: Layout) -> None:
-    """Turn the credits of a column to minus. A side that follows the balance may be the amount's, or its own."""
+def _sign_by_sides(figures: list[Field], sides: list[Field]) -> None:
+    """Turn to minus the figures that a column of sides calls credits."""
 
-    def signed(each: Field, sides: Field) -> list[Any]:
-        pairs = zip(each.cells, sides.cells, strict=True)
-        return [cell and cell * (SIDES.whole(side) or 1) for cell, side in pairs]
+    def signed(each: Field, side: Field) -> list[Any]:
+        pairs = zip(each.cells, side.cells, strict=True)
+        return [cell and cell * (SIDES.whole(text) or 1) for cell, text in pairs]
 
-    if layout.texts["side"] and len(layout.debits) == 1 and not layout.credits:
-        [amount], sides = layout.debits, layout.debits[0].sides or layout.texts["side"][0]
-        if owner := next((each for each in layout.figures[1:] if each.sides is sides), None):
-            chain = running.chain([cell or Decimal(0) for cell in signed(amount, sides)], owner.cells)
-            if owner is layout.unpaid or (chain and chain.sign and chain.is_unbroken):
-                amount.sides, owner.sides = sides, sides if owner is layout.unpaid else None
-        else:
-            amount.sides = sides
-    for each in layout.figures:
-        is_sided = layout.credits and each in (*layout.debits, *layout.credits)
-        if is_sided or any(cell < 0 for cell in each.cells if cell):
+    def runs(moves: list[Any], balances: list[Any]) -> bool:
+        chain = running.chain([move or Decimal(0) for move in moves], balances)
+        return bool(chain and chain.is_unbroken)
+
+    balances = [each for each in figures if each.role in ("balance", "open")]
+    amounts = [each for each in figures if each.role in ("amount", None)]
+    if sides and not any(each.sides for each in amounts):
+        owner = next((each for each in balances if each.sides is sides[0]), None)
+        for amount in amounts:
+            # The side that follows a running balance is the amount's only if just that makes the balance run.
+            if owner and owner.role == "balance":
+                if runs(amount.cells, signed(owner, sides[0])) or not runs(
+                    signed(amount, sides[0]), owner.cells
+                ):
+                    continue
+                owner.sides = None
+            amount.sides = sides[0]
+    for each in figures:
+        if each not in (*balances, *amounts) or any(cell < 0 for cell in each.cells if cell):
             each.sides = None
         elif each.sides:
             each.cells = signed(each, each.sides)

@@ -38,7 +38,9 @@ class Matching(Pairing):
         their_standing, our_standing = map(self._standing, (self.theirs, self.ours))
 
         def is_near_if_standing(one: Line, other: Line) -> bool:
-            return one not in their_standing or other not in our_standing or days_apart(one, other) <= NEAR_DAYS
+            return (
+                one not in their_standing or other not in our_standing or days_apart(one, other) <= NEAR_DAYS
+            )
 
         exact = _with_amount(self._exact)
         self._pair("reference", exact, exact, _ANY_DAYS, is_near_if_standing)
@@ -189,7 +191,9 @@ class Matching(Pairing):
                     for lines in (group, *grouped(group, lambda line: [line.day]).values()):
                         self._take_parts(lines, by_amount.get(total(lines), ()), is_theirs, _QUOTED_DAYS)
         # They may show a payment as one line for each invoice that it settles.
-        quoting = grouped(filter(_may_be_paid, self.theirs), lambda line: [each.bare for each in self._all(line)])
+        quoting = grouped(
+            filter(_may_be_paid, self.theirs), lambda line: [each.bare for each in self._all(line)]
+        )
         for payment in list(filter(_may_be_paid, self.ours)):
             quotes = {
                 line
@@ -204,7 +208,10 @@ class Matching(Pairing):
         for parts, wholes in ((self.theirs, self.ours), (self.ours, self.theirs)):
             payments = grouped(filter(_may_be_paid, wholes), lambda line: [line.amount])
             paid = [line for line in parts if line.day and _may_be_paid(line)]
-            for keys in (lambda line: [(line.day, each) for each in line.references], lambda line: [line.day]):
+            for keys in (
+                lambda line: [(line.day, each) for each in line.references],
+                lambda line: [line.day],
+            ):
                 for lines in grouped(paid, keys).values():
                     left = [line for line in lines if line in parts]
                     self._take_parts(left, payments.get(total(left), ()), parts is self.theirs, NEAR_DAYS)

@@ -107,11 +107,13 @@ def reconcile(
     moved = total(lines)
     first = min([*statement.days, end + timedelta(1)])
     openings = _readings(statement.opening or Decimal(0), statement.opening_signs, sign)
-    closings = {} if statement.closing is None else _readings(statement.closing, statement.closing_signs, sign)
+    closings = (
+        {} if statement.closing is None else _readings(statement.closing, statement.closing_signs, sign)
+    )
     is_open_ended = statement.opening is None and moved not in closings
     implied = {each - moved: True for each, is_likely in closings.items() if is_likely and is_open_ended}
     likely = [each for each, is_likely in (openings | implied).items() if is_likely]
-    start = None if is_open_items else statement.start or _start(first, likely, ours)
+    start = None if is_open_items else _start(statement.start, first, likely, ours)
     our_opening = total(line for line in ours if start and line.day and line.day < start)
     is_implied = bool(implied and our_opening)
     # Their own sums decide between the readings, and then what they wrote. Our books come last.
@@ -147,8 +149,15 @@ def _readings(balance: Decimal, signs: tuple[int, ...], sign: int) -> dict[Decim
     return {each + 0: each in likely for each in (balance, -balance)}
 
 
-def _start(first: date, openings: list[Decimal], ours: Sequence[Line]) -> date:
-    """Return the last day, up to their first line's, on which our balance was their opening balance."""
+def _start(stated: date | None, first: date, openings: list[Decimal], ours: Sequence[Line]) -> date:
+    """Return the stated start, or the last day up to their first line's when our balance was their opening one."""
+    if stated:
+        # Some date a balance by the last day that it includes.
+        days = [stated, stated + timedelta(stated < first)]
+        fitting = (
+            day for day in days if total(each for each in ours if each.day and each.day < day) in openings
+        )
+        return next(fitting, stated)
     before: dict[date, Decimal] = defaultdict(Decimal)
     for line in ours:
         if line.day and line.day < first:

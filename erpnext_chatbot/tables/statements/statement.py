@@ -11,7 +11,7 @@ from erpnext_chatbot.tables.statements import heading, running
 from erpnext_chatbot.tables.statements.columns import Field, Layout, layout_of
 from erpnext_chatbot.tables.statements.lines import Kind, Line
 from erpnext_chatbot.tables.statements.references import number_of
-from erpnext_chatbot.tables.statements.vocabulary import BANK_HEADERS, balance_in, kind_of, titles_in
+from erpnext_chatbot.tables.statements.vocabulary import BANK_HEADERS, ROLES, balance_in, kind_of, titles_in
 from erpnext_chatbot.tables.table import Table
 
 # A balance, and the signs that it may take.
@@ -107,7 +107,7 @@ def read(table: Table, currency: str | None = None) -> Statement:
     outer.sort(key=lambda row: row.balance is not None)
     rows[:0] = (row for row in reversed(outer) if row.states == "opening")
     rows += (row for row in outer if row.states == "closing")
-    if not (layout.credits or layout.figures[0].sides or (chain and chain.sign)):
+    if not (layout.credits or layout.figures[0].sides):
         _sign(statement, [row for row in rows if row.amounts and not row.states], chain)
     statement.lines = [
         replace(row.line, amount=amount) for row in rows if not row.states for amount in row.amounts
@@ -159,7 +159,10 @@ def _of_aside(aside: heading.Aside, layout: Layout) -> _Row:
     amounts = [*figures(layout.debits), *(-each for each in figures(layout.credits))]
     stated = figures([layout.unpaid, layout.balance])
     if not (stated or any(amounts)):
-        stated = [*aside.figures.values()][-1:]
+        # It stands above the table, or under a column that has been renamed since.
+        by_role = {ROLES.first_in(name): figure for name, figure in aside.figures.items()}
+        net = by_role.pop("debit", Decimal(0)) - by_role.pop("credit", Decimal(0))
+        stated = [by_role.get("balance", net or [net, *by_role.values()][-1])] if aside.figures else []
     line = Line(aside.day, Decimal(0))
     return _Row(line, list(filter(None, amounts)), next(iter(stated), None), aside.states)
 
@@ -183,7 +186,9 @@ def _mark_sums(rows: list[_Row]) -> None:
         if row.states or not row.amounts:
             continue
         line, amount = row.line, sum(row.amounts, Decimal(0))
-        is_named = line.day or line.kind or any(number_of(each) for each in line.references if " " not in each)
+        is_named = (
+            line.day or line.kind or any(number_of(each) for each in line.references if " " not in each)
+        )
         if not is_named and whole and amount in (whole, sum(since)) and rows[0].line.day:
             row.states, since = "total", []
         else:
@@ -219,6 +224,13 @@ def _is_newest_first(rows: list[_Row], chain: running.Chain | None) -> bool:
 
 def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -> None:
     """Give signs to the amounts of a single column that has none, by its balance or its lines' types."""
+    has_minus = any(row.amounts[0] < 0 for row in rows)
+    if (
+        chain
+        and chain.sign
+        and (has_minus or not any(row.line.kind in ("payment", "credit") for row in rows))
+    ):
+        return
 
     def sign_of(kind: Kind) -> int:
         return running.sign_of_most(row.amounts[0] for row in rows if row.line.kind == kind)
@@ -226,7 +238,7 @@ def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -
     # Where payments have a sign of their own, a line's words must not overrule it.
     usual = sign_of("invoice") or 1
     turned = [kind for kind in ("payment", "credit") if sign_of(kind) == usual]
-    if not statement.layout.texts["type"] and any(row.amounts[0] < 0 for row in rows):
+    if not statement.layout.texts["type"] and has_minus:
         turned = []
     for row in rows:
         if row.line.kind in turned:

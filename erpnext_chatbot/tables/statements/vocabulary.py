@@ -84,17 +84,19 @@ _BALANCES = Phrases[RowKind](
         "balance": "kontostand, сальдо, الرصيد, 余额",
     }
 )
-_SURE_KINDS = Phrases[Kind | None]({
-    "invoice": "invoice, inv, charge, interest, fee, rechnung, facture, factura, fatura, fattura, factuur,"
-    " faktura, счет, فاتورة, 发票",
-    "credit": "credit note, credit memo, credmem, cn, crn, sales return, purchase return, gutschrift,"
-    " rechnungskorrektur, avoir, abono, nota de crédito, nota di credito, creditnota, возврат, إشعار دائن, 退货",
-    "payment": "payment, invoice payment, bill payment, pmt, pymt, rcpt, remittance, bank transfer, cheque,"
-    " zahlung, zahlungseingang, überweisung, paiement, règlement, virement, pago, cobro, pagamento, bonifico,"
-    " betaling, ödeme, оплата, платеж, دفعة, سداد, 付款, 收款, 入金",
-    # These turn a line around, whatever else it is called.
-    None: "refund, reversal, reversed, returned, bounced, storno, rücklastschrift, erstattung",
-})
+_SURE_KINDS = Phrases[Kind | None](
+    {
+        "invoice": "invoice, inv, charge, interest, fee, rechnung, facture, factura, fatura, fattura, factuur,"
+        " faktura, счет, فاتورة, 发票",
+        "credit": "credit note, credit memo, credmem, cn, crn, sales return, purchase return, gutschrift,"
+        " rechnungskorrektur, avoir, abono, nota de crédito, nota di credito, creditnota, возврат, إشعار دائن, 退货",
+        "payment": "payment, invoice payment, bill payment, pmt, pymt, rcpt, remittance, bank transfer, cheque,"
+        " zahlung, zahlungseingang, überweisung, paiement, règlement, virement, pago, cobro, pagamento, bonifico,"
+        " betaling, ödeme, оплата, платеж, دفعة, سداد, 付款, 收款, 入金",
+        # These turn a line around, whatever else it is called.
+        None: "refund, reversal, reversed, returned, bounced, storno, rücklastschrift, erstattung",
+    }
+)
 # Goods have these words too, as a check valve has. The codes are those of Sage and SAP.
 _SHORT_KINDS = Phrases[Kind](
     {
@@ -105,7 +107,9 @@ _SHORT_KINDS = Phrases[Kind](
 )
 SIDES = Phrases({1: "d, dr, db, debit, s, soll, debe, 借", -1: "c, cr, credit, h, haben, haber, 贷"})
 BANK_HEADERS = Phrases(
-    {True: "withdrawal, withdrawals, deposits, paid in, paid out, money in, money out, auftraggeber, begünstigter"}
+    {
+        True: "withdrawal, withdrawals, deposits, paid in, paid out, money in, money out, auftraggeber, begünstigter"
+    }
 )
 TITLES = Phrases(
     {

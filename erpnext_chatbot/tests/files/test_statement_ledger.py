@@ -9,6 +9,7 @@ from frappe.utils import getdate
 
 from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.erp.statements.brought import Brought
+from erpnext_chatbot.erp.statements.ledger import Ledger
 from erpnext_chatbot.erp.statements.run_reconciliation import run_reconciliation
 from erpnext_chatbot.tables.table import Column, Source, Table
 from erpnext_chatbot.tests.books import TRADING, by, records
@@ -109,6 +110,35 @@ class TestOurSide(unittest.TestCase):
                     (paid.name, -55, "This was paid or written off on the invoice itself."),
                 ],
             )
+
+    def test_a_bill_that_an_immutable_ledger_reversed_is_cancelled_and_not_paid(self):
+        self.addCleanup(frappe.clear_document_cache, "Accounts Settings", "Accounts Settings")
+        frappe.db.set_single_value("Accounts Settings", "enable_immutable_ledger", 1)
+        self.bill("GG-1", 30)
+        self.bill("GG-2", 40).cancel()
+        groups = self.reconciled(("GG-1", "", 30), ("GG-2", "", 40))
+        self.assertEqual([row["remark"] for row in groups["only_theirs"]], ["We have cancelled it."])
+        self.assertEqual(groups["only_ours"], [])
+
+    def test_bills_in_another_currency_than_their_account_are_said_to_be_converted(self):
+        self.addCleanup(frappe.clear_document_cache, "Accounts Settings", "Accounts Settings")
+        setting = "allow_multi_currency_invoices_against_single_party_account"
+        frappe.db.set_single_value("Accounts Settings", setting, 1)
+        self.bill("GG-1", 100, currency="EUR", conversion_rate=1.1)
+        [row] = self.reconciled(("GG-1", "", 100), party=NAME)["different_amount"]
+        self.assertEqual((row["effect"], row["remark"]), (10, "Ours was converted from EUR."))
+
+    def test_an_invoice_that_was_amended_twice_keeps_its_first_number(self):
+        invoice = frappe.get_last_doc("Sales Invoice", {"customer": NAME, "is_return": 0})
+        names = []
+        for _version in range(3):
+            invoice = frappe.copy_doc(invoice, ignore_no_copy=False)
+            invoice.update({"docstatus": 0, "amended_from": names[-1] if names else None}).insert()
+            names.append(invoice.name)
+            invoice.db_set("docstatus", 2)
+        lines = Ledger(CUSTOMER, invoice.company, invoice.currency).unposted(2)
+        [last] = [line for line in lines if line.voucher == names[-1]]
+        self.assertEqual(last.references, tuple(reversed(names)))
 
     def test_an_advance_in_its_own_account_is_one_payment(self):
         advances = frappe.get_doc(

@@ -225,6 +225,14 @@ class TestReconciling(StatementCase):
         day = ours[len(ours) // 2][0]
         handle = self.reconciled(stated(ours), to_date=str(day))
         self.assert_agrees(handle, [line for line in ours if line[0] <= day])
+        too_early = self.call(statement=self.saved(stated(ours)), to_date=str(ours[0][0] - timedelta(1)))
+        self.assertIn(f"begins on {ours[0][0]}", too_early["error"])
+
+    def test_a_statement_with_a_row_that_could_not_be_compared_is_not_said_to_agree(self):
+        ours = ledger(SUPPLIER)
+        table = table_of(["Amount"], [*ours, (ours[-1][0], "X-1", None)])
+        summary = open_result(self.chat, self.reconciled(table)).source.summary
+        self.assertIn(f"only in part. In that, both sides show USD {owed(ours):,.2f}", summary)
 
     def test_rows_that_a_model_typed_work_and_are_marked(self):
         ours = ledger(CUSTOMER)[:3]
@@ -286,6 +294,25 @@ class TestWhoseStatement(StatementCase):
         self.assert_agrees("r2", ours)
         self.assertNotIn(SUPPLIER.name, json.dumps(answer, default=str))
         self.assertIn("locked", self.call(statement="r1", party=CUSTOMER.name)["error"])
+
+    def test_a_user_who_is_held_to_others_gets_no_agreement_and_no_party_that_is_not_theirs(self):
+        self.addCleanup(self.rights_changed)
+        self.addCleanup(frappe.db.delete, "User Permission", {"user": ASKER})
+
+        def held_to(doctype, name, **arguments):
+            frappe.db.delete("User Permission", {"user": ASKER})
+            frappe.get_doc(
+                doctype="User Permission", user=ASKER, allow=doctype, for_value=name, apply_to_all_doctypes=1
+            ).db_insert()
+            self.rights_changed()
+            output = self.call(statement=self.saved(stated(ledger(SUPPLIER))), **arguments)
+            return output.get("error") or open_result(self.chat, output["result"]).source.summary
+
+        self.assertIn("only in part", held_to("Cost Center", "Main - MT"))
+        self.assertIn("Name the supplier", held_to("Supplier", IN_YUAN.name))
+        self.assertIn(
+            f"No line matches our entries in {EUROPE}", held_to("Company", EUROPE, party=SUPPLIER.name)
+        )
 
     def test_a_user_whose_rights_may_hide_entries_is_told_and_one_with_none_is_not_offered(self):
         ours = ledger(SUPPLIER)
