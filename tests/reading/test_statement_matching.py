@@ -70,6 +70,7 @@ def test_other_numbers_with_the_same_amount_are_no_silent_match(theirs, ours):
 
 def test_their_number_is_not_taken_for_our_own_name_that_ends_alike():
     assert outcome([line(50, "ACC-SINV-2025-12")], [line(70, "B-9", voucher="ACC-PINV-2025-12")]) == []
+    assert outcome([line(50, "PINV12")], [line(70, voucher="PINV-12")]) == [([0], [0], "reference", 20)]
 
 
 def test_payments_that_each_side_numbers_in_its_own_way_match_by_date_and_say_so():

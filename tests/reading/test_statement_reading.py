@@ -191,6 +191,12 @@ def test_the_name_of_goods_makes_no_invoice_a_payment_or_a_balance(goods):
     assert [line.amount for line in statement.read(table).lines] == [20, 80]
 
 
+@pytest.mark.parametrize("header", ["Amount", "Invoice Amount"])
+def test_a_side_may_come_before_its_amount(header):
+    table = typed(["Konto", "S/H", header], (14, 8400, "S", 20), (17, 1200, "H", 5))
+    assert [line.amount for line in statement.read(table).lines] == [20, -5]
+
+
 def test_a_payment_that_came_back_keeps_its_plus():
     table = typed(["Type", "Amount"], (14, "Invoice", 20), (17, "Payment reversal", 5), (20, "Credit", -3))
     assert [line.amount for line in statement.read(table).lines] == [20, 5, -3]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,31 +11,13 @@ from typing import Any
 from erpnext_chatbot.tables.reading.sheets.figures import currency as currency_in
 from erpnext_chatbot.tables.reading.sheets.vocabulary import role_of
 from erpnext_chatbot.tables.reading.words import CannotRead, _
-from erpnext_chatbot.tables.statements import running
-from erpnext_chatbot.tables.statements.vocabulary import CONVERTED, HEADERS, ROLES, SIDES, is_a_kind, kind_of
-from erpnext_chatbot.tables.table import NUMBERS, Column, Table, plain
-from erpnext_chatbot.tables.text import fold
+from erpnext_chatbot.tables.statements import fields, running
+from erpnext_chatbot.tables.statements.fields import SAMPLE, Field
+from erpnext_chatbot.tables.statements.vocabulary import HEADERS, ROLES, SIDES, is_a_kind, kind_of
+from erpnext_chatbot.tables.table import NUMBERS, Table, plain
 
-_SAMPLE = 200
 _ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
 _FIGURES = ("open", "balance", "debit", "credit", "tax", "amount")
-
-
-@dataclass(eq=False)
-class Field:
-    """A column with its cells, and the role that its header gives it."""
-
-    column: Column
-    cells: list[Any]
-    role: str | None
-    # For figures: each row's currency, or "" where the file does not say.
-    currencies: list[str] = field(default_factory=list)
-    # For figures: the column that says which of them are debits, and which credits.
-    sides: "Field | None" = None
-
-    def mostly(self, test: Callable[[Any], object]) -> bool:
-        filled = [cell for cell in self.cells[:_SAMPLE] if cell]
-        return 2 * sum(bool(test(cell)) for cell in filled) > len(filled)
 
 
 @dataclass
@@ -105,9 +87,9 @@ def layout_of(table: Table, currency: str | None = None) -> Layout:
         if day and not 1900 <= day.year < 2200:
             raise CannotRead(_("{0} cannot be the date of a line.").format(day))
     for each in figures:
-        each.currencies = _currencies(each, table, layout.texts["currency"])
-    figures = _in_one_currency(figures, currency)
-    _sign_by_sides(figures, layout.texts["side"])
+        each.currencies = fields.currencies_of(each, table, layout.texts["currency"])
+    figures = fields.in_one_currency(figures, currency)
+    fields.sign_by_sides(figures, layout.texts["side"])
     _place_figures(layout, figures)
     if not layout.day and not (layout.unpaid and layout.texts["number"]):
         raise CannotRead(_("No column holds the dates of its lines."))
@@ -139,9 +121,7 @@ def _role_of_text(each: Field) -> str | None:
         return any(map(str.isdigit, cell))
 
     # "Credit" is a side, but not among "Invoice" and "Payment".
-    if each.mostly(SIDES.whole) and all(
-        SIDES.whole(cell) for cell in each.cells[:_SAMPLE] if is_a_kind(cell)
-    ):
+    if each.mostly(SIDES.whole) and all(SIDES.whole(cell) for cell in each.cells[:SAMPLE] if is_a_kind(cell)):
         return "side"
     if each.mostly(lambda cell: len(cell) == 3 and currency_in(cell) == cell):
         return "currency"
@@ -159,75 +139,14 @@ def _role_of_text(each: Field) -> str | None:
     return "number" if is_number or each.role in ("number", "document") else "description"
 
 
-def _currencies(figure: Field, table: Table, named: list[Field]) -> list[str]:
-    names, unit = [column.name for column in table.columns], figure.column.unit
-    holders = [figure.column.unit_column, *(each.column.name for each in named)]
-    if unit or (at := next((names.index(name) for name in holders if name in names), None)) is None:
-        return [currency_in(unit or "") or ""] * len(table.rows)
-    return [str(row[at] or "") for row in table.rows]
-
-
-def _in_one_currency(figures: list[Field], wanted: str | None) -> list[Field]:
-    """Of columns that show the same amounts in several currencies, keep one currency's."""
-    own = {each: {*each.currencies} - {""} for each in figures}
-    # Where no currency tells them apart, the amounts as they were billed are the ones to compare.
-    if len({*map(frozenset, own.values())}) == 1:
-        billed = [each for each in figures if not CONVERTED.all_in(each.column.label)]
-        return [each for each in figures if each in billed or all(each.role != one.role for one in billed)]
-    options = [codes for codes in own.values() if codes]
-    kept = min(options, key=lambda codes: (wanted not in codes, len(codes)), default=None)
-    return [each for each in figures if own[each] in (kept, set())]
-
-
-def _without_twins(fields: list[Field]) -> list[Field]:
-    """Drop a column that repeats an earlier one, as "Debit (Transaction)" repeats "Debit"."""
-
-    def words(each: Field) -> set[str]:
-        return {word for word in fold(each.column.label).split() if ROLES.whole(word) == each.role}
-
-    return [
-        each
-        for at, each in enumerate(fields)
-        if not any(words(each) & words(other) and not _never_both(each, other) for other in fields[:at])
-    ]
-
-
-def _sign_by_sides(figures: list[Field], sides: list[Field]) -> None:
-    """Turn to minus the figures that a column of sides calls credits."""
-
-    def signed(each: Field, side: Field) -> list[Any]:
-        pairs = zip(each.cells, side.cells, strict=True)
-        return [cell and cell * (SIDES.whole(text) or 1) for cell, text in pairs]
-
-    def runs(moves: list[Any], balances: list[Any]) -> bool:
-        chain = running.chain([move or Decimal(0) for move in moves], balances)
-        return bool(chain and chain.is_unbroken)
-
-    balances = [each for each in figures if each.role in ("balance", "open")]
-    amounts = [each for each in figures if each.role in ("amount", None)]
-    if sides and not any(each.sides for each in amounts):
-        owner = next((each for each in balances if each.sides is sides[0]), None)
-        for amount in amounts:
-            # The side that follows a running balance is the amount's only if just that makes the balance run.
-            if owner and owner.role == "balance":
-                if runs(amount.cells, signed(owner, sides[0])) or not runs(
-                    signed(amount, sides[0]), owner.cells
-                ):
-                    continue
-                owner.sides = None
-            amount.sides = sides[0]
-    for each in figures:
-        if each not in (*balances, *amounts) or any(cell < 0 for cell in each.cells if cell):
-            each.sides = None
-        elif each.sides:
-            each.cells = signed(each, each.sides)
-
-
 def _place_figures(layout: Layout, figures: list[Field]) -> None:
     def named(*roles: str | None) -> list[Field]:
         return [each for each in figures if each.role in roles]
 
-    layout.debits, layout.credits = _without_twins(named("debit")), _without_twins(named("credit"))
+    layout.debits, layout.credits = (
+        fields.without_twins(named("debit")),
+        fields.without_twins(named("credit")),
+    )
     unnamed = named(None)
     amounts = named("amount")
     if not (amounts or layout.debits) and len(named("tax")) > 1:
@@ -262,7 +181,7 @@ def _by_content(layout: Layout, unnamed: list[Field], balances: list[Field]) -> 
     options = [([each], layout.credits) for each in unnamed]
     if not layout.credits:
         pairs = [(one, other) for at, one in enumerate(unnamed) for other in unnamed[at + 1 :]]
-        options[:0] = [([one], [other]) for one, other in pairs if _never_both(one, other)]
+        options[:0] = [([one], [other]) for one, other in pairs if fields.never_both(one, other)]
     for debits, credits in options:
         others = [each for each in (*balances, *unnamed) if each not in (*debits, *credits)]
         if any(map(Layout(debits=debits, credits=credits).runs, others)):
@@ -280,10 +199,6 @@ def _by_content(layout: Layout, unnamed: list[Field], balances: list[Field]) -> 
             return
 
 
-def _never_both(one: Field, other: Field) -> bool:
-    return not any(first and second for first, second in zip(one.cells, other.cells, strict=True))
-
-
 def _is_a_part(balance: Field, layout: Layout) -> bool:
     """Return whether a column headed Balance holds what is left of each line's own amount."""
     if not layout.debits:
@@ -296,5 +211,5 @@ def _is_a_part(balance: Field, layout: Layout) -> bool:
     return len(pairs) > 1 and all(left <= amount for left, amount in pairs)
 
 
-def _sums(fields: Sequence[Field], count: int) -> list[Decimal]:
-    return [sum((each.cells[at] or Decimal(0) for each in fields), Decimal(0)) for at in range(count)]
+def _sums(some: Sequence[Field], count: int) -> list[Decimal]:
+    return [sum((each.cells[at] or Decimal(0) for each in some), Decimal(0)) for at in range(count)]

@@ -142,7 +142,8 @@ class Matching(Pairing):
             return lambda line: [(line.is_charge, number.bare) for number in own(line, numbers(line))]
 
         def named(line: Line) -> list[Hashable]:
-            return [(line.is_charge, key) for key in self._exact(line)[-1:]]
+            name = self._number(line.voucher)
+            return [(line.is_charge, key) for key in (name.whole, name.run_together)] if name else []
 
         def is_alike(one: Line, other: Line) -> bool:
             return {one.kind, other.kind} != {"credit", "payment"}

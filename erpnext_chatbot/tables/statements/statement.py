@@ -1,6 +1,5 @@
 """Reads a table's rows as the lines and balances of a statement, with the signs that it writes."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -8,10 +7,17 @@ from itertools import pairwise
 
 from erpnext_chatbot.tables.reading.words import CannotRead, _
 from erpnext_chatbot.tables.statements import heading, running
-from erpnext_chatbot.tables.statements.columns import Field, Layout, layout_of
+from erpnext_chatbot.tables.statements.columns import Layout, layout_of
 from erpnext_chatbot.tables.statements.lines import Kind, Line
-from erpnext_chatbot.tables.statements.references import number_of
-from erpnext_chatbot.tables.statements.vocabulary import BANK_HEADERS, ROLES, balance_in, kind_of, titles_in
+from erpnext_chatbot.tables.statements.rows import (
+    Row,
+    chain_of,
+    is_newest_first,
+    mark_sums,
+    row_of_aside,
+    rows_of,
+)
+from erpnext_chatbot.tables.statements.vocabulary import BANK_HEADERS, titles_in
 from erpnext_chatbot.tables.table import Table
 
 # A balance, and the signs that it may take.
@@ -48,16 +54,6 @@ class Statement:
         return [line.day for line in self.lines if line.day]
 
 
-@dataclass
-class _Row:
-    line: Line
-    # A row can hold a debit and a credit.
-    amounts: list[Decimal]
-    balance: Decimal | None
-    # For a row that is no line: opening, closing, balance or total.
-    states: str | None
-
-
 def is_of_a_bank(table: Table) -> bool:
     labels = [column.label for column in table.columns]
     return "bank" in titles_in(table.source.heading) or any(map(BANK_HEADERS.all_in, labels))
@@ -87,18 +83,18 @@ def read(table: Table, currency: str | None = None) -> Statement:
         raise CannotRead(_("It has no rows."))
     layout = layout_of(table, currency)
     asides, texts = heading.set_aside(table.source.heading)
-    rows, outer = list(_rows(layout)), [_of_aside(each, layout) for each in asides]
+    rows, outer = list(rows_of(layout)), [row_of_aside(each, layout) for each in asides]
     is_opened = any(row.states == "opening" and (row.amounts or row.balance) for row in (*rows, *outer))
     if layout.unpaid and layout.debits and is_opened:
         layout.unpaid = None
-        rows = list(_rows(layout))
+        rows = list(rows_of(layout))
     statement = Statement([], layout)
     rows = _in_one_currency(statement, rows, currency)
     if not (rows and any(row.amounts or row.states for row in (*rows, *outer))):
         raise CannotRead(_("None of its rows has an amount."))
-    _mark_sums(rows)
-    chain = _chain(rows)
-    if _is_newest_first(rows, chain):
+    mark_sums(rows)
+    chain = chain_of(rows)
+    if is_newest_first(rows, chain):
         rows.reverse()
         for row, aside in zip(outer, asides, strict=True):
             if aside.is_named_by_place:
@@ -128,80 +124,7 @@ def read(table: Table, currency: str | None = None) -> Statement:
     return statement
 
 
-def _rows(layout: Layout) -> Iterator[_Row]:
-    for at, movement in enumerate(layout.movements()):
-        numbers, quoted, types, descriptions = (
-            tuple(filter(None, (each.cells[at] for each in layout.texts[role])))
-            for role in ("number", "quoted", "type", "description")
-        )
-        amounts = list(filter(None, movement))
-        if layout.unpaid:
-            left = layout.unpaid.cells[at]
-            # Some write what is left of a credit note with no sign.
-            is_credit = bool(left and left > 0 > sum(movement))
-            amounts = [-left if is_credit else left] if left else []
-        kind = kind_of(types, descriptions)
-        day = layout.day.cells[at] if layout.day else None
-        line = Line(day, Decimal(0), numbers, quoted, " ".join(descriptions or types), kind, at + 1)
-        balance = layout.balance.cells[at] if layout.balance else None
-        states = _states((*types, *descriptions, *numbers), line, bool(amounts))
-        yield _Row(line, amounts, balance, states)
-
-
-def _of_aside(aside: heading.Aside, layout: Layout) -> _Row:
-    def figures(fields: Sequence[Field | None]) -> list[Decimal]:
-        return [
-            aside.figures[each.column.name] * ((each.sides and aside.side) or 1)
-            for each in fields
-            if each and each.column.name in aside.figures
-        ]
-
-    amounts = [*figures(layout.debits), *(-each for each in figures(layout.credits))]
-    stated = figures([layout.unpaid, layout.balance])
-    if not (stated or any(amounts)):
-        # It stands above the table, or under a column that has been renamed since.
-        by_role = {ROLES.first_in(name): figure for name, figure in aside.figures.items()}
-        net = by_role.pop("debit", Decimal(0)) - by_role.pop("credit", Decimal(0))
-        stated = [by_role.get("balance", net or [net, *by_role.values()][-1])] if aside.figures else []
-    line = Line(aside.day, Decimal(0))
-    return _Row(line, list(filter(None, amounts)), next(iter(stated), None), aside.states)
-
-
-def _states(texts: Sequence[str], line: Line, has_amount: bool) -> str | None:
-    """Return which balance or total a row is. An invoice for the "Balance due" of an order is none."""
-    for text in texts:
-        if not (kind := balance_in(text)):
-            continue
-        is_document = line.kind or any(number_of(each) for each in line.references if each != text)
-        if not has_amount or not (is_document or (line.day and kind == "total")):
-            return kind
-    return None
-
-
-def _mark_sums(rows: list[_Row]) -> None:
-    """Mark the totals that no word names, such as SAP's with a star: they add up the dated rows above."""
-    since: list[Decimal] = []
-    whole = Decimal(0)
-    for row in rows:
-        if row.states or not row.amounts:
-            continue
-        line, amount = row.line, sum(row.amounts, Decimal(0))
-        is_named = (
-            line.day or line.kind or any(number_of(each) for each in line.references if " " not in each)
-        )
-        if not is_named and whole and amount in (whole, sum(since)) and rows[0].line.day:
-            row.states, since = "total", []
-        else:
-            since.append(amount)
-            whole += amount
-
-
-def _chain(rows: list[_Row]) -> running.Chain | None:
-    amounts = [Decimal(0) if row.states else sum(row.amounts, Decimal(0)) for row in rows]
-    return running.chain(amounts, [row.balance for row in rows])
-
-
-def _in_one_currency(statement: Statement, rows: list[_Row], wanted: str | None) -> list[_Row]:
+def _in_one_currency(statement: Statement, rows: list[Row], wanted: str | None) -> list[Row]:
     fields = statement.layout.figures
     codes = [next(filter(None, each), "") for each in zip(*(one.currencies for one in fields), strict=True)]
     found = sorted({code for code, row in zip(codes, rows, strict=True) if row.amounts} - {""})
@@ -215,14 +138,7 @@ def _in_one_currency(statement: Statement, rows: list[_Row], wanted: str | None)
     return kept
 
 
-def _is_newest_first(rows: list[_Row], chain: running.Chain | None) -> bool:
-    days = [row.line.day for row in rows if row.line.day]
-    if days and days[0] != days[-1] and (not chain or days in (sorted(days), sorted(days, reverse=True))):
-        return days[0] > days[-1]
-    return chain.is_newest_first if chain else rows[0].states == "closing" or rows[-1].states == "opening"
-
-
-def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -> None:
+def _sign(statement: Statement, rows: list[Row], chain: running.Chain | None) -> None:
     """Give signs to the amounts of a single column that has none, by its balance or its lines' types."""
     has_minus = any(row.amounts[0] < 0 for row in rows)
     if (
@@ -257,10 +173,10 @@ def _sign(statement: Statement, rows: list[_Row], chain: running.Chain | None) -
             row.amounts[0] = step * direction
 
 
-def _balances(statement: Statement, rows: list[_Row], texts: list[str]) -> None:
+def _balances(statement: Statement, rows: list[Row], texts: list[str]) -> None:
     """Take the balances from their own rows, or else from the heading, or else from the running balance."""
     moves = [row for row in rows if row.amounts and not row.states]
-    chain = _chain(rows)
+    chain = chain_of(rows)
     signs = (chain.sign or 1,) if chain else ()
     stated: dict[str, list[_Stated]] = {"opening": [], "closing": []}
     for row in _outer_balances(statement, rows):
@@ -275,7 +191,7 @@ def _balances(statement: Statement, rows: list[_Row], texts: list[str]) -> None:
     for kind, amount in heading.balances(texts, any(line.amount * 100 % 1 for line in statement.lines)):
         stated[kind].append((amount, ()))
 
-    def moved(some: list[_Row]) -> Decimal:
+    def moved(some: list[Row]) -> Decimal:
         return sum((amount for row in some for amount in row.amounts), Decimal(0))
 
     if signs and (shown := [at for at, row in enumerate(moves) if row.balance is not None]):
@@ -293,7 +209,7 @@ def _balances(statement: Statement, rows: list[_Row], texts: list[str]) -> None:
         )
 
 
-def _outer_balances(statement: Statement, rows: list[_Row]) -> list[_Row]:
+def _outer_balances(statement: Statement, rows: list[Row]) -> list[Row]:
     """Return the balance rows, the outermost first, and take their dates. Those between lines carry a page over."""
     places = [at for at, row in enumerate(rows) if row.amounts and not row.states] or [1, 0]
     first, last = min(statement.days, default=None), max(statement.days, default=None)

@@ -39,7 +39,7 @@ HEADERS = {
     "other": "due date, due on, date due, fällig, fällig am, fälligkeit, fälligkeitsdatum, échéance, vencimiento,"
     " vencimento, scadenza, vervaldatum, days, age, tage, rate, kurs, qty, quantity, terms, status, page, line,"
     " account no, account number, customer no, customer number, kundennummer, kundennr, entry no,"
-    " stapel, belegfeld 2, belegfeld2, overdue, past due, 到期日",
+    " n c, t c, nominal, stapel, belegfeld 2, belegfeld2, overdue, past due, 到期日",
     "date": "date, dated, datum, belegdatum, buchungsdatum, rechnungsdatum, buchungstag, factuurdatum, boekdatum,"
     " fecha, data, dato, tarih, tanggal, дата, تاريخ, التاريخ, 日期, 日付",
     "side": "dr cr, cr dr, d c, c d, dc, debit credit, credit debit, s h, sh, soll haben, d h, sens",
