@@ -19,6 +19,13 @@ from erpnext_chatbot.tables.reading.sheets import dates, figures
         ("\u221212.5", "-12.5", None),
         ("12.50 CR", "-12.50", None),
         ("12.50Dr", "12.50", None),
+        ("12.50 (Cr)", "-12.50", None),
+        ("12.50 DB", "12.50", None),
+        ("12,50 H", "-12.50", None),
+        ("12,50+", "12.50", None),
+        ("<12.50>", "-12.50", None),
+        ("'12.50", "12.50", None),
+        ("SEK1,200.50", "1200.50", "SEK"),
         ("12,- €", "12", "EUR"),
         ("-£.50", "-0.50", "GBP"),
         ("$(5.00)", "-5.00", "$"),
@@ -37,7 +44,7 @@ def test_a_number_is_read_with_its_sign_and_unit(text, value, unit):
 
 
 @pytest.mark.parametrize(
-    "text", ["PEN-100", "CR100", "12E4", "1.2.3", "10-20", "1,23,4", "(5", "--5", "about 5"]
+    "text", ["PEN-100", "CR100", "12E4", "1.2.3", "10-20", "1,23,4", "(5", "--5", "about 5", "100+", "12 C"]
 )
 def test_a_code_or_a_range_is_no_number(text):
     assert figures.read(text) is None
@@ -48,10 +55,38 @@ def test_a_code_or_a_range_is_no_number(text):
     [
         *("2026/3/15", "15/03/2026", "3/15/26", "15.03.26", "15-Mar-26", "15MAR2026", "March 15th, 2026"),
         *("Sun, 15 Mar 2026", "15. März 2026", "15 de marzo de 2026", "15 марта 2026 г.", "2026年3月15日"),
+        "Sun 15/03/2026",
     ],
 )
 def test_a_date_is_read_in_any_spelling(text):
     assert {*dates.read(text)[:2]} - {None} == {"2026-03-15"}
+
+
+@pytest.mark.parametrize("text", ["15032026", "Sun Mar 15 00:00:00 UTC 2026", "15-MAR-26 12.00.00 AM"])
+def test_a_date_is_read_as_databases_write_it(text):
+    assert read(f"Date,Amount\n{text},1").rows == [("2026-03-15", "1")]
+
+
+def test_dates_that_a_spreadsheet_may_have_turned_are_warned_of():
+    text = "Date,Amount\n2026-05-01,1\n13/01/2026,2"
+    assert "may have swapped the day and the month of dates such as 2026-05-01" in read(text).notes
+    assert "swapped" not in read(f"{text}\n2026-01-20,3").notes
+
+
+def test_a_column_of_amounts_or_dates_that_stays_text_says_why():
+    notes = read("Date,Ref,Qty,Amount\n05/01,A,1,1200.50 XX\n06/01,B,2,1300.50 XX").notes
+    assert "Date stays text, since “05/01”" in notes and "Amount stays text, since “1200.50 XX”" in notes
+
+
+def test_a_side_is_read_against_the_rest_of_its_column():
+    assert read("Ref,Amount\nA,100.00 DR\nB,30.00").column("amount") == ["-100", "30"]
+    assert read("Ref,Amount\nA,100.00 DR\nB,0.00").column("amount") == ["100", "0"]
+    assert read("Ref,Debit,Credit\nA,9 Dr,\nB,,5 Cr").totals == [{"debit": "9", "credit": "5"}]
+
+
+def test_a_document_or_an_account_is_no_amount_though_its_label_starts_like_one():
+    found = read("Sales Order,Debit Account,Room,Hours,Amount\n00045,4000,R1.10,7.50 H,5")
+    assert (found.rows, found.totals) == ([("00045", "4000", "R1.10", "7.50 H", "5")], [{"amount": "5"}])
 
 
 def test_times_make_a_column_of_moments_unless_all_are_midnight():

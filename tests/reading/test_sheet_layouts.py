@@ -28,6 +28,9 @@ VARIANTS = {
     "a hint": "sep=^\n" + CLEAN.replace(",", "^"),
     "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
+    "tildes": CLEAN.replace(",", "~"),
+    "each line in one cell": "\n".join(f'"{line}"' for line in [HEAD, *ROWS]),
     "a byte order mark": CLEAN.encode("utf-8-sig"),
     "lined up": "\n".join("{:12}{:11}{:12}{:>9}".format(*line.split(",")) for line in CLEAN.split("\n")),
     "empty rows and columns": "\n,,,,,\n".join(f",{line}," for line in [HEAD, "---,---", *ROWS]),
@@ -38,6 +41,11 @@ VARIANTS = {
     "subtotals": f"{HEAD}\n{A}\n{B}\nJanuary total,,,1170.50\n{C}\n,,Subtotal,9.25\nGrand Total,,,1179.75",
     "a total on top": f"{HEAD}\nTotal,,,1179.75\n{A}\n{B}\n{C}",
     "a total with no label": f"{CLEAN}\n,,,1179.75",
+    "a total by another name": f"{CLEAN}\n,,Please pay,1179.75",
+    "a summary": f"{CLEAN}\n,,Total,1179.75\n,,Overdue,1200\n,,Credit limit,5000\n,,Total due,1179.75",
+    "a total of each side": f"{CLEAN}\n,,Total invoices,1209.75\n,,Total payments,30",
+    "page numbers in cells": f"Ash Ltd,,Page,1\n{HEAD}\n{A}\nAsh Ltd,,Page,2\n{HEAD}\n{B}\n{C}",
+    "a date below": f"{CLEAN}\nPrinted on,2026-03-31",
     "footers": f"{CLEAN}\nPlease pay within 30 days\nAccount:,12345678",
     "ageing": f"{CLEAN}\nCurrent,30 days,60 days,Total\n9.25,1170.50,0,1179.75",
 }
@@ -53,6 +61,46 @@ def test_a_variant_gives_the_same_table(name, clean):
 def test_a_letter_far_down_decides_the_encoding():
     text = "Name,Qty\n" + "Ash,1\n" * 3000 + "Zoë,2"
     assert read(text).rows[-1] == read(text.encode("cp1252")).rows[-1] == ("Zoë", 2)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1251", "ООО Ромашка оплата по счету"), ("gbk", "北京华信贸易有限公司"), ("cp932", "株式会社山田商事の請求書")],
+)
+def test_another_script_is_read_and_its_encoding_is_named(encoding, name):
+    found = read(("Name,Qty\n" + f"{name},1\n" * 6).encode(encoding))
+    assert found.rows == [(name, 1)] * 6
+    assert "If letters look wrong" in found.notes
+
+
+def test_a_large_windows_file_is_read_as_western():
+    found = read(("Name,Qty\n" + "Müller 5 €,1\n" * 25_000).encode("cp1252"))
+    assert (found.rows[-1], "windows-1252" in found.notes) == (("Müller 5 €", 1), True)
+
+
+@pytest.mark.parametrize("cell", ['"Best" bolt', r'"\"Best\" bolt"'])
+def test_quotation_marks_need_not_be_doubled(cell):
+    assert read(f"Item,Qty\n{cell},1\nNut,2").column("item") == ['"Best" bolt', "Nut"]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (f"{CLEAN}\n2026-02-15,0015,New Balance,5", 4),
+        (f"{CLEAN}\n,,Subtotal,1179.75\n2026-02-15,,Interest,5", 4),
+        (f"{CLEAN}\n,,Payment,1179.75", 4),
+        ("Supplier,Amount\nAsh,5\nElm,9\nNew Balance,80", 3),
+        ("Item,Name,Price\n001,Bolt,1\n002,Nut,3\n003,Total care kit,4\n3-4,Balance,9\n005,Pin,2", 5),
+        ("Account,Name,Amount\n1000,Cash,10\n1100,Bank,20\n1999,Total assets,30\n2000,Loan,5", 3),
+    ],
+)
+def test_a_record_is_told_from_a_total_or_a_balance(text, count):
+    assert len(read(text).rows) == count
+
+
+def test_a_subtotal_that_differs_is_compared_with_its_own_rows():
+    found = read(f"{HEAD}\n{A}\n{B}\n,,Total,1170.50\n{C}\n,,Total,9.50")
+    assert "states 9.50 for Amount, but the rows add up to 9.25." in found.notes
 
 
 def test_a_total_that_differs_is_warned_of(clean):

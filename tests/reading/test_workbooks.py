@@ -63,13 +63,36 @@ def test_a_workbooks_own_numbers_say_nothing_on_its_texts():
 
 def test_a_formula_gives_its_stored_value_or_a_note():
     content = xlsx(Data=[*SMALL, ["Pin", "=B2+B3"]])
-    assert "Formulas with no stored value are empty here: 1." in read(content).notes
+    assert "Formulas with no stored value are empty or 0 here: 1." in read(content).notes
     parts = parts_of(content)
     parts[SHEET] = (
         parts[SHEET].replace(b"</f><v></v>", b"</f><v>3</v>").replace(b"</f><v />", b"</f><v>3</v>")
     )
     found = read(zipped(parts))
     assert (found.totals, found.notes) == ([{"qty": 6}], "")
+    parts[SHEET] = parts[SHEET].replace(b"</f><v>3</v>", b"</f><v>0</v>")
+    assert "Formulas with no stored value" in read(zipped(parts)).notes
+
+
+def test_a_merged_name_is_in_each_of_its_rows_and_a_merged_amount_counts_once():
+    def merge(book):
+        for area in ("A2:A3", "C2:C3"):
+            book["Data"].merge_cells(area)
+
+    rows = [["Customer", "Qty", "Freight"], ["Ash", 1, 10], [None, 2], [None, 3, 5]]
+    assert read(xlsx(merge, Data=rows)).rows == [("Ash", 1, "10"), ("Ash", 2, None), (None, 3, "5")]
+
+
+def test_a_side_that_only_the_format_shows_gives_the_sign():
+    both = '0.00" Cr";0.00" Dr"'
+    cells = [(5, '""0.00" Dr"'), (2.5, '""0.00" Cr"'), (7, both), (-1, both)]
+    found = read(xlsx(Data=[["Ref", "Amount"], *(["A", cell] for cell in cells)]))
+    assert found.column("amount") == ["5", "-2.5", "-7", "1"]
+
+
+def test_a_csv_file_in_one_column_is_split():
+    found = read(xlsx(Data=[["Item;Qty;Amount"], ["Bolt;1;2,50"], ["Nut;2;3"]]))
+    assert found.rows == [("Bolt", 1, "2.5"), ("Nut", 2, "3")]
 
 
 def test_the_main_sheet_is_the_result_and_other_tables_are_its_children(tmp_path):
@@ -103,7 +126,6 @@ REFUSED = {
     "web page": lambda: "<html><table><tr><td>1</td></tr></table>",
     "JSON": lambda: '[{"a": 1}]',
     "not a table": lambda: bytes(range(256)) * 10,
-    "CSV in UTF-8": lambda: "a,b\n1,2".encode("utf-16-le"),
     "damaged": lambda: xlsx(Data=SMALL)[:-200],
     "damaged or cut": lambda: zipped({**parts_of(xlsx(Data=SMALL)), SHEET: "<worksheet><sheetData><row>"}),
     "cut short": lambda: zipped(

@@ -13,7 +13,7 @@ from erpnext_chatbot.tables.reading.words import CannotRead
 # The status of a process whose native code was refused memory, which `confined.run` understands.
 _OUT_OF_MEMORY = 127
 # Beautiful Soup only decodes here. It loads these if it can, which takes longer than reading most files.
-_NOT_NEEDED = ("soupsieve", "html5lib", "chardet", "charset_normalizer")
+_NOT_NEEDED = ("soupsieve", "html5lib")
 
 
 def main() -> None:

@@ -13,6 +13,9 @@ from erpnext_chatbot.tables.reading.sheets.vocabulary import RowKind
 
 # A `total if it adds up` stays among the records until its figures show that it is none of them.
 AsideKind = RowKind | Literal["total if it adds up", "page header", "text"]
+# A record may be described so too.
+_ALSO_A_NAME = re.compile(r"(?i)\bdue\b|^(?:new|final) balance$")
+_SUBTOTAL = re.compile(r"(?i)sub|sous|zwischen")
 
 
 @dataclass
@@ -33,10 +36,17 @@ class _Shape:
     def __init__(self, rows: Sequence[Cells], header: Header) -> None:
         records = [row for row in rows if not any(map(_may_be_a_label, row))] or rows
         records = [row for row in records if len(row) - row.count(None) > 1] or records
+        self.roles = [vocabulary.role_of(label) for label in header.labels]
         self.kinds = kinds_of(records, len(header.labels))
+        for at, role in enumerate(self.roles):
+            if role == "date" and any(kind_of(row[at]) == "date" for row in records[:3]):
+                self.kinds[at] = "date"
         worded = [row for row in records if any(kind_of(cell) in ("text", "date") for cell in row)]
         records = worded if 2 * len(worded) > len(records) else records
-        self.roles = [vocabulary.role_of(label) for label in header.labels]
+        self.dates = [at for at, kind in enumerate(self.kinds) if kind == "date"]
+        # A summary below the last date says nothing on the records.
+        dated = [at for at, row in enumerate(records) if self.is_dated(row)]
+        records = records[: dated[-1] + 1] if dated else records
         columns = [at for at, kind in enumerate(self.kinds) if kind]
         self.usual = [
             at for at in columns if sum(row[at] is not None for row in records) >= 0.75 * len(records)
@@ -55,7 +65,18 @@ class _Shape:
     def lacks(self, row: Cells) -> int:
         return sum(not self.fits(row, at) for at in self.naming)
 
+    def is_dated(self, row: Cells) -> bool:
+        return any(kind_of(row[at]) == "date" for at in self.dates)
+
+    def has_amount(self, row: Cells) -> bool:
+        return any(self.fits(row, at) for at in self.amounts)
+
+    def has_code(self, row: Cells, at: int) -> bool:
+        return self.roles[at] in ("code", "record") and bool(re.fullmatch(r"\S*\d\S*", row[at] or ""))
+
     def fits(self, row: Cells, at: int) -> bool:
+        if self.has_code(row, at):
+            return True
         kind = kind_of(row[at])
         return kind is not None and (
             kind == self.kinds[at] or (self.kinds[at] == "text" and kind == "number")
@@ -66,7 +87,7 @@ class _Shape:
         return all(at in self.amounts for at in named)
 
     def is_whole(self, row: Cells) -> bool:
-        has_amount = not self.amounts or any(self.fits(row, at) for at in self.amounts)
+        has_amount = not self.amounts or self.has_amount(row)
         has_words = any(kind_of(row[at]) == "text" for at in self.naming if self.kinds[at] == "text")
         needs_words = any(self.kinds[at] == "text" for at in self.naming)
         return not self.lacks(row) and has_amount and (has_words or not needs_words)
@@ -90,9 +111,16 @@ def find(grid: Grid, header: Header) -> list[Aside]:
             found[place] = Aside(place, cells, "page header")
         elif aside := _labelled(place, cells, shape, place in inside) or _text_between(place, cells, shape):
             found[place] = aside
-        elif shape.naming and shape.is_nameless(cells) and any(shape.fits(cells, at) for at in shape.amounts):
+        elif shape.naming and shape.is_nameless(cells) and shape.has_amount(cells):
             found[place] = Aside(place, cells, "total if it adds up")
-    found.update((place, Aside(place, cells, "text")) for place, cells in _footer(sample, found, shape))
+    tail = _tail(sample, found, shape)
+    found.update((place, Aside(place, cells, "text")) for place, cells in _footer(tail, found, shape))
+    # Below the records, a total may be called anything.
+    for place, cells in tail:
+        is_undated = shape.lacks(cells) > 1 or (shape.dates and not shape.is_dated(cells))
+        is_entry = vocabulary.ENTRY.search(_joined(cells))
+        if place not in found and is_undated and shape.has_amount(cells) and not is_entry:
+            found[place] = Aside(place, cells, "total if it adds up")
     return sorted(found.values(), key=lambda aside: aside.place)
 
 
@@ -130,18 +158,20 @@ def _labelled(place: int, row: Cells, shape: _Shape, is_inside: bool) -> Aside |
     kind, lacks = vocabulary.row_kind(label), shape.lacks(row)
     others = [column for column in shape.naming if column != at]
     is_alone = not any(kind_of(row[column]) for column in others)
+    # An account with a number may be a subtotal, but an item with a code and a price is none.
+    is_price_list = all(shape.roles[column] in ("price", "unit_price") for column in shape.amounts)
+    if not kind and is_price_list and any(shape.has_code(row, column) for column in others):
+        return None
     # Among the records and shaped like them, it may be a brand such as Total or New Balance.
-    if is_inside and not lacks and "date" not in shape.kinds and "sub" not in label.lower():
+    if is_inside and not lacks and not shape.dates and not _SUBTOTAL.search(label):
         return Aside(place, row, "total if it adds up", label, False) if kind in ("total", None) else None
-    if kind == "opening" or (kind and (lacks or is_alone)):
+    if not shape.dates and label.lower() == "new balance":
+        return Aside(place, row, "total if it adds up", label, False)
+    has_amount = any(shape.fits(row, column) and shape.roles[column] != "balance" for column in shape.amounts)
+    if not lacks and has_amount and len(others) > 1 and _ALSO_A_NAME.search(label):
+        return None
+    if kind in ("opening", "closing") or (kind and (lacks or is_alone)):
         return Aside(place, row, kind, label)
-    if kind == "closing":
-        # A record may be described as "Balance due", but then it has a reference and an amount of its own.
-        has_amount = any(
-            shape.fits(row, column) and shape.roles[column] != "balance" for column in shape.amounts
-        )
-        is_record = has_amount and len(others) > 1 and "due" in label.lower()
-        return None if is_record else Aside(place, row, kind, label)
     if kind == "balance" or (not kind and not lacks and len(others) > 1):
         return None
     is_sure = is_alone and (
@@ -153,8 +183,11 @@ def _labelled(place: int, row: Cells, shape: _Shape, is_inside: bool) -> Aside |
 def _text_between(place: int, row: Cells, shape: _Shape) -> Aside | None:
     """Return a page's number, or a lone text where the records have a date or a number."""
     cells = [(at, cell) for at, cell in enumerate(row) if cell]
-    if any(shape.fits(row, at) for at in shape.amounts) or shape.is_whole(row):
+    if shape.is_whole(row):
         return None
+    if shape.has_amount(row):
+        is_page = vocabulary.PAGE.fullmatch(" ".join(cell for _at, cell in cells[-2:]))
+        return Aside(place, row, "text") if is_page else None
     [(at, cell), *others] = cells
     is_lone = not others and (
         cell.startswith("# ") or (shape.kinds[at] == "date" and kind_of(cell) == "text")
@@ -164,16 +197,16 @@ def _text_between(place: int, row: Cells, shape: _Shape) -> Aside | None:
     )
 
 
-def _footer(sample: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> list[Line]:
+def _tail(sample: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> Sequence[Line]:
+    """Return the rows below the last one that is surely a record."""
+    for at, (place, cells) in reversed(list(enumerate(sample))):
+        if (place not in found or found[place].kind == "total if it adds up") and shape.is_whole(cells):
+            return sample[at + 1 :]
+    return []
+
+
+def _footer(tail: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> list[Line]:
     """Return the last rows that follow a total or another table's header, or that are only remarks."""
-    tail: list[Line] = []
-    for place, cells in reversed(sample):
-        is_record = place not in found or found[place].kind == "total if it adds up"
-        if is_record and shape.is_whole(cells):
-            break
-        tail.insert(0, (place, cells))
-    else:
-        return []
     start = len(tail)
     while start and (tail[start - 1][0] in found or _is_remark(tail[start - 1][1], shape)):
         start -= 1
@@ -183,7 +216,15 @@ def _footer(sample: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> l
         if place in found and found[place].kind in ("total", "closing")
     ]
     headers = [at for at, line in enumerate(tail[:-1]) if line[0] not in found and _is_header(line[1], shape)]
-    start = min([start, *ends[-1:], *headers[:1]])
+    entries = [
+        at
+        for at, (place, cells) in enumerate(tail)
+        if place not in found and shape.is_dated(cells) and shape.has_amount(cells)
+    ]
+    last_ends = [at for at in ends if at > max(entries, default=-1)]
+    final = [at for at in ends if not _SUBTOTAL.search(found[tail[at][0]].label)]
+    ends = [at for at in last_ends if at in final] or last_ends[-1:] or final[-1:]
+    start = min([start, *ends[:1], *headers[:1]])
     return [line for line in tail[start:] if line[0] not in found]
 
 
@@ -196,7 +237,7 @@ def _is_header(row: Cells, shape: _Shape) -> bool:
 
 def _is_remark(row: Cells, shape: _Shape) -> bool:
     [(at, first), *others] = [(at, cell) for at, cell in enumerate(row) if cell]
-    if first.endswith(":"):
+    if first.endswith(":") or (at in shape.dates and kind_of(first) == "text" and not shape.has_amount(row)):
         return True
     if others or not shape.values or kind_of(first) != "text":
         return False

@@ -26,7 +26,12 @@ _NAMED = (
     (re.compile(rf"{_WEEKDAY}{_WORD} {_DAY} {_YEAR}"), (1, 0, 2)),
     (re.compile(rf"(\d{{4}}) {_WORD} (\d\d?)"), (2, 1, 0)),
 )
-_AFTER_WEEKDAY = re.compile(r"[^\W\d][^\d,]{1,14}, (?=\d)")
+_AFTER_WEEKDAY = re.compile(r"(?i)(?:[^\W\d][^\d,]{1,14},|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}) (?=\d)")
+# Other ways to write the time: before the year as Unix does, and with points as Oracle does.
+_RESPELLED = (
+    (re.compile(r"(.*) (\d\d:\d\d:\d\d)(?: [A-Z]{3,4})? (\d{4})"), r"\1 \3 \2"),
+    (re.compile(r"(.{8,} \d\d)\.(\d\d)\.(\d\d(?:\.\d+)?(?: [AP]M)?)"), r"\1:\2:\3"),
+)
 # A year of two digits is in this century if it is below this.
 _CENTURY_TURNS = 70
 
@@ -47,6 +52,8 @@ def read(cell: str) -> Moment | None:
     if len(cell) > 60:
         return None
     text, clock = plain_forms(cell), None
+    for pattern, usual in _RESPELLED if len(text) > 16 else ():
+        text = found.expand(usual) if (found := pattern.fullmatch(text)) else text
     if ":" in text and (clock := _CLOCK.search(text)):
         text = text[: clock.start()]
     if not clock:
@@ -67,8 +74,10 @@ def read(cell: str) -> Moment | None:
 
 
 def read_digits(cell: str) -> Moment | None:
-    """Read 20260131, or Excel's count of days. Only a column's name can tell that such digits are a date."""
+    """Read 20260131, 31012026 or Excel's count of days. Only a column's name can tell that such digits are a date."""
     text, iso = cell.removeprefix(EXACT), None
+    if found := re.fullmatch(r"(\d\d?)(\d\d)((?:19|20)\d\d)", text):
+        return _day("/".join(found.groups()))
     if re.fullmatch(r"(19|20)\d{6}", text):
         iso = _iso(text[:4], int(text[4:6]), text[6:])
     elif found := re.fullmatch(r"([2-6]\d{4})(?:[.,](\d{1,15}))?", text):

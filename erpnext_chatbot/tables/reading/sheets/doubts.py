@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from erpnext_chatbot.tables.reading.contents import Question, ReadAs
 from erpnext_chatbot.tables.reading.sheets import dates, figures
-from erpnext_chatbot.tables.reading.sheets.fields import WAYS, Field
+from erpnext_chatbot.tables.reading.sheets.fields import MONEY_ROLES, WAYS, Field
+from erpnext_chatbot.tables.reading.sheets.grids import Grid
+from erpnext_chatbot.tables.reading.sheets.header import kind_of
 from erpnext_chatbot.tables.reading.sheets.sheet import listed, shown
 from erpnext_chatbot.tables.reading.words import Words, _
 
@@ -49,12 +51,42 @@ def assumptions(column: Field) -> list[Words]:
             notes.append(_("In {0}, {1} is read as {2}.").format(column.label, shown(each.example), value))
         if any(each.read.has_zone for each in readings):
             notes.append(_("{0} has its times as written, without their time zones.").format(column.label))
-    if column.kind == "number" and any(each.read.has_side for each in readings):
-        notes.append(_("In {0}, CR is read as negative and DR as positive.").format(column.label))
+    if column.kind == "number" and (sides := {each.read.side for each in readings} - {None}):
+        if not column.turns_sides:
+            notes.append(_("In {0}, CR is read as negative and DR as positive.").format(column.label))
+        elif sides == {"dr"}:
+            notes.append(_("In {0}, DR is read as negative, since the other figures have no mark.").format(column.label))
     if column.kind != "text" and len(column.proven_ways()) > 1:
         words = _("{0} is written in two ways. Each cell is read in the one way that it can be.")
         notes.append(words.format(column.label))
     return notes
+
+
+def on_swapped_days(grid: Grid, column: Field) -> list[Words]:
+    """Warn of dates that a spreadsheet took in the wrong order. It leaves as text just those that it could not."""
+    if column.kind != "date" or not column.proven_ways() or column.in_doubt():
+        return []
+    day = f"try_cast({column.key} as DATE)"
+    [(latest, example)] = grid.run(
+        f"select max(day({day})), min({day}) filter (day({day}) <> month({day})) from {{grid}}"
+        f" where regexp_matches({column.key}, '^\\d{{4}}-')"
+    )
+    if not example or latest > 12:
+        return []
+    words = _("Warning: in {0}, a spreadsheet may have swapped the day and the month of dates such as {1}.")
+    return [words.format(column.label, example)]
+
+
+def on_unread(grid: Grid, column: Field) -> list[Words]:
+    """Say why a column stays text though its label promises amounts or dates."""
+    if column.kind != "text" or column.spellings or column.role not in (*MONEY_ROLES, "date"):
+        return []
+    cells = [cell for (cell,) in grid.run(f"select {column.key} from {{grid}} where {column.key} is not null limit 50")]
+    unread = [cell for cell in cells if kind_of(cell) == "text" and 2 * sum(map(str.isdigit, cell)) >= len(cell)]
+    if 2 * len(unread) <= len(cells):
+        return []
+    words = _("{0} stays text, since “{1}” is not a known way to write a date or a number.")
+    return [words.format(column.label, shown(unread[0], 60))]
 
 
 def _has_points(column: Field) -> bool:

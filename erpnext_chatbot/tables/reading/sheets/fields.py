@@ -6,6 +6,7 @@ SQL takes the spellings that most files have. Python reads each other spelling o
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal
 
 from erpnext_chatbot.tables.reading.contents import ReadAs
@@ -64,6 +65,8 @@ class Field:
     spellings: list[Spelling] = field(default_factory=list)
     # How its cells that could be read in two ways are read.
     way: ReadAs | None = None
+    # True if the figures that are marked CR or DR have the opposite of their usual sign.
+    turns_sides: bool = False
     name: str = ""
     type: ColumnType = "text"
     unit: str | None = None
@@ -90,7 +93,8 @@ class Field:
 
     def value(self, read: Any) -> str | None:
         first, second = read[:2] if read else (None, None)
-        return (second or first) if self.way in ("decimal_comma", "month_first") else (first or second)
+        value = (second or first) if self.way in ("decimal_comma", "month_first") else (first or second)
+        return f"{-Decimal(value):f}" if value and self.turns_sides and read.side else value
 
 
 def examined(grid: Grid, key: str, label: str, sample: Sequence[str | None]) -> Field:
@@ -112,6 +116,7 @@ def examined(grid: Grid, key: str, label: str, sample: Sequence[str | None]) -> 
             spellings = _spellings(grid, column, kind)
             if _holds(column, kind, spellings):
                 column.kind, column.spellings = kind, spellings
+                column.turns_sides = kind == "number" and _turns_sides(column)
                 break
     return column
 
@@ -180,7 +185,7 @@ def _spellings(grid: Grid, column: Field, kind: str) -> list[Spelling]:
         return dates.read(text) or (dates.read_digits(text) if column.role == "date" else None)
 
     rows = grid.run(
-        f"select {_spelling_of(column, kind)}, count(*), min({column.key}) from {{grid}}"
+        f"select {_spelling_of(column, kind)}, count(*), max({column.key}) from {{grid}}"
         f" where {column.key} is not null group by 1 order by min(rowid)"
     )
     spellings = [Spelling(text, count, example, read(text)) for text, count, example in rows]
@@ -207,6 +212,8 @@ def _holds(column: Field, kind: str, spellings: list[Spelling]) -> bool:
         return False
     if "%" in units and len(units) > 1:
         return False
+    if column.role == "quantity" and any(read.side for read in readings):
+        return False
     if is_named_so:
         return True
     if not count or any(read.is_like_code for read in readings):
@@ -214,6 +221,15 @@ def _holds(column: Field, kind: str, spellings: list[Spelling]) -> bool:
     are_whole = not units and not any("." in (read[0] or read[1]) for read in readings)
     has_codes = any(re.search(r"\d", each.text) for each in others)
     return not (are_whole and (column.role in ("record", "date") or has_codes))
+
+
+def _turns_sides(column: Field) -> bool:
+    """True for a column of credits that are marked CR, and for one in which only the exceptions are marked DR."""
+    sides, words = {read.side for read in column.readings()} - {None}, vocabulary.words_of(column.label)
+    if sides == {"cr"}:
+        return "credit" in words and "debit" not in words
+    has_unmarked = any(each.read and not each.read.side and each.example.strip("0.,") for each in column.spellings)
+    return sides == {"dr"} and has_unmarked and ("debit" not in words or "credit" in words)
 
 
 def _date_type(values: list[str]) -> ColumnType:

@@ -13,6 +13,7 @@ _SIGNS = {
     **{"₱": "PHP", "₫": "VND", "฿": "THB", "₴": "UAH", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "Rp": "IDR"},
     **{"US$": "USD", "A$": "AUD", "AU$": "AUD", "CA$": "CAD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD"},
     **{"R$": "BRL", "RM": "MYR", "KSh": "KES", "руб": "RUB", "円": "JPY", "元": "CNY", "Euro": "EUR"},
+    **{"TL": "TRY", "lei": "RON", "лв": "BGN", "грн": "UAH"},
     # Several currencies share each of these.
     **{sign: sign for sign in ("$", "C$", "¥", "kr", "Rs", "Fr", "R")},
 }
@@ -33,7 +34,9 @@ _WHOLE = r"\d*|[1-9]\d{0,2}(?:[X' ]\d{3})+|[1-9]\d?(?:[X' ]\d\d)+[X' ]\d{3}"
 _WITH_POINT = re.compile(rf"({_WHOLE.replace('X', ',')})(?:\.(\d+))?")
 _WITH_COMMA = re.compile(rf"({_WHOLE.replace('X', '.')})(?:,(\d+))?")
 _NOT_DIGITS = str.maketrans("", "", ".,' ")
-_SIDE = re.compile(r"(?i)(?<![a-z])(cr|dr)\.?(?![a-z-])")
+_SIDE = re.compile(r"(?i)\((cr|dr)\)|(?<![a-z])(cr|dr|db)\.?(?![a-z-])")
+# These mark a side only after an amount with cents.
+_SIDE_LETTERS = {"C": "cr", "D": "dr", "H": "cr", "S": "dr"}
 # As in 86.40000000000001, which a program wrote for 86.4.
 _FLOAT_NOISE = re.compile(r"(0{7}|9{7})\d{1,2}$")
 _MOST_WHOLE_DIGITS = 18
@@ -46,10 +49,10 @@ class Figure(NamedTuple):
     with_comma: str | None
     # A currency's code or sign, a percent sign or a measure such as kg.
     unit: str | None = None
-    # True if it may be a code, since it starts with a zero or is very long.
+    # True if it may be a code: it starts with a zero, is very long, or has letters as a code has.
     is_like_code: bool = False
-    # True if CR or DR gave its sign.
-    has_side: bool = False
+    # "cr" or "dr", if it has such a mark. A credit's value is negative.
+    side: str | None = None
 
 
 def plain_forms(text: str) -> str:
@@ -62,10 +65,15 @@ def read(cell: str) -> Figure | None:
     if not found:
         return None
     before, digits, exponent, after = found.groups()
-    around = _around(before, after)
-    if not around or (exponent and exponent.isdigit() and digits.isdigit()):
+    around, has_letters = _around(before, after), False
+    if (not around or after.strip() in _SIDE_LETTERS) and re.search(r"[.,]\d\d$", digits):
+        # As in R1,200.50 and 12.50 C.
+        spaced = re.sub(r"(?<=[A-Z])(?=-?$)", " ", before)
+        around, has_letters = _around(spaced, _SIDE_LETTERS.get(after.strip(), after)), True
+    # 100+ is "100 or more".
+    if not around or (after == "+" and digits.isdigit()) or (exponent and exponent.isdigit() and digits.isdigit()):
         return None
-    sign, unit, has_side = around
+    sign, unit, side = around
     with_point = _value(_WITH_POINT.fullmatch(digits), sign, exponent)
     with_comma = with_point if is_exact else _value(_WITH_COMMA.fullmatch(digits), sign, exponent)
     if not (with_point or with_comma):
@@ -73,7 +81,7 @@ def read(cell: str) -> Figure | None:
     is_like_code = digits.isdigit() and (
         (len(digits) > 1 and digits[0] == "0") or (not unit and len(digits) > (8 if before == "+" else 11))
     )
-    return Figure(with_point, with_comma, unit, is_like_code, has_side)
+    return Figure(with_point, with_comma, unit, is_like_code or has_letters, side)
 
 
 def currency(text: str) -> str | None:
@@ -104,27 +112,32 @@ def _codes() -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def _around(before: str, after: str) -> tuple[str, str | None, bool] | None:
-    """Return the sign, the unit and whether it has CR or DR, or None if this text is around no number."""
+def _around(before: str, after: str) -> tuple[str, str | None, str | None] | None:
+    """Return the sign, the unit and the side, or None if this text is around no number."""
+    # An apostrophe is how a spreadsheet is told to leave a cell alone.
+    before = before.removeprefix("'")
+    if (before, after) == ("<", ">"):
+        return "-", None, None
     # PEN-100 and CR100 are codes, though PEN is a currency.
     if re.search(r"[^\W\d]-?$", before) and before not in (*_COMMON_CODES, "Rs", "Rp", "RM"):
         return None
     text = f"{before} {after}"
-    sides = [side.lower() for side in _SIDE.findall(text)]
+    sides = ["cr" if "cr" in mark[0].lower() else "dr" for mark in _SIDE.finditer(text)]
+    side = sides[0] if sides else None
     in_brackets = "(" in before and ")" in after
     text = _SIDE.sub("", text.replace("(", "", 1).replace(")", "", 1) if in_brackets else text)
     signs = in_brackets + text.count("-") + text.count("+") + len(sides)
-    if signs > 1 or "+" in after:
+    if signs > 1:
         return None
-    sign = "-" if in_brackets or "-" in text or sides == ["cr"] else ""
+    sign = "-" if in_brackets or "-" in text or side == "cr" else ""
     words = text.replace("-", " ").replace("+", " ").split()
     if len(words) == 2 and "$" in words:
         words.remove("$")
     if not words:
-        return sign, None, bool(sides)
+        return sign, None, side
     word = " ".join(words)
     unit = currency(word) or (word.lower() if word in after and (word == "%" or is_measure(word)) else None)
-    return (sign, unit, bool(sides)) if unit else None
+    return (sign, unit, side) if unit else None
 
 
 def _value(found: re.Match[str] | None, sign: str, exponent: str | None) -> str | None:

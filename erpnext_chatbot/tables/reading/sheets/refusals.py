@@ -22,6 +22,12 @@ def not_text() -> CannotRead:
     )
 
 
+def markup() -> CannotRead:
+    return CannotRead(
+        _("It is a web page, XML, JSON or rich text, whatever its name says. Save it as XLSX, CSV or PDF.")
+    )
+
+
 def damaged() -> CannotRead:
     return CannotRead(_("The workbook is damaged or cut short. Open it in Excel and save it again."))
 

@@ -1,55 +1,95 @@
 """Makes a sheet of a text file: decodes it, and finds what separates its cells."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from erpnext_chatbot.tables.confined import Limits
 from erpnext_chatbot.tables.reading.sheets import aligned_text, refusals
 from erpnext_chatbot.tables.reading.sheets.sheet import LAST_LINE, Sheet
-from erpnext_chatbot.tables.reading.words import CannotRead, _
+from erpnext_chatbot.tables.reading.words import _
 
 # The first wins a tie.
-_SEPARATORS = "\t;|,"
+_SEPARATORS = "\t;|,~^"
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 300
 # Room for a row below the sample whose unquoted separators give it too many cells.
 _SPARE_COLUMNS = 2
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# chardet takes some seconds for each megabyte, so a larger file that is not Unicode is taken as Western.
+_MOST_GUESSED_BYTES = 250_000
+# chardet mistakes Western text for these.
+_NEVER_GUESSED = ("macroman", "ibm855", "iso-8859-7", "windows-1253", "iso-8859-9", "windows-1254")
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])")
 _HINT = re.compile(r'"?sep=([\t -!#-/:-@^|~])"?[,;\t]*\n')
 # This is how exports keep Excel from dropping a code's zeros.
 _GUARDED_CODE = re.compile(r'(?<![^,;\t|\n])(?:=("[\w .-]*")|"="("[\w .-]*")"")')
-_QUOTED_WORD = re.compile(r'(?m)(?:^|\t)"[^"\t\n]+" *[^"\s]')
+_QUOTED_WORD = r'(?m)(?:^|[X])"[^"X\n]+" *[^"X\s]'
+_QUOTED_CELL = r'(?m)(?:^|[X]) *"[^"]*" *(?:[X]|$)'
+_AFTER_BACKSLASH = re.compile(r'\\"[\w ]')
 _PLAIN = {"\r\n": "\n", "\r": "\n", "\f": "\n", "\xa0": " ", "\0": "", "\x1a": "", "\ufeff": ""}
-_OTHER_FORMATS = (
-    (
-        r"(?is)<(!doctype html|html|head|body|table|meta|style|div)\b|MIME-Version:",
-        _("It is a web page, whatever its name says. Open it in Excel, and save it as XLSX or CSV."),
-    ),
-    (
-        r"<[?!]|<[\w:]+( [\w:]+=|>\s*<)",
-        _("It is XML, and not an e-invoice. If it is a table, save it as XLSX or CSV."),
-    ),
-    (r"\{\\rtf", _("It is a rich text document. Save it as PDF, and bring that.")),
-    (r'(\[\s*)?\{\s*"|\[\s*\[', _("It is JSON. Bring a table as XLSX or CSV.")),
-)
+_MARKUP = re.compile(r'(?i)<[?!]|<\w+( [\w:]+=|>\s*<)|MIME-Version:|\{\\rtf|(\[\s*)?\{\s*"|\[\s*\[')
 
 
 def sheet_of(path: Path, folder: Path, limits: Limits) -> Sheet:
-    text, is_unicode = _decoded(path.read_bytes())
-    for pattern, words in _OTHER_FORMATS:
-        if re.match(pattern, text[:2000].lstrip()):
-            raise CannotRead(words)
+    from bs4.dammit import UnicodeDammit
+
+    content = path.read_bytes()
+    likely = ["utf-8"] if len(content) <= _MOST_GUESSED_BYTES else ["utf-8", "windows-1252", "iso-8859-1"]
+    decoded = UnicodeDammit(content, user_encodings=likely, exclude_encodings=_NEVER_GUESSED)
+    text, encoding = _plain(decoded.unicode_markup or ""), decoded.original_encoding or "utf-8"
+    start = text[:4096]
+    if len(_CONTROL.findall(start)) > 2 + len(start) // 100 or decoded.contains_replacement_characters:
+        raise refusals.not_text()
+    if _MARKUP.match(start.lstrip()):
+        raise refusals.markup()
+    del content, decoded
+    sheet = unpacked(_split(text, folder / "text.csv", limits), limits)
+    if not encoding.startswith("utf"):
+        words = _("It was read as {0} text. If letters look wrong, save it as CSV in UTF-8.")
+        sheet.notes.append(words.format(encoding))
+    return sheet
+
+
+def unpacked(sheet: Sheet, limits: Limits) -> Sheet:
+    """Split a sheet whose one column holds a CSV file's lines, as Excel saves it where it expects another separator."""
+    if sheet.width > 1 + _SPARE_COLUMNS:
+        return sheet
+    text = sheet.path.read_text("utf-8").removesuffix(f"{LAST_LINE}\n")
+    if any(len(row) > 1 for row in _rows(text[:_SAMPLE_CHARACTERS], sheet.separator)):
+        return sheet
+    start = "\n".join(row[0] for row in _rows(text[:_SAMPLE_CHARACTERS], sheet.separator))
+    widths = [len(row) for row in _rows(start, _separator(start))]
+    if len(widths) < 2 or min(widths) < 3 or len(set(widths)) > 1:
+        return sheet
+    rows = csv.reader(io.StringIO(text), delimiter=sheet.separator)
+    try:
+        split = _split("\n".join(map(sheet.separator.join, rows)), sheet.path, limits)
+    except csv.Error:
+        raise refusals.too_long_a_cell() from None
+    return replace(split, name=sheet.name, is_hidden=sheet.is_hidden, notes=sheet.notes)
+
+
+def _plain(text: str) -> str:
+    for old, new in _PLAIN.items():
+        if old[0] in text:
+            text = text.replace(old, new)
+    return unicodedata.normalize("NFC", text)
+
+
+def _split(text: str, path: Path, limits: Limits) -> Sheet:
+    """Write the text to the path, and return how DuckDB is to parse it."""
     if hint := _HINT.match(text):
         text = text[hint.end() :]
     if '="' in text:
         text = _GUARDED_CODE.sub(lambda code: code[1] or code[2], text)
+    if _AFTER_BACKSLASH.search(text, 0, _SAMPLE_CHARACTERS):
+        text = text.replace('\\"', '""')
     has_quotes = '"' in text
     if not has_quotes and text.count("\n") > 2 * (limits.rows + refusals.SPARE_ROWS):
         raise refusals.too_many_rows(limits)
@@ -58,44 +98,28 @@ def sheet_of(path: Path, folder: Path, limits: Limits) -> Sheet:
     widths = [len(row) for row in _rows(start, separator)]
     if not widths:
         raise refusals.empty()
-    # Programs that write tabs seldom quote, so a cell may just start with a quoted word.
-    has_quotes = has_quotes and not (separator == "\t" and _QUOTED_WORD.search(start))
+    has_quotes = has_quotes and not _never_quotes(start, separator)
     if max(widths) == 1 and (tabbed := aligned_text.with_tabs(text)):
         text, separator, has_quotes = tabbed, "\t", True
         widths = [len(row) for row in _rows(text[:_SAMPLE_CHARACTERS], separator)]
     if max(widths) > refusals.MOST_COLUMNS:
         raise refusals.too_many_columns()
-    sheet = Sheet(folder / "text.csv", max(widths) + _SPARE_COLUMNS, separator, has_quotes)
-    with sheet.path.open("wb") as file:
+    with path.open("wb") as file:
         file.writelines((text.encode(errors="replace"), f"\n{LAST_LINE}\n".encode()))
-    if not is_unicode:
-        sheet.notes.append(
-            _("It was read as Western European text. If letters look wrong, save it as CSV in UTF-8.")
-        )
-    return sheet
+    return Sheet(path, max(widths) + _SPARE_COLUMNS, separator, has_quotes)
 
 
-def _decoded(content: bytes) -> tuple[str, bool]:
-    """Return the text with plain line ends, and whether its encoding left no doubt."""
-    from bs4.dammit import UnicodeDammit
-
-    start = content[:4096]
-    is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_wide and len(_CONTROL.findall(start)) > 2 + len(start) // 100:
-        raise refusals.not_text()
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    encoding = decoded.original_encoding or "utf-8"
-    if decoded.contains_replacement_characters or not encoding.startswith(("utf", "windows-1252")):
-        raise refusals.not_text()
-    text = decoded.unicode_markup or ""
-    for old, new in _PLAIN.items():
-        if old[0] in text:
-            text = text.replace(old, new)
-    return unicodedata.normalize("NFC", text), encoding.startswith("utf")
+def _never_quotes(start: str, separator: str) -> bool:
+    """True if a cell just starts with a quoted word. Programs that write tabs seldom quote."""
+    word, cell = (each.replace("X", re.escape(separator)) for each in (_QUOTED_WORD, _QUOTED_CELL))
+    return bool(re.search(word, start)) and (separator == "\t" or not re.search(cell, start))
 
 
 def _separator(start: str) -> str:
-    """Choose the separator that gives the most cells that hold no other, in rows of the usual width."""
+    """Choose the separator that gives the most cells that hold no other, in rows of the usual width.
+
+    The sniffers of DuckDB and of the csv module are misled by titles and decimal commas.
+    """
     first, _end, rest = start.strip().partition("\n")
     if "," not in first and re.fullmatch(r"(-?[\d.]+(,\d+)?\n)+", f"{rest}\n"):
         return ";"
@@ -109,7 +133,8 @@ def _separator(start: str) -> str:
             ) + (len(row) > 1)
         return max(by_width.values(), default=0)
 
-    return max(_SEPARATORS, key=clean_cells)
+    # A tab stands also for no separator.
+    return max((each for each in _SEPARATORS if each in f"\t{start}"), key=clean_cells)
 
 
 def _rows(start: str, separator: str) -> list[list[str]]:

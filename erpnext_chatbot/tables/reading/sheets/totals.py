@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from erpnext_chatbot.tables.reading.sheets import figures, vocabulary
 from erpnext_chatbot.tables.reading.sheets.asides import Aside
@@ -73,10 +74,10 @@ def check(grid: Grid, columns: Sequence[Field], asides: Sequence[Aside]) -> list
                 doubtful += [row] if is_likely and own else []
                 continue
         found.append(row)
-        is_subtotal, count = len(found) > 1 and count > 0 and at < len(rows) - 1, 0
+        count = 0
         differences += [
             _("Warning: the row “{0}” states {1} for {2}, but the rows add up to {3}.").format(
-                shown(row.label, 60), f"{value:f}", each.column.label, each.expected(at, is_subtotal)
+                shown(row.label, 60), f"{value:f}", each.column.label, each.expected(at, value)
             )
             for each, value in wrong
         ]
@@ -138,6 +139,7 @@ class _Sums:
             running += parts.get(row.place, 0)
             self._so_far.append(running)
         self._whole = running + self._next[-1]
+        self._grid, self._rows = grid, rows
         self._added, self._starts = Decimal(), [Decimal()]
         openings = [stated(aside, grid, column) for aside in asides if aside.kind in ("opening", "balance")]
         self._opening = next(filter(None, openings), Decimal())
@@ -148,6 +150,17 @@ class _Sums:
         self._by_unit = (
             dict(grid.run(f"select {unit.key}, {total} from {{grid}} group by 1 order by 1")) if unit else {}
         )
+
+    @cached_property
+    def _sides(self) -> list[Decimal]:
+        """The sums of the positive and of the negative figures, the latter with either sign."""
+        value = f"{self.column.key}::{self.column.sql_type}"
+        [(plus, minus)] = self._grid.run(
+            f"select sum(greatest({value}, 0)), sum(least({value}, 0)) from {{grid}}"
+            f" where rowid not in (select each[1]::BIGINT from {EACH})",
+            _places(self._rows),
+        )
+        return [plus, minus, -minus] if plus and minus else []
 
     def add_record(self, value: Decimal) -> None:
         self._added += value
@@ -161,11 +174,15 @@ class _Sums:
         sums.append(so_far + self._opening + self._closing)
         if not so_far:
             sums += [self._next[at], self._whole]
+        if vocabulary.ENTRY.search(self._rows[at].label):
+            sums += self._sides
         # A sheet shows its total rounded, and adds up the figures that it does not round.
         return any(abs(each - value) <= Decimal("0.005") for each in (*sums, *self._by_unit.values()))
 
-    def expected(self, at: int, is_subtotal: bool) -> str:
+    def expected(self, at: int, value: Decimal) -> str:
+        """Return the sum that the row most likely means: that of its own rows, or of all so far."""
         if self._by_unit:
-            return listed([f"{value:f} {unit or ''}".strip() for unit, value in self._by_unit.items()])
+            return listed([f"{total:f} {unit or ''}".strip() for unit, total in self._by_unit.items()])
         so_far = self._so_far[at] + self._added
-        return f"{so_far - self._starts[-1] if is_subtotal else so_far or self._whole:f}"
+        sums = filter(None, (so_far or self._whole, so_far - self._starts[-1]))
+        return f"{min(sums, key=lambda each: abs(each - value), default=so_far):f}"

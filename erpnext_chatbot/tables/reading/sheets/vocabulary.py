@@ -44,6 +44,11 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     ("quantity", r"(?:no|number|nr) of"),
     ("code", rf"{_CODE}$"),
     (
+        "record",
+        r"^(?:sales|debit|credit|stock|tax|vat|gst|cost|revenue|freight) "
+        r"(?:order|invoice|account|acct|item|note|memo|entry|voucher|document)$",
+    ),
+    (
         "date",
         r"(?<!to )" + _any_of("date dated *datum fecha data *_dt дата 日期 日付") + rf"(?!.* {_MONEY}$)",
     ),
@@ -100,7 +105,7 @@ _ROLE_PATTERNS = [(role, re.compile(rf"\b(?:{pattern})\b")) for role, pattern in
 _TOTAL = _any_of(
     "total totals subtotal subtotals sub_total sous_total sum summe zwischensumme gesamtsumme endsumme gesamt"
     " gesamtbetrag insgesamt totaal subtotaal totale totales totali totaux totalt suma summa razem toplam"
-    " итого всего 合计 合計 小计 小計 总计 المجموع"
+    " gesamtergebnis celkem ukupno yhteensa osszesen jumlah 합계 итого всего 合计 合計 小计 小計 总计 المجموع"
 )
 _OF_TOTAL = _any_of(
     "grand net gross page report statement overall general generale geral amount amounts value all invoice"
@@ -145,10 +150,11 @@ _BALANCE_PATTERNS = [
 ]
 _ONLY_TOTAL = re.compile(rf"(?:{_OF_TOTAL} )*{_TOTAL}(?: {_OF_TOTAL}| \d+| eur| usd| gbp| inr| chf)*")
 _ABOUT_TOTAL = re.compile(rf"{_TOTAL} .*|.* {_TOTAL}")
+ENTRY = re.compile(r"(?i)invoice|charge|debit|credit|payment|receipt")
 PAGE = re.compile(r"(?i)\b(?:page|seite|p[aá]gina):? \d+(?: ?(?:of|von|de|di|sur|/) ?\d+)?\W*$")
 # Every text that `row_kind` or PAGE knows has one of these. SQL picks by them the rows that Python looks at.
 ROW_STEMS = (
-    "(?i)tota|sum|gesamt|razem|toplam|итого|всего|сальдо|计|計|余额|المجموع|bal|sald|solde|opening|closing|amount"
+    "(?i)tota|sum|gesamt|razem|toplam|celkem|ukupno|yhteens|sszesen|jumlah|합계|итого|всего|сальдо|计|計|余额|المجموع|bal|sald|solde|opening|closing|amount"
     r"|brought|carried|\b[bc]\W[fd]|trag|bestand|nouveau|page:? |seite|gina:? "
 )
 
