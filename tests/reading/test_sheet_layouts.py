@@ -65,7 +65,11 @@ def test_a_letter_far_down_decides_the_encoding():
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("cp1251", "ООО Ромашка оплата по счету"), ("gbk", "北京华信贸易有限公司"), ("cp932", "株式会社山田商事の請求書")],
+    [
+        ("cp1251", "ООО Ромашка оплата по счету"),
+        ("gbk", "北京华信贸易有限公司"),
+        ("cp932", "株式会社山田商事の請求書"),
+    ],
 )
 def test_another_script_is_read_and_its_encoding_is_named(encoding, name):
     found = read(("Name,Qty\n" + f"{name},1\n" * 6).encode(encoding))

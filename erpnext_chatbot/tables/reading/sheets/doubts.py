@@ -55,7 +55,11 @@ def assumptions(column: Field) -> list[Words]:
         if not column.turns_sides:
             notes.append(_("In {0}, CR is read as negative and DR as positive.").format(column.label))
         elif sides == {"dr"}:
-            notes.append(_("In {0}, DR is read as negative, since the other figures have no mark.").format(column.label))
+            notes.append(
+                _("In {0}, DR is read as negative, since the other figures have no mark.").format(
+                    column.label
+                )
+            )
     if column.kind != "text" and len(column.proven_ways()) > 1:
         words = _("{0} is written in two ways. Each cell is read in the one way that it can be.")
         notes.append(words.format(column.label))
@@ -81,8 +85,13 @@ def on_unread(grid: Grid, column: Field) -> list[Words]:
     """Say why a column stays text though its label promises amounts or dates."""
     if column.kind != "text" or column.spellings or column.role not in (*MONEY_ROLES, "date"):
         return []
-    cells = [cell for (cell,) in grid.run(f"select {column.key} from {{grid}} where {column.key} is not null limit 50")]
-    unread = [cell for cell in cells if kind_of(cell) == "text" and 2 * sum(map(str.isdigit, cell)) >= len(cell)]
+    cells = [
+        cell
+        for (cell,) in grid.run(f"select {column.key} from {{grid}} where {column.key} is not null limit 50")
+    ]
+    unread = [
+        cell for cell in cells if kind_of(cell) == "text" and 2 * sum(map(str.isdigit, cell)) >= len(cell)
+    ]
     if 2 * len(unread) <= len(cells):
         return []
     words = _("{0} stays text, since “{1}” is not a known way to write a date or a number.")

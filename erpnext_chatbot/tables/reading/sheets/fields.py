@@ -228,7 +228,9 @@ def _turns_sides(column: Field) -> bool:
     sides, words = {read.side for read in column.readings()} - {None}, vocabulary.words_of(column.label)
     if sides == {"cr"}:
         return "credit" in words and "debit" not in words
-    has_unmarked = any(each.read and not each.read.side and each.example.strip("0.,") for each in column.spellings)
+    has_unmarked = any(
+        each.read and not each.read.side and each.example.strip("0.,") for each in column.spellings
+    )
     return sides == {"dr"} and has_unmarked and ("debit" not in words or "credit" in words)
 
 

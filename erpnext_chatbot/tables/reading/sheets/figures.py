@@ -71,7 +71,11 @@ def read(cell: str) -> Figure | None:
         spaced = re.sub(r"(?<=[A-Z])(?=-?$)", " ", before)
         around, has_letters = _around(spaced, _SIDE_LETTERS.get(after.strip(), after)), True
     # 100+ is "100 or more".
-    if not around or (after == "+" and digits.isdigit()) or (exponent and exponent.isdigit() and digits.isdigit()):
+    if (
+        not around
+        or (after == "+" and digits.isdigit())
+        or (exponent and exponent.isdigit() and digits.isdigit())
+    ):
         return None
     sign, unit, side = around
     with_point = _value(_WITH_POINT.fullmatch(digits), sign, exponent)

@@ -113,7 +113,9 @@ def _is_cover(grid: Grid, head: Header, columns: list[Field]) -> bool:
 def _convert(table: SheetTable, column: Field) -> list[tuple[int, str]]:
     """Convert the column, and return the place and text of its first cells that are not of its kind."""
     grid, key = table.grid, column.key
-    table.notes += doubts.assumptions(column) + doubts.on_swapped_days(grid, column) + doubts.on_unread(grid, column)
+    table.notes += (
+        doubts.assumptions(column) + doubts.on_swapped_days(grid, column) + doubts.on_unread(grid, column)
+    )
     added = [units.from_cells(grid, column)] if column.kind == "number" else []
     odd = column.odd() if column.kind != "text" else []
     cells = []

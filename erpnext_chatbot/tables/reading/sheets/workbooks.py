@@ -61,7 +61,10 @@ def xlsx_sheets(path: Path, folder: Path, limits: Limits) -> list[Sheet]:
             # A sheet that is read as a stream tells none of these.
             with page._get_source() as source:
                 markup = source.read()
-            hidden, uncalculated = len(_HIDDEN_ROW.findall(markup)), len(_FORMULA_WITH_NO_VALUE.findall(markup))
+            hidden, uncalculated = (
+                len(_HIDDEN_ROW.findall(markup)),
+                len(_FORMULA_WITH_NO_VALUE.findall(markup)),
+            )
             # A program that cannot calculate may store 0, and leave the rest to Excel.
             if b'fullCalcOnLoad="1"' in about:
                 uncalculated += markup.count(b"</f><v>0</v>")
