@@ -45,7 +45,8 @@ def run(name: str, arguments: dict[str, Any]) -> tool_calls.CallOutcome:
 
 def error_in(output: tool_calls.CallOutcome) -> str:
     """Return the call's error as a model may see it. Its `detail` is only for the audit log."""
-    return str(json.loads(output.for_model)["error"])
+    told = json.loads(output.for_model)
+    return " ".join(filter(None, (told["error"], told.get("advice"))))
 
 
 def error_text(error: Exception) -> str:

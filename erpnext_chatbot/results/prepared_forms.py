@@ -14,7 +14,7 @@ from erpnext_chatbot.erp.prepare import card, form_values
 from erpnext_chatbot.erp.prepare.building import prepared
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.erp.prepare.seal import sealed
-from erpnext_chatbot.exceptions import ADVICE_TO_MODEL, NoAccess, ToolError
+from erpnext_chatbot.exceptions import NoAccess, ToolError
 from erpnext_chatbot.refusals import CannotBeOpened, InvalidInput, ResultNotAllowed, ResultNotFound
 from erpnext_chatbot.results import saved_results
 from erpnext_chatbot.store import audit, rows
@@ -92,8 +92,8 @@ def opened(session: Session, handle: str) -> dict[str, Any]:
 
 
 def for_user(error: str, session: Session) -> str:
-    """Return a tool's error as HTML for the user, without its advice to the model."""
-    return str(escape_html(masks.of(session).for_user(ADVICE_TO_MODEL.sub("", error))))
+    """Return an error's text as HTML for the user."""
+    return str(escape_html(masks.of(session).for_user(error)))
 
 
 def _card(session: Session, handle: str) -> dict[str, Any]:

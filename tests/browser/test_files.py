@@ -57,6 +57,7 @@ def test_a_dropped_bill_is_saved_with_its_file_attached_to_that_invoice_alone(si
     page.locator(".modal.show .btn-modal-close").click()
     expect(page.locator(".msgprint")).to_be_hidden()
     doc = form.enter_line(0, qty=4).save()
+    assert (doc["disable_rounded_total"], doc["outstanding_amount"]) == (1, 4 * 60 * 115 / 100)
     assert (doc["supplier"], doc["bill_no"], doc["net_total"]) == (PARTS.name, "INV-1001", 4 * 60)
     expect(page.locator(".attachment-row:visible")).to_contain_text("März.pdf")
     expect(page.locator("img[src=x]")).to_have_count(0)

@@ -146,7 +146,7 @@ def convert(doc: Any, heading: Heading, asked: Mapping[str, Any]) -> None:
         except NoExchangeRate as error:
             cause = f"The price list {price_list!r} is in {doc.price_list_currency}."
             others = "" if heading.is_for_prices_only else _other_lists(doc, heading.side)
-            raise NoExchangeRate(f"{cause} {error}{others}") from None
+            raise NoExchangeRate(f"{cause} {error}", advice=others) from None
 
 
 def price_lists_in(currency: str, side: Side, doctype: str) -> list[str]:
@@ -163,7 +163,7 @@ def price_lists_in(currency: str, side: Side, doctype: str) -> list[str]:
 
 def _other_lists(doc: Any, side: Side) -> str:
     listed = ", ".join(map(repr, price_lists_in(doc.company_currency, side, doc.doctype)[:_MOST_LISTS]))
-    return listed and f" Or ask which list in {doc.company_currency} to give as price_list. Others: {listed}."
+    return listed and f"Or ask which list in {doc.company_currency} to give as price_list. Others: {listed}."
 
 
 def _known_rate(currency: str, company_currency: str, heading: Heading) -> float:
@@ -172,7 +172,7 @@ def _known_rate(currency: str, company_currency: str, heading: Heading) -> float
             return float(rate)
     raise NoExchangeRate(
         f"The site has no {heading.side.name} exchange rate from {currency} to {company_currency} for"
-        f" {heading.day}, and tools fetch none. Tell the user to add a Currency Exchange record."
+        f" {heading.day}, and tools fetch none. It needs a Currency Exchange record."
     )
 
 

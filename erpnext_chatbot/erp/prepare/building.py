@@ -13,7 +13,7 @@ def prepared(plan: Plan) -> Prepared:
     kind = registry.kind_of(plan.doctype)
     build = registry.step_to(plan.doctype, plan.source_doctype).make if plan.source_doctype else kind.build
     if not build:
-        raise ToolError(f"A {plan.doctype} is only made from another document. Give source.")
+        raise ToolError(f"A {plan.doctype} is only made from another document.", advice="Give source.")
     with sealed():
         rights.require(plan, kind)
         with lookups.shared(plan):

@@ -57,11 +57,15 @@ def of_draft(draft: Draft, plan: Plan) -> Change:
     edits = []
     for item, values in _by_item(plan.doctype, plan.lines).items():
         if counts[item] > 1:
-            raise ToolError(f"The draft has several lines of {item}. Ask the user to change it in the form.")
+            raise ToolError(
+                f"The draft has several lines of {item}.", advice="Ask the user to change it in the form."
+            )
         is_absent = draft.lines is not None and not counts[item]
         if is_removal(values):
             if is_absent:
-                raise ToolError(f"The draft has no line of {item} to remove. Ask the user which is meant.")
+                raise ToolError(
+                    f"The draft has no line of {item} to remove.", advice="Ask the user which is meant."
+                )
             edits.append(Edit("remove", item))
         elif values or not counts[item]:
             edits.append(Edit("add" if is_absent else "change" if counts[item] else "set", item, values))

@@ -56,10 +56,10 @@ def require_built(doc: Any) -> None:
         _require_own(doc, locked)
     if not frappe.has_permission(doc.doctype, "create", doc):
         holds = ", ".join(sorted(user_permissions_on(doc.meta)))
-        advice = f" Their restrictions apply to: {holds}. Ask which of their own to use." if holds else ""
+        advice = f"Their restrictions apply to: {holds}. Ask which of their own to use." if holds else ""
         if doc.doctype == "ToDo" and frappe.session.user not in (doc.allocated_to, doc.assigned_by):
-            advice = ' Only their own can be saved. Give allocated_to, or else assigned_by, as "me".'
-        raise NoAccess(f"The user has no permission to create this {doc.doctype}.{advice}")
+            advice = 'Only their own can be saved. Give allocated_to, or else assigned_by, as "me".'
+        raise NoAccess(f"The user has no permission to create this {doc.doctype}.", advice=advice)
 
 
 def _check_fields(

@@ -43,7 +43,7 @@ def sealed() -> Iterator[None]:
         except _Connects:
             raise ToolError(
                 "An app on this site contacts another service to fill in this document, and tools contact"
-                " none. Tell the user to make it in its form."
+                " none. It has to be made in its form."
             ) from None
         finally:
             _is_sealed.reset(token)

@@ -6,19 +6,20 @@ from decimal import Decimal
 
 import frappe
 
+from erpnext_chatbot.demo.books.companies import TRADING
 from erpnext_chatbot.demo.books.records import insert
-from erpnext_chatbot.demo.workshop.company import WORKSHOP
+from erpnext_chatbot.demo.workshop.company import MANAGER, WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, follow
-from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, PUMP, SPOKE, TUBE
+from erpnext_chatbot.demo.workshop.masters import CLUB, HELMET, PARTS, PUMP, ROLLERS, SPOKE, TUBE
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.prepare.kinds.steps.mappers import Mapper
 from erpnext_chatbot.exceptions import NoAccess
-from erpnext_chatbot.tests.files.bill_case import CLERK, HELMETS, ORDER, PUMPS, BillCase, values
+from erpnext_chatbot.tests.files.bill_case import BILL, CLERK, HELMETS, ORDER, PUMPS, BillCase, values
 from erpnext_chatbot.tests.files.samples import Line
 
 NET = 4 * 60 + 6 * 15
 IBAN, OTHER_IBAN = "DE02120300000000202051", "DE02500105170137075030"
-TIES = "Order and receipt"
+TIES, TO_PAY = "Order and receipt", "Amount to pay"
 
 
 class TestBills(BillCase):
@@ -45,6 +46,33 @@ class TestBills(BillCase):
         self.assertEqual(doc.outstanding_amount, 90 * 115 / 100)
         self.bill(replace(PUMPS, qty=1), number="INV-2", rounding="-0.25")
         self.assertEqual(self.saved().outstanding_amount, 15 * 115 / 100 - 0.25)
+
+    def test_a_bill_that_asks_for_another_amount_than_the_ledger_will_owe_says_so(self):
+        self.bill(prepaid=100)
+        self.assert_check(TO_PAY, "differs", "asks for 279.50 NZD", "is for 379.50", "100.00 NZD is already")
+        self.bill(replace(PUMPS, qty=1), rounding="-0.25")
+        self.assert_check(TO_PAY, "passed", "17.00")
+        for rounding, asked in (("0.75", "18.00"), ("-0.05", "17.20")):
+            self.bill(replace(PUMPS, qty=1), rounding=rounding, number=asked)
+            self.assert_check(TO_PAY, "differs", f"asks for {asked} NZD", "is for 17.25")
+        self.assertEqual(self.saved().outstanding_amount, 17.25)
+
+    def test_a_bill_is_a_duplicate_under_a_twin_supplier_in_another_company_or_with_no_number(self):
+        self.user = "controller@example.com"
+        self.bill()
+        first = self.saved().name
+        twin = self.new_supplier("Kea (old)", tax_id="123456789", disabled=1)
+        self.set("Supplier", self.supplier, tax_id="NZ 123 456 789")
+        self.set(BILL, first, supplier=twin, company=TRADING.name)
+        self.bill(HELMETS)
+        self.assert_check("Not yet entered", "differs", first)
+        self.set(BILL, first, bill_no=None)
+        self.prepare()
+        self.assert_check("Not yet entered", "passed")
+        self.bill()
+        self.assert_check("Not yet entered", "differs", f"{first} has the same party, date and total")
+        self.user = MANAGER.email
+        self.assertNotIn(first, frappe.as_json(self.prepare()))
 
     def test_figures_that_do_not_add_up_are_named_and_never_made_to_fit(self):
         self.bill(replace(HELMETS, amount=250))
@@ -126,6 +154,15 @@ class TestBills(BillCase):
         self.prepare(source="r1", items=[{"item": TUBE.code, "values": values(line=4)}])
         self.assertEqual(self.lines("item_code", "qty", "rate")[3:], [(TUBE.code, 2, 4), (None, 1, 7)])
 
+    def test_a_name_finds_no_item_that_has_another_part_number_or_cannot_be_bought(self):
+        self.add_row(HELMET.code, "supplier_items", supplier=self.supplier, supplier_part_no="K-1")
+        self.set("Item", PUMP.code, end_of_life=self.now.day - timedelta(1))
+        self.set("Item", TUBE.code, is_purchase_item=0)
+        self.bill(
+            Line("Helmet", 1, 60, seller_code="K-9"), PUMPS, Line("Inner Tube", 1, 4), Line("Helmet", 1, 60)
+        )
+        self.assertEqual(self.lines("item_code"), [(None,), (None,), (None,), (HELMET.code,)])
+
     def test_a_line_with_no_item_saves_once_it_has_an_account_which_the_next_bill_then_takes(self):
         lines = (HELMETS, Line("<b>Fitting</b> & trial", 2, 35, unit="HUR"))
         self.bill(*lines, charges={"Freight": 10})
@@ -171,12 +208,12 @@ class TestBills(BillCase):
     def test_another_currency_is_kept_and_named_or_refused_without_a_rate(self):
         self.bring_bill(currency="CHF")
         error = self.refusal()
-        self.assertRegex(str(error), "no buying exchange rate from CHF to NZD.*none.$")
+        self.assertRegex(str(error), "no buying exchange rate from CHF to NZD.*a Currency Exchange record.$")
         insert(
             "Currency Exchange", from_currency="CHF", to_currency="NZD", exchange_rate=2, date=self.now.day
         )
         self.prepare()
-        self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD")
+        self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD", "booked at 2 NZD")
         self.assertEqual(self.opened().base_grand_total, 2 * NET * 115 / 100)
 
     def test_tax_follows_the_file_only_where_the_books_have_its_rate(self):
@@ -192,6 +229,25 @@ class TestBills(BillCase):
         insert("Account", account_name="Other GST", account_type="Tax", tax_rate=9, **place)
         self.bill(tax_rate=9)
         self.assert_check("Totals", "differs")
+
+    def test_a_bill_with_no_tax_gets_none_and_one_whose_tax_is_not_its_rate_is_named(self):
+        self.bill(tax_rate=0)
+        self.assertEqual((self.differing(), self.saved().grand_total), ([], NET))
+        self.assertIn("reverse charge", " ".join(self.table.source.notes))
+        lines = (HELMETS, replace(PUMPS, tax_rate=0))
+        self.bring_bill(*lines, number="INV-2", tax_total=63)
+        self.chat.brought.contents.document.taxes[0].amount = Decimal(63)
+        self.prepare()
+        self.assert_check(
+            "The file's sums", "differs", "15% of 240.00 NZD is 36.00 NZD, but the file has 63.00"
+        )
+
+    def test_a_template_that_has_its_tax_in_the_prices_is_put_on_top_of_a_bills(self):
+        self.bill()
+        template = self.opened().taxes_and_charges
+        frappe.db.set_value("Purchase Taxes and Charges", {"parent": template}, "included_in_print_rate", 1)
+        self.prepare()
+        self.assertEqual((self.differing(), self.saved().grand_total), ([], NET * 115 / 100))
 
     def test_no_pricing_rule_overwrites_a_bills_price_even_for_a_clerk(self):
         rule = {
@@ -249,6 +305,32 @@ class TestBills(BillCase):
         self.assertEqual(doc.grand_total, NET * 115 / 100)
         self.assertEqual([each.reload().per_billed for each in (order, first, second)], [100] * 3)
 
+    def test_a_price_is_compared_after_the_orders_discount_and_with_the_order_behind_the_receipt(self):
+        order = self.purchase(
+            "Purchase Order", bought(HELMET, 4), apply_discount_on="Net Total", discount_amount=24
+        )
+        receipt = self.received(order, 4)
+        self.bill(HELMETS, order_number=order.name)
+        self.assert_check(
+            TIES, "differs", "less discounts and tax, the file's price is 60.00 NZD", "has 54.00"
+        )
+        agreed = {"order_number": order.name, "charges": {"Agreed": -24}}
+        self.bill(HELMETS, **agreed)
+        self.assert_check(TIES, "passed")
+        self.bill(HELMETS, Line("Gloves", 1, 9), **agreed | {"charges": {"Agreed": "-24.90"}})
+        self.assert_check(TIES, "not_checked", receipt.name, "Not compared, for lack of an item: line 2")
+        self.set("Purchase Order Item", order.items[0].name, rate=50, net_rate=45)
+        self.bill(HELMETS, **agreed)
+        self.assert_check(TIES, "differs", f"price is 60.00 NZD, but {order.name} has 50.00")
+
+    def test_a_line_takes_nothing_from_another_order_than_it_names(self):
+        one, other = (self.purchase("Purchase Order", bought(ROLLERS, qty)) for qty in (2, 9))
+        self.bring_bill(*(Line("Rollers", qty, ROLLERS.cost, buyer_code=ROLLERS.code) for qty in (3, 1)))
+        for line, order in zip(self.chat.brought.contents.document.lines, (one, other), strict=True):
+            line.order_number = order.name
+        self.prepare()
+        self.assert_check(TIES, "differs", f"has 3, but only 2 is open on {one.name}")
+
     def test_of_two_open_orders_only_a_clear_match_is_linked(self):
         one, other = (self.purchase("Purchase Order", bought(HELMET, qty)) for qty in (4, 9))
         self.bill(HELMETS)
@@ -292,3 +374,13 @@ class TestBills(BillCase):
         self.prepare(ORDER)
         self.assert_check("Prices", "passed")
         self.assertEqual(self.differing(), ["Not yet entered"])
+
+    def test_a_customers_order_takes_no_discount_unnoticed_and_does_not_choose_our_tax(self):
+        place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Duties and Taxes")}
+        insert("Account", account_name="Low GST", account_type="Tax", tax_rate=9, **place)
+        order = {"kind": "order", "seller": WORKSHOP.name, "buyer": CLUB.name, "charges": {"Loyalty": -40}}
+        for rate in (9, 0):
+            self.bring_bill(Line("Lid", 2, 100, seller_code=HELMET.code), tax_rate=rate, **order)
+            self.prepare(ORDER)
+            self.assert_check("Prices", "differs", "takes 40.00 NZD off")
+            self.assert_check("Totals", "differs", "The tax is 24.00 NZD here")

@@ -80,6 +80,16 @@ class TestReadByModel(BillCase):
             "Reading", "differs", "the number, the bank account, the total 1830.00, 26 on line 1"
         )
         self.assert_check("The file's sums", "differs", "26 at 60")
+        self.read(number="R-8", bank_account="2-3456-0001")
+        self.assert_check("Reading", "differs", "the number, the bank account.")
+
+    def test_what_a_model_left_out_or_a_shared_sign_leaves_open_has_not_passed(self):
+        self.bring(png())
+        self.read(net="", tax="", total="", bank_account="", currency="$")
+        for label in ("Totals", "The file's sums", "Bank account", "Currency"):
+            self.assert_check(label, "not_checked")
+        self.read(net="", tax="", total="1.200,00")
+        self.assertEqual((self.differing(), self.saved().grand_total), ([], 1200))
 
     def test_a_picture_cannot_be_compared_and_other_values_go_to_the_form(self):
         self.bring(png())
@@ -123,8 +133,9 @@ class TestReadByModel(BillCase):
 
 
 class TestInAChat(FileCase):
-    def as_bookkeeper(self):
-        frappe.get_doc("User", ASKER).append("roles", {"role": "Accounts User"}).db_insert()
+    def as_bookkeeper(self, *roles):
+        for role in ("Accounts User", *roles):
+            frappe.get_doc("User", ASKER).append("roles", {"role": role}).db_insert()
         frappe.db.commit()
         frappe.clear_cache(user=ASKER)
         self.addCleanup(frappe.clear_cache, user=ASKER)
@@ -160,6 +171,13 @@ class TestInAChat(FileCase):
         self.assertNotIn("the user", answer["text"])
         [card] = self.ask(f"Prepare the Purchase Invoice for {PARTS.name}")["results"]
         self.assertEqual(card["source"]["prepared"]["heading"]["rows"][0][0], PARTS.name)
+
+    def test_a_new_supplier_is_offered_with_the_files_name_and_tax_id(self):
+        self.as_bookkeeper("Purchase Master Manager")
+        self.ask("", self.bring(self.bill(seller="Weka Freight", seller_tax_id="NZ111222333"), "bill.xml"))
+        [card] = self.ask("Prepare a new Supplier")["results"]
+        doc = prepared.open_form(self.chat, card["id"])["doc"]
+        self.assertEqual((doc["supplier_name"], doc["tax_id"]), ("Weka Freight", "NZ111222333"))
 
     def test_nothing_is_offered_without_the_right_or_for_our_own_invoice(self):
         def choices(content):

@@ -26,4 +26,4 @@ class AskingCase(FormsCase):
     def refusal(self, *args, **values):
         with self.assertRaises(ToolError) as caught:
             self.ask(*args, **values)
-        return str(caught.exception)
+        return f"{caught.exception} {caught.exception.advice}".strip()

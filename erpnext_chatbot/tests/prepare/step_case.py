@@ -42,7 +42,7 @@ class StepCase(PostingCase):
     def refusal(self, target, *sources, **asked):
         with self.assertRaises(ToolError) as caught:
             self.step(target, *sources, **asked)
-        return str(caught.exception)
+        return f"{caught.exception} {caught.exception.advice}".strip()
 
 
 def line(item, qty=None, **values):

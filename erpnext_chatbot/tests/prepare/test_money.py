@@ -77,7 +77,7 @@ class MoneyCase(BooksCase):
     def refusal(self, plan, error=ToolError, **arguments):
         with self.assertRaises(error) as caught:
             self.made(plan, **arguments)
-        return str(caught.exception)
+        return f"{caught.exception} {caught.exception.advice}".strip()
 
     def post(self, doctype, party, amount, **values):
         """Submit a document for one service with no tax. It is rolled back, so tools' own reads miss it."""

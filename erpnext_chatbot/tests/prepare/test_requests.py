@@ -52,7 +52,7 @@ class RequestCase(DraftCase):
         outcome = self.prepare(**arguments)
         self.assertIsNone(outcome.for_page)
         self.assertNotIn(tool_calls.BROKEN, outcome.for_model)
-        return json.loads(outcome.for_model)["error"]
+        return " ".join(json.loads(outcome.for_model).values())
 
     def look_up(self, tool, /, **arguments):
         self.prepare()

@@ -23,7 +23,7 @@ class TestRights(ReviewedCase):
     def refusal(self, asked, user="controller"):
         with self.assertRaises(NoAccess) as caught:
             build(asked, user)
-        return str(caught.exception)
+        return f"{caught.exception} {caught.exception.advice}".strip()
 
     def hold(self, user, doctype, name, **values):
         user = f"{user}@example.com"

@@ -97,12 +97,8 @@ def _of_file(request: PrepareRequest, file: BroughtFile) -> Table:
         resolved = resolve(request, [Result(file.handle, file.table)])
         resolved.plan.file = {"id": file.handle, "name": file.name, "is_read_by_model": False}
         return _card(resolved)
-    try:
-        plan, rest = planning.of_file(request, file)
-        return _card(resolve(rest, [plan]) if rest.values else Resolved(plan))
-    except ToolError as error:
-        # An e-invoice is prepared with no model, so its user sees the error as it is.
-        raise error.with_advice_apart() if file.contents.document else error from None
+    plan, rest = planning.of_file(request, file)
+    return _card(resolve(rest, [plan]) if rest.values else Resolved(plan))
 
 
 def _card(resolved: Resolved, replaces: str | None = None) -> Table:

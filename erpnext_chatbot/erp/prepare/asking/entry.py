@@ -55,7 +55,8 @@ class Problems:
         if more := len(self._found) - len(texts):
             texts.append(f"There are {more} more such problems.")
         is_refusal = any(isinstance(error, NoAccess) for error in self._found.values())
-        raise (NoAccess if is_refusal else ToolError)("\n".join(texts))
+        advice = " ".join(dict.fromkeys(error.advice for error in self._found.values() if error.advice))
+        raise (NoAccess if is_refusal else ToolError)("\n".join(texts), advice=advice)
 
 
 class Entry:

@@ -6,7 +6,7 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import getdate
+from frappe.utils import cint, getdate
 from rapidfuzz import fuzz
 
 from erpnext_chatbot.erp import access
@@ -41,17 +41,18 @@ _BILLS = {
 
 
 def same_number(made: Prepared) -> Iterator[Caution]:
-    doc, name = made.doc, _NUMBERS.get(made.doc.doctype)
-    # A return repeats its invoice's number, unless it is made from a credit note that has its own.
-    is_return = int(bool(doc.get("is_return")))
-    if (
-        not name
-        or not bill_numbers.is_number(number := doc.get(name))
-        or (is_return and not made.plan.stated)
-    ):
+    # A return repeats its invoice's number.
+    if made.doc.doctype in _NUMBERS and not made.doc.get("is_return"):
+        yield from with_its_number(made.doc, _others_of_party(made.doc))
+
+
+def with_its_number(doc: Any, among: list[str]) -> Iterator[Caution]:
+    """Name the documents that pass the tests in `among` and have this one's number, however it is spelled."""
+    name = _NUMBERS[doc.doctype]
+    if not bill_numbers.is_number(number := doc.get(name)):
         return
     field, key = "{" + name + "}", bill_numbers.search_key_in_sql
-    tests = [*_others_of_party(doc), *(equal(is_return=is_return) if doc.meta.has_field("is_return") else [])]
+    tests = [*among, *(equal(is_return=cint(doc.is_return)) if doc.meta.has_field("is_return") else [])]
     tests.append(f"{key(field)} = {key(f'convert({sql.literal(number)} using utf8mb4)')}")
     for other, theirs in sql.fetch(select(doc.doctype, f"{{name}}, {field}", *tests) + " order by 1 desc"):
         if bill_numbers.is_same_number(number, theirs) or bill_numbers.is_shortened(number, theirs):

@@ -8,6 +8,7 @@ from frappe import _
 from erpnext_chatbot.erp.prepare.cautions.reading import exact, figure, money, require_shown
 from erpnext_chatbot.erp.prepare.from_files import taxes
 from erpnext_chatbot.erp.prepare.from_files.paper import (
+    CENT,
     Paper,
     amount_of,
     multiplies,
@@ -32,6 +33,7 @@ def own_sums(paper: Paper, currency: str) -> Check:
         for text, worked, given in sums
         if worked != given
     ]
+    faults += _wrong_taxes(paper, currency)
     if faults:
         return Check(label, "differs", sentences(faults))
     if not sums:
@@ -60,15 +62,54 @@ def _sums(paper: Paper) -> Iterator[tuple[str, Decimal | None, Decimal | None]]:
         yield _("The total less what was paid is {0}, but the file asks for {1}."), due, stated.payable
 
 
+def _wrong_taxes(paper: Paper, currency: str) -> Iterator[str]:
+    """Name each rate whose tax is not that share of the lines and charges which have the rate."""
+    stated = paper.document
+    taxed = [(line.tax_rate, amount_of(line)) for line in stated.lines]
+    taxed += [(each.tax_rate, each.amount) for each in stated.charges]
+    is_on_lines = stated.lines and not paper.includes_tax and all(rate in paper.rates for rate, _net in taxed)
+    for rate in sorted({each.rate for each in stated.taxes if each.rate is not None}):
+        own = [each for each in stated.taxes if each.rate == rate]
+        bases = [net for of, net in taxed if of == rate] if is_on_lines else [each.base for each in own]
+        if None in bases:
+            continue
+        base = abs(sum(filter(None, bases), Decimal(0)))
+        tax = abs(sum((each.amount for each in own), Decimal(0)))
+        # A bill may round the tax of each line, and some currencies have no cents.
+        room = CENT * max(len(taxed), 1) + (0 if base % 1 or tax % 1 else Decimal("0.5"))
+        if abs(base * rate / 100 - tax) > room:
+            amounts = (money(each, currency) for each in (base, to_cent(base * rate / 100), tax))
+            yield _("{0}% of {1} is {2}, but the file has {3}.").format(figure(rate), *amounts)
+
+
+def amount_to_pay(paper: Paper, made: Prepared) -> Check | None:
+    """Compare what is left to pay, where a bill asks for another amount than its total."""
+    label, stated, doc = _("Amount to pay"), paper.document, made.doc
+    if stated.grand_total is None:
+        return None
+    asked = stated.grand_total - (stated.prepaid or 0) + (stated.rounding or 0)
+    if (asked := asked if stated.payable is None else stated.payable) == stated.grand_total:
+        return None
+    require_shown(doc, ["grand_total", "rounded_total"])
+    ours = exact(doc.rounded_total or doc.grand_total) + taxes.withheld(doc)
+    amounts = [money(each, doc.currency) for each in (paper.as_entered(asked), ours)]
+    if ours == paper.as_entered(asked):
+        return Check(label, "passed", _("It is the file's: {0}.").format(amounts[0]))
+    texts = [_("The file asks for {0}, but this document is for {1}.").format(*amounts)]
+    if stated.prepaid:
+        text = _("The file says that {0} is already paid. Set that payment against it, or it is paid twice.")
+        texts.append(text.format(money(stated.prepaid, doc.currency)))
+    elif stated.rounding:
+        texts.append(_("ERPNext does not round as the file does. Write the difference off in the form."))
+    return Check(label, "differs", " ".join(texts))
+
+
 def against_document(paper: Paper, made: Prepared) -> Check:
     label, stated, doc = _("Totals"), paper.document, made.doc
     require_shown(doc, ["net_total", "grand_total", "total_taxes_and_charges"], on_lines=["rate"])
-    net = stated.net_total
-    if net is None and any(line.amount or line.price for line in stated.lines):
-        net = paper.sum_of_lines - ((stated.tax_total or 0) if paper.includes_tax else 0)
+    net, tax, is_order = paper.net_total, taxes.stated_tax(paper), stated.kind == "order"
     # An order that mentions no tax has a total before tax.
-    is_untaxed = stated.kind == "order" and stated.tax_total is None and stated.grand_total == net
-    tax, total = (None, None) if is_untaxed else (taxes.stated_tax(paper), stated.grand_total)
+    total = None if is_order and tax is None and stated.grand_total == net else stated.grand_total
     pairs = [
         (_("The net total is {0} here, and {1} on the file."), exact(doc.net_total), net),
         (_("The tax is {0} here, and {1} on the file."), taxes.charged(doc), tax),
@@ -89,7 +130,8 @@ def against_document(paper: Paper, made: Prepared) -> Check:
     if differences:
         return Check(label, "differs", " ".join([*differences, *_causes(paper, made, tax)]))
     if total is None:
-        return Check(label, "passed", _("The net total is the file's. The file states no total with tax."))
+        text = _("The net total is the file's. There is no total with tax to compare.")
+        return Check(label, "passed" if is_order else "not_checked", text)
     return Check(
         label, "passed", _("The total is the file's: {0}.").format(money(compared[-1][2], doc.currency))
     )

@@ -11,7 +11,8 @@ import frappe
 from frappe import _
 
 from erpnext_chatbot.erp.forms.unsaved import BUYING, NoExchangeRate, price_lists_in
-from erpnext_chatbot.erp.prepare.from_files import checks, taxes
+from erpnext_chatbot.erp.prepare.cautions.reading import exact
+from erpnext_chatbot.erp.prepare.from_files import checks, planning, taxes
 from erpnext_chatbot.erp.prepare.from_files.items import Items
 from erpnext_chatbot.erp.prepare.from_files.ordered import Ties
 from erpnext_chatbot.erp.prepare.from_files.paper import Paper, restored
@@ -25,23 +26,27 @@ def build(plan: Plan, usual: Build) -> Prepared:
     """Return what the kind's `usual` build gives, with the file's prices and tax, its ties and its checks."""
     paper = restored(plan.stated or {})
     usual = partial(_with_usable_list, paper, usual)
-    ties = Ties(paper, plan, _currency(plan)).tie() if paper.side is BUYING else None
+    currency = plan.values.get("currency") or planning.usual_currency(plan)
+    ties = Ties(paper, plan, currency).tie() if paper.side is BUYING else None
     values = (ties.values if ties else {}) | plan.values
     # Saving would undo this for a user who may not set it, and the card must show what saving gives.
     if _may_set(plan.doctype, "ignore_pricing_rule"):
         values = {"ignore_pricing_rule": 1} | values
     if ties:
-        values = {"disable_rounded_total": int(not _is_rounded(paper))} | values
+        values = {"disable_rounded_total": int(not paper.document.rounding)} | values
     lines = _bill_lines(paper, plan, ties.lines) if ties else plan.lines
     made = usual(replace(plan, values=values, lines=lines))
     made.plan = plan
     taxes.follow(paper, made)
     if ties:
+        _round_as_stated(paper, made)
         made.doctypes += ties.doctypes
         if not all(row.expense_account or row.item_code for row in made.doc.items):
             made.missing.append(_(made.doc.items[0].meta.get_label("expense_account")))
     checks.add(
-        paper, made, ties.check if ties else lambda: checks.our_prices(made, _at_our_prices(plan, usual))
+        paper,
+        made,
+        lambda: ties.check(made.doc) if ties else checks.our_prices(made, _at_our_prices(plan, usual)),
     )
     return made
 
@@ -59,18 +64,15 @@ def _with_usable_list(paper: Paper, usual: Build, plan: Plan) -> Prepared:
     return usual(replace(plan, values={paper.side.price_list_field: next(iter(lists), "")} | plan.values))
 
 
-def _currency(plan: Plan) -> str:
-    return str(
-        plan.values.get("currency")
-        or frappe.get_cached_value("Supplier", plan.party, "default_currency")
-        or frappe.get_cached_value("Company", plan.company, "default_currency")
-    )
-
-
-def _is_rounded(paper: Paper) -> bool:
-    """Return whether the bill rounds what it asks for to a whole amount, as ERPNext would."""
-    stated = paper.document
-    return bool(stated.rounding and stated.grand_total and not (stated.grand_total + stated.rounding) % 1)
+def _round_as_stated(paper: Paper, made: Prepared) -> None:
+    """Keep ERPNext's rounding only if it gives the bill's own rounded total."""
+    stated, doc = paper.document, made.doc
+    is_other = exact(doc.rounded_total) != paper.as_entered((stated.grand_total or 0) + (stated.rounding or 0))
+    if stated.rounding and is_other and "disable_rounded_total" not in made.plan.values:
+        doc.disable_rounded_total = 1
+        taxes.work_out(made)
+    # A new form replaces this with the site's default as it opens.
+    doc.set_onload("kept_values", ["disable_rounded_total"])
 
 
 def _may_set(doctype: str, fieldname: str) -> bool:

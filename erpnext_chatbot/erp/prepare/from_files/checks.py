@@ -12,10 +12,10 @@ from frappe.utils import flt, getdate
 from erpnext_chatbot.erp import access
 from erpnext_chatbot.erp.checks.shared import bill_numbers
 from erpnext_chatbot.erp.database import sql
-from erpnext_chatbot.erp.forms.unsaved import BUYING
+from erpnext_chatbot.erp.forms.unsaved import BUYING, date_field
 from erpnext_chatbot.erp.names import record_names
 from erpnext_chatbot.erp.prepare.cautions import duplicates
-from erpnext_chatbot.erp.prepare.cautions.reading import equal, money, require_shown, select
+from erpnext_chatbot.erp.prepare.cautions.reading import equal, exact, figure, money, require_shown, select
 from erpnext_chatbot.erp.prepare.from_files import arithmetic, items, parties, planning, units
 from erpnext_chatbot.erp.prepare.from_files.paper import Paper, Wanted, sentences, some_of
 from erpnext_chatbot.erp.prepare.from_files.printed import squeezed
@@ -33,7 +33,7 @@ def add(paper: Paper, made: Prepared, against_ours: Callable[[], Check]) -> None
     plan, is_bill = made.plan, paper.side is BUYING
     party_type = paper.side.party_type
     steps: list[tuple[str, Callable[[], Check | None]]] = [
-        (_("Bank account"), lambda: _bank_account(paper, made) if is_bill else None),
+        (_("Bank account"), lambda: _bank_account(paper, made) if is_bill and not paper.is_return else None),
         (_("Reading"), partial(_reading, paper)),
         (_("The file's sums"), partial(arithmetic.own_sums, paper, made.doc.currency)),
         (_("Company"), partial(_identity, "Company", str(plan.company), paper.ours)),
@@ -45,6 +45,7 @@ def add(paper: Paper, made: Prepared, against_ours: Callable[[], Check]) -> None
         (_("Currency"), partial(_currency, paper, made)),
         (_("Changes"), partial(_changes, paper, made)),
         (_("Totals"), partial(arithmetic.against_document, paper, made)),
+        (_("Amount to pay"), lambda: arithmetic.amount_to_pay(paper, made) if is_bill else None),
     ]
     for label, step in steps:
         try:
@@ -67,6 +68,8 @@ def our_prices(made: Prepared, ours: Any) -> Check:
         for line, row in priced
         if row.rate and flt(line["rate"], row.precision("rate")) != row.rate
     ]
+    if discount := made.plan.values.get("discount_amount"):
+        differences.insert(0, _("The order takes {0} off its total.").format(money(discount, ours.currency)))
     if differences:
         return Check(_("Prices"), "differs", sentences(differences))
     if unpriced := [row.item_code for _line, row in priced if not row.rate]:
@@ -78,6 +81,10 @@ def our_prices(made: Prepared, ours: Any) -> Check:
 
 def _bank_account(paper: Paper, made: Prepared) -> Check:
     label, stated = _("Bank account"), paper.document.bank_accounts
+    if not stated and paper.document.is_read_by_model:
+        return Check(
+            label, "not_checked", _("The model read none. If the file names one, compare it yourself.")
+        )
     if not stated:
         return Check(label, "not_checked", _("The file names no bank account."))
     own = (*equal(party_type="Supplier", party=made.plan.party), "not {disabled}")
@@ -114,7 +121,8 @@ def _reading(paper: Paper) -> Check | None:
     if paper.unprinted:
         text = _("The model read what is not in the PDF's text: {0}.").format(some_of(paper.unprinted))
         return Check(_("Reading"), "differs", text)
-    return Check(_("Reading"), "passed", _("The figures, numbers and accounts are in the PDF's text."))
+    text = _("The figures, numbers and accounts are in the PDF's text. Dates and names are not compared.")
+    return Check(_("Reading"), "passed", text)
 
 
 def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
@@ -144,10 +152,21 @@ def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
 
 
 def _not_entered(paper: Paper, made: Prepared) -> Check:
-    label = _("Not yet entered")
-    if same := next(duplicates.same_number(made), None):
+    """Look in all companies, and under each record that has the party's tax ID."""
+    label, doc, party_type = _("Not yet entered"), made.doc, paper.side.party_type
+    number, dated = ("bill_no", "bill_date") if paper.side is BUYING else ("po_no", "po_date")
+    holders = parties.with_same_tax_id(party_type, str(made.plan.party), paper.theirs)
+    among = [sql.is_in(f"{{{party_type.lower()}}}", holders), "{docstatus} < 2"]
+    if same := next(duplicates.with_its_number(doc, among), None):
         return Check(label, "differs", same.text)
-    if not bill_numbers.is_number(made.doc.get("bill_no" if paper.side is BUYING else "po_no")):
+    if doc.get(dated):
+        # One that was typed in may have no number, or a slip in it.
+        among.append(f"coalesce({{{dated}}}, {{{date_field(doc.doctype)}}}) = {sql.literal(doc.get(dated))}")
+        among += equal(grand_total=exact(doc.grand_total), currency=doc.currency)
+        if others := sql.column(select(doc.doctype, "{name}", *among) + " order by 1"):
+            text = _("This may be a duplicate: {0} has the same party, date and total.")
+            return Check(label, "differs", text.format(some_of(others)))
+    if not bill_numbers.is_number(doc.get(number)):
         return Check(label, "not_checked", _("The file states no number."))
     return Check(
         label, "passed", _("No document of this party that you can see has its number, draft or not.")
@@ -169,6 +188,7 @@ def _items(paper: Paper, made: Prepared) -> Check:
     if plain := [each for each, line in pairs if line and not (line.get("item_code") or each.is_charge)]:
         text = _(
             "No one item matches {0}. Each keeps its description, and needs an item or an expense account."
+            " Choosing an item in the form replaces the line's price."
         )
         texts.append(text.format(some_of([each.label for each in plain])))
     for each in [w for w in (*left_out, *plain) if str(w.number) not in paper.found_by][:_SUGGESTED_FOR]:
@@ -212,18 +232,24 @@ def _currency(paper: Paper, made: Prepared) -> Check:
     label, doc, party_type = _("Currency"), made.doc, paper.side.party_type
     if not paper.document.currency:
         return Check(label, "not_checked", _("The file states none, so {0} is taken.").format(doc.currency))
-    if (stated := planning.currency_of(paper.document.currency, doc.company)) != doc.currency:
-        return Check(
-            label, "differs", _("The file is in {0}, and this document in {1}.").format(stated, doc.currency)
-        )
+    if doc.currency not in (named := planning.currencies_named(stated := paper.document.currency)):
+        text = _("The file is in {0}, and this document in {1}.")
+        return Check(label, "differs", text.format(stated, doc.currency))
     billing = sql.column(select(party_type, "{default_currency}", *equal(name=made.plan.party)))
-    if (usual := next(iter(billing), None) or doc.company_currency) != stated:
-        text = _("The file is in {0}, but this party's usual currency is {1}.")
-        advice = (
-            [_("ERPNext may ask for a payable account in that currency.")] if paper.side is BUYING else []
-        )
-        return Check(label, "differs", " ".join([text.format(stated, usual), *advice]))
-    return Check(label, "passed", _("{0} is this party's usual currency.").format(stated))
+    converted = []
+    if doc.currency != doc.company_currency:
+        require_shown(doc, ["conversion_rate"])
+        converted = [_("It is booked at {0} {1}.").format(figure(doc.conversion_rate), doc.company_currency)]
+    if (usual := next(iter(billing), None) or doc.company_currency) != doc.currency:
+        texts = [_("The file is in {0}, but this party's usual currency is {1}.").format(doc.currency, usual)]
+        if paper.side is BUYING:
+            converted.append(_("ERPNext may ask for a payable account in that currency."))
+        return Check(label, "differs", " ".join([*texts, *converted]))
+    if len(named) > 1:
+        text = _("Several currencies are written {0}. This party's usual one, {1}, is taken.")
+        return Check(label, "not_checked", " ".join([text.format(stated, usual), *converted]))
+    text = _("{0} is this party's usual currency.").format(usual)
+    return Check(label, "passed", " ".join([text, *converted]))
 
 
 def _changes(paper: Paper, made: Prepared) -> Check | None:
@@ -251,8 +277,8 @@ def _notes(paper: Paper, made: Prepared) -> Iterator[str]:
         yield _("This is a credit note, so it is entered as a return, with negative quantities.")
     if paper.discount:
         yield _("The file's allowances and negative lines are entered as a discount on the net total.")
-    if stated.prepaid:
-        yield _("The file says that {0} is already paid.").format(money(stated.prepaid, doc.currency))
+    if stated.kind == "order" and (bare := [each.label for each in paper.wanted if each.line.qty is None]):
+        yield _("No quantity is stated for {0}, so 1 is taken.").format(some_of(bare))
     if doc.get("bill_date") and getdate(doc.bill_date) > getdate(doc.posting_date):
         yield _("The file is dated after the posting date, which ERPNext may refuse.")
     if not doc.ignore_pricing_rule and any(row.pricing_rules for row in doc.items):

@@ -8,7 +8,7 @@ from typing import Any
 
 from frappe import _
 
-from erpnext_chatbot.erp import access, cells
+from erpnext_chatbot.erp import access, asker, cells
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.forms.unsaved import BUYING
 from erpnext_chatbot.erp.prepare.cautions.reading import equal, select
@@ -56,10 +56,12 @@ class Items:
             "code": _at(self._codes, ours),
             "barcode": _at(self._barcodes, line.barcode or (theirs if is_read else None)),
         }
+        # Where the party has another number for an item, the same words are for another size or colour.
+        numbered = set().union(*self._part_numbers.values()) if theirs else set()
         by_words = {
             "code": self._sharing_code(theirs, wanted) or _at(self._codes, line.description),
-            "earlier": _at(self._earlier_items, line.description),
-            "name": _at(self._names, line.description),
+            "earlier": _at(self._earlier_items, line.description) - numbered,
+            "name": _at(self._names, line.description) - numbered,
         }
         if found := {way: items for way, items in by_code.items() if items}:
             way, items = next(iter(found)), set.intersection(*found.values())
@@ -132,7 +134,9 @@ class Items:
         ]
 
     def _of_items(self, columns: str, test: str) -> list[Any]:
-        return _readable("Item", columns, test, "not {disabled} and not {has_variants}")
+        is_traded = "{is_purchase_item}" if self._is_bill else "{is_sales_item}"
+        is_alive = f"({{end_of_life}} between '1900-01-01' and {sql.literal(asker.today())}) is not true"
+        return _readable("Item", columns, test, "not {disabled} and not {has_variants}", is_traded, is_alive)
 
 
 def _readable(doctype: str, columns: str, *tests: str, end: str = "") -> list[Any]:

@@ -3,6 +3,7 @@
 import frappe
 from frappe import _
 
+from erpnext_chatbot.erp.access.party import current as current_lock
 from erpnext_chatbot.erp.forms.unsaved import BUYING, SELLING
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.from_files import parties
@@ -35,9 +36,19 @@ def add_to(file: BroughtFile) -> None:
         for party in parties.choices(paper, found):
             text = _("Prepare the {0} for {1}").format(_(doctype), party)
             source.choices.append(Choice(text=text, tool="prepare", arguments=arguments | {"party": party}))
+    if paper.theirs.name and not (found.candidates or current_lock()) and _may_prepare(paper.side.party_type):
+        source.choices.append(_new_party(paper))
     source.hints.append(
         f'To enter or check this file, call prepare with doctype "{doctype}" and source ["{file.handle}"] alone.'
     )
+
+
+def _new_party(paper: Paper) -> Choice:
+    doctype, theirs = paper.side.party_type, paper.theirs
+    given = {"name": theirs.name, "tax_id": next(iter(theirs.tax_ids), None)}
+    values = [{"field": field, "value": value} for field, value in given.items() if value]
+    text = _("Prepare a new {0}").format(_(doctype))
+    return Choice(text=text, tool="prepare", arguments={"doctype": doctype, "values": values})
 
 
 def _may_prepare(doctype: str) -> bool:

@@ -1,6 +1,7 @@
 """Ties a bill's lines to the open order and receipts, or a credit note's to its bill, and compares them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -15,7 +16,7 @@ from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.forms.unsaved import without_side_effects
 from erpnext_chatbot.erp.prepare import registry
 from erpnext_chatbot.erp.prepare.cautions.reading import equal, exact, figure, money, select
-from erpnext_chatbot.erp.prepare.from_files.paper import Paper, sentences, some_of
+from erpnext_chatbot.erp.prepare.from_files.paper import CENT, Paper, sentences, some_of
 from erpnext_chatbot.erp.prepare.kind import Check
 from erpnext_chatbot.erp.prepare.plan import FILE_LINE, Plan, Values
 from erpnext_chatbot.exceptions import ToolError
@@ -27,6 +28,7 @@ _TAKEN = (
     *("conversion_factor", "warehouse", "project", "cost_center", "expense_account", "material_request"),
     *("material_request_item", "asset_location", "asset_category", "wip_composite_asset"),
 )
+_LINKS = ("purchase_invoice_item", "pr_detail", "po_detail")
 _MOST_SOURCES = 25
 
 
@@ -55,6 +57,11 @@ class Ties:
         self._paper, self._plan, self._currency = paper, plan, currency
         self._own = equal(supplier=plan.party, company=plan.company, currency=currency, docstatus=1)
         self._charges = {each.number for each in paper.wanted if each.is_charge}
+        self._orders_of_lines = {
+            each.number: each.line.order_number
+            for each in paper.wanted
+            if bill_numbers.is_number(each.line.order_number) and not paper.is_return
+        }
         self._goods: dict[str, Decimal] = defaultdict(Decimal)
         for line in filter(self._is_goods, plan.lines):
             self._goods[line["item_code"]] += abs(Decimal(line.get("qty", 1)))
@@ -62,6 +69,8 @@ class Ties:
         self._differences: list[str] = []
         self.lines, self.values = plan.lines, dict[str, Any]()
         self._used: list[str] = []
+        # By the ID of a source's line: the source, and the line's rate and net rate.
+        self._prices: dict[str, tuple[str, Decimal, Decimal]] = {}
         # Those that the check was read from.
         self.doctypes: list[str] = []
 
@@ -74,17 +83,49 @@ class Ties:
             self.lines = [part for line in self._plan.lines for part in self._tied(line, rows)]
         return self
 
-    def check(self) -> Check:
+    def check(self, doc: Any) -> Check:
+        """Return the check of the document that was built from `lines`."""
         label = _("Original bill") if self._paper.is_return else _("Order and receipt")
-        closed = [_("You may not read: {0}.").format(", ".join(map(_, self._closed)))] if self._closed else []
-        tied = [_("Linked to {0}.").format(some_of(self._used))] if self._used else []
-        if self._differences:
-            return Check(label, "differs", " ".join([sentences(self._differences), *tied, *closed]))
-        if tied:
-            agreed = _("The prices agree, and no quantity is above what is open.")
-            return Check(label, "passed", " ".join([*tied, agreed, *closed]))
-        none = _("It names no bill.") if self._paper.is_return else _("None that is open has these items.")
-        return Check(label, "not_checked", " ".join(closed or [none]))
+        texts = [_("Linked to {0}.").format(some_of(self._used))] if self._used else []
+        without = {line.get(FILE_LINE) for line in self.lines if not line.get("item_code")}
+        skipped = [each for each in self._paper.wanted if each.number in without]
+        if skipped:
+            texts.append(
+                _("Not compared, for lack of an item: {0}.").format(some_of([w.label for w in skipped]))
+            )
+        if self._closed:
+            texts.append(_("You may not read: {0}.").format(", ".join(map(_, self._closed))))
+        if differences := [*self._differences, *self._other_prices(doc)]:
+            return Check(label, "differs", " ".join([sentences(differences), *texts]))
+        if not self._used:
+            none = (
+                _("It names no bill.") if self._paper.is_return else _("None that is open has these items.")
+            )
+            return Check(label, "not_checked", " ".join(texts or [none]))
+        texts.insert(1, _("The prices agree, and no quantity is above what is open."))
+        is_whole = RECEIPT not in self._closed and all(each.is_charge for each in skipped)
+        return Check(label, "passed" if is_whole else "not_checked", " ".join(texts))
+
+    def _other_prices(self, doc: Any) -> Iterator[str]:
+        """Compare each line with its receipt and its order. Either may have a discount, or tax in its prices."""
+        for row in doc.items:
+            rate, net = exact(row.rate), exact(row.net_rate)
+            linked = [self._prices[key] for key in map(row.get, _LINKS) if key in self._prices]
+            for source, our_rate, our_net in linked:
+                # A net rate is rounded.
+                room = 0 if (rate, our_rate) == (net, our_net) else CENT
+                if rate != our_rate and abs(net - our_net) > room:
+                    text, shown = _("{0}: the file's price is {2}, but {1} has {3}."), (rate, our_rate)
+                elif net - our_net > room:
+                    text = _("{0}: less discounts and tax, the file's price is {2}, but {1} has {3}.")
+                    shown = net, our_net
+                else:
+                    continue
+                yield text.format(row.item_code, source, *(money(each, self._currency) for each in shown))
+                break
+            is_other = not doc.is_return and any(rate != our_rate for _source, our_rate, _net in linked)
+            if is_other and frappe.get_single_value("Buying Settings", "maintain_same_rate"):
+                yield _("Buying Settings keep one rate throughout, so ERPNext may refuse to save this.")
 
     def _ordered(self) -> list[_Source]:
         stated = self._paper.document
@@ -138,8 +179,9 @@ class Ties:
         return []
 
     def _read(self, doctype: str, order: str, *tests: str) -> list[_Source]:
-        # The rate and the unit are selected so that a user from whom they are hidden is told nothing of them.
-        columns = f"{{creation}}, {{name}}, {order}, {{items.item_code}}, {{items.qty}}, {{items.rate}}, {{items.uom}}"
+        # The unit is selected so that a user from whom it is hidden is told nothing of it.
+        of_lines = ("name", "item_code", "qty", "rate", "net_rate", "uom")
+        columns = ", ".join(["{creation}", "{name}", order, *(f"{{items.{name}}}" for name in of_lines)])
         try:
             rows = sql.fetch(select(doctype, columns, *self._own, *tests) + " order by 1")
         except ToolError:
@@ -147,7 +189,8 @@ class Ties:
             return []
         self.doctypes.append(doctype)
         found: dict[str, _Source] = {}
-        for _created, name, of_order, item, qty, *_shown in rows:
+        for _created, name, of_order, line, item, qty, rate, net, _unit in rows:
+            self._prices[line] = name, exact(rate), exact(net)
             source = found.setdefault(name, _Source(doctype, name))
             source.orders.add(of_order or name)
             source.quantities[item] += exact(qty)
@@ -174,15 +217,18 @@ class Ties:
         """Return the line with its ties, in several parts if its goods came on several receipts."""
         item, qty = line.get("item_code"), abs(Decimal(line.get("qty", 1)))
         of_item = [each for each in rows if item and each.row.item_code == item]
+        if named := self._orders_of_lines.get(line.get(FILE_LINE, 0)):
+            of_item = [each for each in of_item if _is_same(named, each.row.purchase_order or named)]
         fitting = [each for each in of_item if line.get("uom") in (None, each.row.uom)]
         if not fitting:
             if of_item:
                 text = _("{0} is billed in {1}, but {2} has it in {3}, so the line is not linked.")
                 self._differ(text, item, line["uom"], of_item[0].source.name, of_item[0].row.uom)
             elif self._is_goods(line):
-                self._differ(_("{0} is not open on {1}."), item, some_of([each.source.name for each in rows]))
+                searched = named or some_of([each.source.name for each in rows])
+                self._differ(_("{0} is not open on {1}."), item, searched)
             return [line]
-        fitting.sort(key=lambda each: self._distance(line, qty, each))
+        fitting.sort(key=lambda e: (e.source.doctype == ORDER, not _has_rate(line, e.row), e.left != qty))
         parts, left = [], qty
         for each in fitting:
             if (taken := min(left, each.left)) > 0:
@@ -197,13 +243,6 @@ class Ties:
             self._differ(text, item, figure(qty), figure(qty - left), last.source.name)
         return [self._part(line, each, taken) for each, taken in parts]
 
-    def _distance(self, line: Values, qty: Decimal, each: _Open) -> tuple[bool, ...]:
-        named = next(
-            (w.line.order_number for w in self._paper.wanted if w.number == line.get(FILE_LINE)), None
-        )
-        is_of_other = bool(named) and not _is_same(named, each.row.purchase_order)
-        return is_of_other, each.source.doctype == ORDER, not _has_rate(line, each.row), each.left != qty
-
     def _note_unreceived(self, each: _Open, qty: Decimal) -> None:
         item = each.row.item_code
         is_awaited = each.source.doctype == ORDER and RECEIPT not in self._closed
@@ -211,17 +250,8 @@ class Ties:
             self._differ(_("{0}: {1} of the billed quantity is on no open receipt."), item, figure(qty))
 
     def _part(self, line: Values, each: _Open, qty: Decimal) -> Values:
-        row, source = each.row, each.source
-        self._used.append(source.name)
-        if not _has_rate(line, row):
-            rates = (money(rate, self._currency) for rate in (line["rate"], row.rate))
-            self._differ(
-                _("{0}: the file's price is {2}, but {1} has {3}."), row.item_code, source.name, *rates
-            )
-            if source.doctype != BILL and frappe.get_single_value("Buying Settings", "maintain_same_rate"):
-                self._differ(
-                    _("Buying Settings keep one rate throughout, so ERPNext may refuse to save this.")
-                )
+        row = each.row
+        self._used.append(each.source.name)
         taken = {name: row.get(name) for name in (*_TAKEN, *get_accounting_dimensions()) if row.get(name)}
         return {"rate": row.rate} | taken | line | {"qty": qty}
 

@@ -90,6 +90,14 @@ class Paper:
         return sum((*map(amount_of, stated.lines), *(each.amount for each in stated.charges)), _ZERO)
 
     @cached_property
+    def net_total(self) -> Decimal | None:
+        """Return the total before tax that the file states, or else that its lines and charges come to."""
+        stated = self.document
+        if stated.net_total is None and any(line.amount or line.price for line in stated.lines):
+            return self.sum_of_lines - ((stated.tax_total or 0) if self.includes_tax else 0)
+        return stated.net_total
+
+    @cached_property
     def rates(self) -> set[Decimal]:
         stated = self.document
         of_lines = {each.tax_rate for each in stated.lines} | {each.tax_rate for each in stated.charges}

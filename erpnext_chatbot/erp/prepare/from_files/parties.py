@@ -41,7 +41,8 @@ class Found:
 def find(doctype: str, stated: StatedParty) -> Found:
     found = Found()
     with suppress(ToolError):
-        found.by_tax_id = _holders(doctype, stated.tax_ids)
+        in_use = [] if doctype == "Company" else ["not {disabled}"]
+        found.by_tax_id = _holders(doctype, stated.tax_ids, *in_use)
     with suppress(ToolError):
         found.by_name = Links().resolve(doctype, stated.name) if stated.name else None
     return found
@@ -50,6 +51,13 @@ def find(doctype: str, stated: StatedParty) -> Found:
 def is_our_own(paper: Paper) -> bool:
     """Return whether one of our companies wrote the file, for somebody else."""
     return bool(find("Company", paper.theirs).candidates) and not find("Company", paper.ours).candidates
+
+
+def with_same_tax_id(doctype: str, name: str, stated: StatedParty) -> list[str]:
+    """Return a party, and the records that have its tax ID or the file's, disabled or not."""
+    with suppress(ToolError):
+        return [name, *_holders(doctype, [*stated.tax_ids, tax_id_of(doctype, name) or ""])]
+    return [name]
 
 
 def tax_id_of(doctype: str, name: str) -> str | None:
@@ -96,7 +104,7 @@ def party_of(paper: Paper) -> str:
     texts = [text.format(name or _("a party with no name"), _(doctype))]
     if near := choices(paper, found):
         texts.append(_("Is it one of these: {0}?").format(some_of(near)))
-    texts.append(_("If it is new, create the {0} first, and then prepare this again.").format(_(doctype)))
+    texts.append(_("If it is new, create the {0} first, and then bring this file again.").format(_(doctype)))
     raise ToolError(" ".join(texts), advice=advice)
 
 
@@ -104,10 +112,9 @@ def _is_country(text: str) -> bool:
     return text == "CHE" or bool(re.fullmatch("[A-Z]{2}", text))
 
 
-def _holders(doctype: str, tax_ids: list[str]) -> list[str]:
+def _holders(doctype: str, tax_ids: list[str], *tests: str) -> list[str]:
     if not (digits := {re.sub("[^0-9]", "", each) for each in tax_ids} - {""}):
         return []
-    tests = [sql.is_in("regexp_replace({tax_id}, '[^0-9]', '')", digits)]
-    tests += [] if doctype == "Company" else ["not {disabled}"]
-    rows = sql.fetch(select(doctype, "{name}, {tax_id}", *tests) + " order by 1")
+    alike = sql.is_in("regexp_replace({tax_id}, '[^0-9]', '')", digits)
+    rows = sql.fetch(select(doctype, "{name}, {tax_id}", alike, *tests) + " order by 1")
     return [name for name, held in rows if any(is_same_tax_id(held, each) for each in tax_ids)]

@@ -84,17 +84,28 @@ def _is_lump(wanted: Wanted) -> bool:
     return is_rounded or bool(unit and frappe.get_cached_value("UOM", unit, "must_be_whole_number"))
 
 
-def currency_of(stated: str, company: str) -> str:
-    """Return the currency that a code or a sign names. A sign that several share means the company's own."""
+def currencies_named(stated: str) -> list[str]:
+    """Return the currencies that have this code or sign."""
     named = [("name", "=", stated), ("symbol", "=", stated)]
     found = frappe.get_all("Currency", or_filters=named, fields=["name", "symbol"])
-    names = [each.name for each in found if stated.upper() == each.name or stated == each.symbol]
-    if (own := frappe.get_cached_value("Company", company, "default_currency")) in names:
-        return str(own)
+    by_code = [each.name for each in found if stated.upper() == each.name]
+    return by_code or [each.name for each in found if stated == each.symbol]
+
+
+def usual_currency(plan: Plan) -> str:
+    return str(
+        frappe.get_cached_value(plan.party_type, plan.party, "default_currency")
+        or frappe.get_cached_value("Company", plan.company, "default_currency")
+    )
+
+
+def _currency_of(stated: str, plan: Plan) -> str:
+    if (usual := usual_currency(plan)) in (names := currencies_named(stated)):
+        return usual
     if len(names) != 1:
         text = _("The file's currency, {0}, is not one that this site can tell.").format(stated[:20])
         raise ToolError(text, advice="If you read it, give its three-letter code.")
-    return str(names[0])
+    return names[0]
 
 
 def _as_read(
@@ -119,7 +130,7 @@ def _company(paper: Paper, party: str, asked: str | None) -> str:
     if usual := asker.default_company():
         return company_dealing_with(Heading(paper.side, paper.doctype, usual, asker.today(), party))
     raise ToolError(
-        _("This file names none of your companies, and you have no default company."),
+        _("This file names none of your companies. Set a default company, or give yours the file's tax ID."),
         advice=f"Ask the user which to give as company: {', '.join(asker.companies())}.",
     )
 
@@ -134,7 +145,7 @@ def values_of(paper: Paper, plan: Plan) -> Values:
         given["due_date"] = None if paper.is_return else stated.due_on
     typed = {name: _plain_text(str(value)) for name, value in given.items() if value}
     if stated.currency:
-        typed["currency"] = currency_of(stated.currency, str(plan.company))
+        typed["currency"] = _currency_of(stated.currency, plan)
     if paper.discount:
         discount = -paper.discount if paper.is_return else paper.discount
         typed |= {"apply_discount_on": "Net Total", "discount_amount": plain(discount)}

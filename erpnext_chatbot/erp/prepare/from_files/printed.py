@@ -74,7 +74,8 @@ def squeezed(text: str) -> str:
 
 def missing_from(text: str, stated: StatedDocument) -> list[str]:
     """Name what a model says it read and the text does not have. It repeats no account or tax ID."""
-    letters, numbers = squeezed(text), set(_numbers_in(_plain(text)))
+    letters, numbers = _plain(text).upper(), set(_numbers_in(_plain(text)))
+    total, rounded = stated.grand_total, abs((stated.grand_total or 0) + (stated.rounding or 0))
     codes = [
         (_("the number"), stated.number),
         (_("the order number"), stated.order_number),
@@ -83,7 +84,7 @@ def missing_from(text: str, stated: StatedDocument) -> list[str]:
     ]
     taxes: list[Decimal | None] = [tax.amount for tax in stated.taxes]
     figures = [
-        (_("the total {0}"), stated.grand_total),
+        (_("the total {0}"), None if rounded in numbers else total),
         (_("the net total {0}"), stated.net_total),
         (_("the subtotal {0}"), stated.lines_total),
         # The tax may be the sum of several that are printed.
@@ -95,9 +96,15 @@ def missing_from(text: str, stated: StatedDocument) -> list[str]:
         label = _("{0} on line {1}").format("{0}", number)
         figures += [(label, each) for each in (None if line.qty == 1 else line.qty, line.price, line.amount)]
     return [
-        *(label for label, code in codes if code and squeezed(code) not in letters),
+        *(label for label, code in codes if code and not _is_in(letters, squeezed(code))),
         *(label.format(figure) for label, figure in figures if figure and abs(figure) not in numbers),
     ]
+
+
+def _is_in(text: str, code: str) -> bool:
+    """Return whether the text has the code with any spacing, and not just a longer number that holds it."""
+    before, after = r"(?<!\d)" * code[:1].isdigit(), r"(?!\d)" * code[-1:].isdigit()
+    return bool(re.search(before + r"[\W_]*".join(code) + after, text))
 
 
 def _numbers_in(text: str) -> Iterator[Decimal]:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from erpnext.controllers.accounts_controller import get_taxes_and_charges
+from frappe import _
 
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database import sql
@@ -20,13 +21,14 @@ _BY_RATE = "On Net Total"
 
 
 def stated_tax(paper: Paper) -> Decimal | None:
+    """Return the file's tax, or what its totals leave for tax. An order that mentions none has not stated it."""
     stated = paper.document
-    if stated.tax_total is not None or stated.taxes:
-        return (
-            sum((each.amount for each in stated.taxes), Decimal(0))
-            if stated.tax_total is None
-            else stated.tax_total
-        )
+    if stated.tax_total is not None:
+        return stated.tax_total
+    if stated.taxes:
+        return sum((each.amount for each in stated.taxes), Decimal(0))
+    if stated.grand_total == paper.net_total:
+        return Decimal(0) if paper.side is BUYING and stated.grand_total else None
     if stated.grand_total is not None and stated.net_total is not None:
         return stated.grand_total - stated.net_total
     return None
@@ -47,7 +49,16 @@ def follow(paper: Paper, made: Prepared) -> None:
     doc, tax = made.doc, stated_tax(paper)
     if tax is None or "taxes_and_charges" in made.plan.values:
         return
-    if abs(charged(doc) - paper.as_entered(tax)) <= CENT:
+    _include_as_stated(paper, made)
+    # The tax that we charge is not the customer's to choose.
+    is_ours = paper.side is not BUYING and (doc.taxes or not tax)
+    if is_ours or abs(charged(doc) - paper.as_entered(tax)) <= CENT:
+        return
+    if not tax:
+        _enter(made, "", [])
+        made.notes.append(
+            _("The file states no tax. If you owe it by reverse charge, choose that template in the form.")
+        )
         return
     books, included = _Books(paper, doc), {"included_in_print_rate": int(paper.includes_tax)}
     rates = paper.rates or books.rates_giving(abs(tax))
@@ -76,6 +87,16 @@ def follow(paper: Paper, made: Prepared) -> None:
         _enter(made, "", rows)
 
 
+def _include_as_stated(paper: Paper, made: Prepared) -> None:
+    """Have the form's own tax be inside the prices, or on top of them, as the file's is."""
+    rows = [row for row in made.doc.taxes if not row.get("is_tax_withholding_account")]
+    is_plain = all(row.charge_type == _BY_RATE and row.get("category") != "Valuation" for row in rows)
+    if is_plain and any(bool(row.included_in_print_rate) != paper.includes_tax for row in rows):
+        for row in rows:
+            row.included_in_print_rate = int(paper.includes_tax)
+        work_out(made)
+
+
 class _Books:
     """The company's templates and tax accounts that the user may read, by their rate."""
 
@@ -90,9 +111,7 @@ class _Books:
                 read()
 
     def rates_giving(self, tax: Decimal) -> set[Decimal]:
-        net = abs(self._paper.sum_of_lines or exact(self._doc.net_total)) - (
-            tax if self._paper.includes_tax else 0
-        )
+        net = abs(self._paper.net_total or exact(self._doc.net_total))
         found = {rate for rate in (*self._templates, *self._accounts) if abs(net * rate / 100 - tax) <= CENT}
         return found if len(found) == 1 else set()
 
@@ -158,5 +177,9 @@ def _enter(made: Prepared, template: str, rows: list[dict[str, Any]]) -> None:
     doc.set("taxes", [*rows, *kept])
     for idx, row in enumerate(doc.taxes, 1):
         row.idx, row.cost_center = idx, row.cost_center or doc.items[0].get("cost_center")
-    totals.work_out(doc)
-    schedule.set_dates(doc, made.plan.values)
+    work_out(made)
+
+
+def work_out(made: Prepared) -> None:
+    totals.work_out(made.doc)
+    schedule.set_dates(made.doc, made.plan.values)

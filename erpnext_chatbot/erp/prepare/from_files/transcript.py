@@ -155,7 +155,10 @@ class Transcript:
         )
         if total is None and stated.payable is not None:
             total = stated.payable + (stated.prepaid or 0)
-        stated.grand_total = None if total is None else total - (stated.rounding or 0)
+        # A bill may round its total, or only the amount that it asks for.
+        if total is not None and stated.payable in (None, total - (stated.prepaid or 0)):
+            total -= stated.rounding or 0
+        stated.grand_total = total
         for each in head.named.get("charge", ()):
             if amount := read(each.value):
                 stated.charges.append(StatedCharge(frappe.unscrub(each.field), amount))

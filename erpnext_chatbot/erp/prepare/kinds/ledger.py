@@ -18,10 +18,14 @@ def account_type(account: str) -> str:
 def require_postable(account: str, company: str) -> None:
     found = frappe.get_cached_doc("Account", account)
     if found.company != company:
-        raise ToolError(f"{account} is not an account of {company}. Ask the user which company is meant.")
+        raise ToolError(
+            f"{account} is not an account of {company}.", advice="Ask the user which company is meant."
+        )
     if found.is_group or found.disabled:
         why = "a group of accounts" if found.is_group else "disabled"
-        raise ToolError(f"{account} is {why}, and takes no entries. Ask the user which account is meant.")
+        raise ToolError(
+            f"{account} is {why}, and takes no entries.", advice="Ask the user which account is meant."
+        )
 
 
 def stored_rate(currency: str, doc: Any) -> float:
@@ -31,7 +35,8 @@ def stored_rate(currency: str, doc: Any) -> float:
             return float(rate)
     raise NoExchangeRate(
         f"The site has no exchange rate from {currency} to {doc.company_currency} for {doc.posting_date}, and"
-        " tools fetch none. Ask the user for the rate, and give it as exchange_rate."
+        " tools fetch none.",
+        advice="Ask the user for the rate, and give it as exchange_rate.",
     )
 
 

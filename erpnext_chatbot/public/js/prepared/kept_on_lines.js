@@ -1,3 +1,14 @@
+/** Puts back the document's own values that a form replaces with the site's defaults as it opens. */
+export function keep_values(doc) {
+  const kept = Object.fromEntries((doc.__onload?.kept_values ?? []).map((name) => [name, doc[name]]));
+  if (Object.keys(kept).length === 0) return;
+  $(document).on("form-refresh", function put_back(_event, frm) {
+    if (frm.doc.name !== doc.name) return;
+    $(document).off("form-refresh", put_back);
+    frm.set_value(kept);
+  });
+}
+
 /** Puts back the lines' values that a form replaces with the company's defaults as it opens a new document. */
 export function keep_on_lines(doc) {
   const fieldnames = doc.__onload?.kept_on_lines ?? [];

@@ -28,13 +28,17 @@ def make(plan: Plan) -> Prepared:
     sources = [_payable(str(plan.source_doctype), name) for name in dict.fromkeys(plan.sources)]
     party_field = PARTY_TYPES[str(plan.source_doctype)].lower()
     if len({source.get(party_field) for source in sources} | ({plan.party} if plan.party else set())) > 1:
-        raise ToolError("A payment has one party, and these are not all of that party. Ask the user.")
+        raise ToolError(
+            "A payment has one party, and these are not all of that party.", advice="Ask the user."
+        )
     debts = chosen([Debt.of(source, _whole_payment(source, plan)) for source in sources], plan.lines)
     if len({debt.payment.party_account for debt in debts}) > 1:
-        raise ToolError("These are booked to different accounts or companies. Prepare a payment for each.")
+        raise ToolError(
+            "These are booked to different accounts or companies.", advice="Prepare a payment for each."
+        )
     net = round(sum(debt.due for debt in debts), 6)
     if not net:
-        raise ToolError("These cancel out, so no money is due. Tell the user to use Payment Reconciliation.")
+        raise ToolError("These cancel out, so no money is due. Payment Reconciliation can settle them.")
     entry = Entry(plan, next(debt.payment for debt in debts if debt.due * net > 0))
     _head(entry, debts)
     if left_out := {source.name for source in sources} - {debt.source.name for debt in debts}:
@@ -43,9 +47,10 @@ def make(plan: Plan) -> Prepared:
     party, bank = entry.asked_amounts(min(billed_in, default=None))
     if party is None and bank is not None:
         raise ToolError(
-            f"That amount may settle all that is due, with an exchange difference, or only a part. Ask the user"
+            "That amount may settle all that is due, with an exchange difference, or only a part.",
+            advice=f"Ask the user"
             f" how much it settles in {entry.currency}. Give that as {entry.party.amount}, and the bank's"
-            f" amount as {entry.bank.amount}."
+            f" amount as {entry.bank.amount}.",
         )
     entry.enter_amounts(allocate(entry, debts, party), bank)
     return entry.finish()
@@ -88,7 +93,7 @@ def _whole_payment(source: Any, plan: Plan) -> Any:
     except ZeroDivisionError:
         raise NoExchangeRate(
             f"The site lacks an exchange rate for paying {source.name}, and tools fetch none."
-            " Tell the user to add a Currency Exchange record."
+            " It needs a Currency Exchange record."
         ) from None
     is_order = not source.meta.has_field("outstanding_amount")
     if is_order and not any(row.outstanding_amount > 0 for row in payment.references):

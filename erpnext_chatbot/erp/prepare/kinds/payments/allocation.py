@@ -28,7 +28,7 @@ class Debt:
     def of(cls, source: Any, payment: Any) -> "Debt":
         side, rows = TO if payment.payment_type == "Pay" else FROM, list(payment.references)
         if not rows:
-            raise ToolError(f"No instalment of {source.name} is open. Tell the user to check its schedule.")
+            raise ToolError(f"No instalment of {source.name} is open. Its payment schedule needs checking.")
         deductions = [row for row in payment.deductions if not row.is_exchange_gain_loss]
         left = rows[0].outstanding_amount
         discount = abs(left) - payment.get(side.amount) if deductions else 0.0
@@ -55,7 +55,7 @@ def chosen(debts: list[Debt], lines: list[Values]) -> list[Debt]:
     left_out = {line.get("reference_name") for line in lines if is_removal(line)}
     kept = amounts.keys() - left_out or {debt.source.name for debt in debts} - left_out
     if not kept:
-        raise ToolError("The items leave out every source. Ask the user what is paid.")
+        raise ToolError("The items leave out every source.", advice="Ask the user what is paid.")
     for debt in debts:
         if (amount := abs(flt(amounts.get(debt.source.name)))) and amount < round(abs(debt.due), 6):
             _fill(debt.rows, amount)

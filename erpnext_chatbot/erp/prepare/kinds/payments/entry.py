@@ -87,8 +87,9 @@ class Entry:
 
     def no_bank(self) -> ToolError:
         return ToolError(
-            "There is no default bank or cash account to use. Ask the user which account or mode of payment,"
-            f" and give {self.bank.account} or mode_of_payment."
+            "There is no default bank or cash account to use.",
+            advice=f"Ask the user which account or mode of payment,"
+            f" and give {self.bank.account} or mode_of_payment.",
         )
 
     def enter_account(self, side: Side, account: str) -> None:
@@ -100,7 +101,8 @@ class Entry:
             raise ToolError(
                 f"With payment_type {doc.payment_type}, {side.account} must be"
                 f" {'a bank or cash' if is_for_money else 'a receivable or payable'} account, which {account}"
-                " is not. Ask the user which way the money went. Other accounts need a Journal Entry."
+                " is not.",
+                advice="Ask the user which way the money went. Other accounts need a Journal Entry.",
             )
         if details.account_currency != doc.get(side.currency):
             doc.set(side.rate, None)
@@ -151,8 +153,8 @@ class Entry:
             if self.doc.get(side.currency) == currency:
                 return side
         raise ToolError(
-            f"Neither account of this payment is kept in {currency}. Ask the user for the amount in"
-            f" {self.currency}, or for an account in {currency}."
+            f"Neither account of this payment is kept in {currency}.",
+            advice=f"Ask the user for the amount in {self.currency}, or for an account in {currency}.",
         )
 
     def _usual_side(self, given: Side, billed_in: str | None) -> Side:
@@ -161,8 +163,8 @@ class Entry:
         other = self.doc.get(self.bank.currency) if self.converts and may_be_the_banks else billed_in
         if other and other != self.currency:
             raise ToolError(
-                f"The amount could be in {self.currency} or in {other}. Ask the user, unless they said which,"
-                " and give currency in values."
+                f"The amount could be in {self.currency} or in {other}.",
+                advice="Ask the user, unless they said which, and give currency in values.",
             )
         return self.party
 

@@ -62,7 +62,7 @@ def _enter_party(entry: Entry, plan: Plan) -> None:
     account = entry.asked.pop(entry.party.account, None) or details["party_account"]
     if not account:
         raise ToolError(
-            f"The party has no account. Ask the user for one, and give it as {entry.party.account}."
+            "The party has no account.", advice=f"Ask the user for one, and give it as {entry.party.account}."
         )
     entry.enter_account(entry.party, account)
     bank = entry.asked_account(entry.bank) or account_of(doc.bank_account) or _default_bank(entry)

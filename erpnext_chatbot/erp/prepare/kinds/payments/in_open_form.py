@@ -36,7 +36,7 @@ def placed(plan: Plan, held: Values) -> Values:
     if stated and not plan.values.keys() & set(AMOUNTS):
         raise ToolError("A payment's currency is that of its account. Give the account, or an amount too.")
     if stated - {held.get(FROM.currency), held.get(TO.currency)}:
-        raise ToolError("No account of the open payment is kept in that currency. Ask the user.")
+        raise ToolError("No account of the open payment is kept in that currency.", advice="Ask the user.")
     if entry.converts:
         entry.asked_amounts(held.get(entry.bank.currency))
         if held.get(FROM.currency) == frappe.get_cached_value("Company", plan.company, "default_currency"):

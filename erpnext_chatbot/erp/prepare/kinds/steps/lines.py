@@ -46,10 +46,12 @@ def choose_lines(made: Prepared, source_items: set[str]) -> Choice:
         if item in by_item:
             choice.changes += _taken(made, line, by_item[item])
         elif item in source_items:
-            raise ToolError(f"Nothing of {item} is left open on the source. Tell the user, and leave it out.")
+            raise ToolError(
+                f"Nothing of {item} is left open on the source.", advice="Tell the user, and leave it out."
+            )
         elif doc.get("is_return"):
             raise ToolError(
-                f"{item} is not on the source, so it cannot be returned. Ask which item is meant."
+                f"{item} is not on the source, so it cannot be returned.", advice="Ask which item is meant."
             )
         else:
             choice.added.append(line)
@@ -59,7 +61,9 @@ def choose_lines(made: Prepared, source_items: set[str]) -> Choice:
         stays = (plan.keeps_other_lines or not wanted) and each.row.item_code not in named
         rows += [each.row] if stays else each.parts
     if open_lines and not rows and not choice.added:
-        raise ToolError("That leaves out every open line of the source. Ask the user what should stay.")
+        raise ToolError(
+            "That leaves out every open line of the source.", advice="Ask the user what should stay."
+        )
     keep_rows(doc, rows)
     return choice
 
@@ -76,7 +80,9 @@ def _taken(made: Prepared, line: Values, open_lines: list[_OpenLine]) -> list[tu
     is_in_a_unit = line.get("qty") is not None or "rate" in line
     if is_in_a_unit and not line.get("uom") and any(each.row.uom != unit for each in open_lines):
         units = ", ".join(dict.fromkeys(each.row.uom for each in open_lines))
-        raise ToolError(f"{first.item_code} is open in several units ({units}). Ask which one is meant.")
+        raise ToolError(
+            f"{first.item_code} is open in several units ({units}).", advice="Ask which one is meant."
+        )
     factor = _stock_units_in(unit, [each.row for each in open_lines])
     changes = []
     for each, qty in _shares(made, line, open_lines, unit, factor):
@@ -115,8 +121,8 @@ def _shares(
                 and frappe.get_cached_value("UOM", row.uom, "must_be_whole_number")
             ):
                 raise ToolError(
-                    f"The source has {row.item_code} in whole units of {row.uom}, and that would be {qty}."
-                    f" Ask the user how many {row.uom} they mean."
+                    f"The source has {row.item_code} in whole units of {row.uom}, and that would be {qty}.",
+                    advice=f"Ask the user how many {row.uom} they mean.",
                 )
             shares.append((each, qty))
     return shares
@@ -130,7 +136,7 @@ def _stock_units_in(unit: str, rows: list[Any]) -> float:
     factors = {each.uom: each.conversion_factor for each in item.uoms} | {item.stock_uom: 1}
     if factor := factors.get(unit) or get_uom_conv_factor(unit, item.stock_uom):
         return float(factor)
-    raise ToolError(f"{item.name} has no unit {unit}. Ask which is meant: {', '.join(factors)}.")
+    raise ToolError(f"{item.name} has no unit {unit}.", advice=f"Ask which is meant: {', '.join(factors)}.")
 
 
 def _factor(row: Any) -> float:

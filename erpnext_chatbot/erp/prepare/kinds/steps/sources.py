@@ -39,8 +39,8 @@ def checked_sources(mapper: Mapper, plan: Plan) -> list[Any]:
 def nothing_left(mapper: Mapper, source: Any) -> ToolError:
     what = "to return" if mapper.is_return else f"for a {mapper.target}"
     return ToolError(
-        f"{mapper.source} {source.name} has nothing left {what}: that has been done in full."
-        " Tell the user so, and leave it out. Do not prepare its lines without a source."
+        f"{mapper.source} {source.name} has nothing left {what}: that has been done in full.",
+        advice="Tell the user so, and leave it out. Do not prepare its lines without a source.",
     )
 
 
@@ -52,7 +52,7 @@ def _why_not_in_force(source: Any) -> str | None:
     if source.meta.is_submittable and source.docstatus == 0:
         return "is a draft. The user must submit it first."
     if source.docstatus == 2:
-        return "is cancelled. Ask the user which document replaces it."
+        return "is cancelled. Which document replaces it?"
     status = "On Hold" if source.get("on_hold") and source.invoice_is_blocked() else source.status
     if status in _ENDED:
         return f"is {status.lower()}. The user must reopen or release it first."
@@ -62,7 +62,7 @@ def _why_not_in_force(source: Any) -> str | None:
 def _why_not_for_step(mapper: Mapper, source: Any) -> str | None:
     step = (mapper.source, mapper.target)
     if source.get("is_return") and (mapper.is_return or mapper.source.endswith("Invoice")):
-        return "is itself a return. Ask the user which original document they mean."
+        return "is itself a return. Which original document is meant?"
     if mapper.source == "Quotation" and not _party_of(source):
         return (
             f"is made out to a {source.quotation_to} that is not yet a Customer, and ERPNext would save one."
@@ -110,8 +110,9 @@ def _require_alike(mapper: Mapper, sources: list[Any]) -> None:
     if len(groups) > 1:
         differing = [name for at, name in enumerate(traits) if len({key[at] for key in groups}) > 1]
         raise ToolError(
-            f"One {mapper.target} cannot combine different {' and '.join(differing)}. Prepare one for each"
-            f" of these groups: {'; '.join(', '.join(names) for names in groups.values())}."
+            f"One {mapper.target} cannot combine different {' and '.join(differing)}.",
+            advice=f"Prepare one for each"
+            f" of these groups: {'; '.join(', '.join(names) for names in groups.values())}.",
         )
 
 
@@ -120,5 +121,6 @@ def _require_party(mapper: Mapper, plan: Plan, source: Any) -> None:
     if plan.party and party and plan.party not in (party, source.get("party_name")):
         raise ToolError(
             f"{mapper.source} {source.name} is not for {plan.party}, and a {mapper.target} keeps the party"
-            " of its source. Ask the user which of the two they mean."
+            " of its source.",
+            advice="Ask the user which of the two they mean.",
         )
