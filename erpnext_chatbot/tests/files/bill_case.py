@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import frappe
 
+from erpnext_chatbot.demo.books.records import insert
 from erpnext_chatbot.demo.workshop.company import MANAGER, WORKSHOP
 from erpnext_chatbot.demo.workshop.dealings import bought, enter
 from erpnext_chatbot.demo.workshop.masters import HELMET, PARTS, PUMP
@@ -69,6 +70,15 @@ class BillCase(PostingCase):
 
     def add_row(self, item, table, **given):
         frappe.get_doc("Item", item).append(table, given).db_insert()
+
+    def tax_by_default(self, doctype=BILL, **row):
+        """Have the form start with a tax of 15%."""
+        row |= {"charge_type": "On Net Total", "account_head": WORKSHOP.own("GST"), "rate": 15}
+        templates = frappe.get_meta(doctype).get_options("taxes_and_charges")
+        usual = {"title": "Usual", "company": WORKSHOP.name, "is_default": 1}
+        name = insert(templates, taxes=[row | {"description": "GST"}], **usual).name
+        self.addCleanup(frappe.clear_document_cache, templates, name)
+        return name
 
     def purchase(self, doctype, *rows, **more):
         rows = list(rows) or [bought(HELMET, 4), bought(PUMP, 6)]

@@ -90,6 +90,8 @@ class TestBills(BillCase):
         self.bill(Line("Power", 1000, "0.124", unit="KWH"), Line("Advice", "2.5", 40))
         self.assertEqual(self.lines("item_name", "amount"), [("1000 x Power", 124), ("2.5 x Advice", 100)])
         self.assertEqual(self.differing(), ["Items"])
+        self.bill(Line("Ballast", 3, 7, unit="XZ9"))
+        self.assertEqual(self.lines("item_name", "uom", "amount"), [("3 XZ9 Ballast", "Nos", 21)])
 
     def test_the_party_is_found_by_tax_id_or_exact_name_and_else_asked_for(self):
         self.set("Supplier", self.supplier, tax_id="123 456 789")
@@ -231,6 +233,7 @@ class TestBills(BillCase):
         self.assert_check("Totals", "differs")
 
     def test_a_bill_with_no_tax_gets_none_and_one_whose_tax_is_not_its_rate_is_named(self):
+        self.tax_by_default()
         self.bill(tax_rate=0)
         self.assertEqual((self.differing(), self.saved().grand_total), ([], NET))
         self.assertIn("reverse charge", " ".join(self.table.source.notes))
@@ -243,11 +246,10 @@ class TestBills(BillCase):
         )
 
     def test_a_template_that_has_its_tax_in_the_prices_is_put_on_top_of_a_bills(self):
+        template = self.tax_by_default(included_in_print_rate=1)
         self.bill()
-        template = self.opened().taxes_and_charges
-        frappe.db.set_value("Purchase Taxes and Charges", {"parent": template}, "included_in_print_rate", 1)
-        self.prepare()
-        self.assertEqual((self.differing(), self.saved().grand_total), ([], NET * 115 / 100))
+        doc = self.saved()
+        self.assertEqual((doc.taxes_and_charges, doc.grand_total), (template, NET * 115 / 100))
 
     def test_no_pricing_rule_overwrites_a_bills_price_even_for_a_clerk(self):
         rule = {
@@ -323,6 +325,16 @@ class TestBills(BillCase):
         self.bill(HELMETS, **agreed)
         self.assert_check(TIES, "differs", f"price is 60.00 NZD, but {order.name} has 50.00")
 
+    def test_two_lines_for_one_line_of_a_receipt_can_be_saved(self):
+        receipt = self.purchase("Purchase Receipt", bought(HELMET, 4))
+        self.bill(replace(HELMETS, qty=3), replace(HELMETS, qty=1, price=50))
+        self.assert_check(TIES, "differs", "two prices")
+        self.assertEqual(self.saved().net_total, 3 * 60 + 50)
+        self.bill(replace(HELMETS, qty=3), replace(HELMETS, qty=1), number="INV-2")
+        self.assertEqual((self.differing(), self.card["warnings"]), ([], []))
+        self.saved().submit()
+        self.assertEqual(receipt.reload().per_billed, 100)
+
     def test_a_line_takes_nothing_from_another_order_than_it_names(self):
         one, other = (self.purchase("Purchase Order", bought(ROLLERS, qty)) for qty in (2, 9))
         self.bring_bill(*(Line("Rollers", qty, ROLLERS.cost, buyer_code=ROLLERS.code) for qty in (3, 1)))
@@ -378,6 +390,7 @@ class TestBills(BillCase):
     def test_a_customers_order_takes_no_discount_unnoticed_and_does_not_choose_our_tax(self):
         place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Duties and Taxes")}
         insert("Account", account_name="Low GST", account_type="Tax", tax_rate=9, **place)
+        self.tax_by_default(ORDER)
         order = {"kind": "order", "seller": WORKSHOP.name, "buyer": CLUB.name, "charges": {"Loyalty": -40}}
         for rate in (9, 0):
             self.bring_bill(Line("Lid", 2, 100, seller_code=HELMET.code), tax_rate=rate, **order)

@@ -88,6 +88,7 @@ class TestReadByModel(BillCase):
         self.read(net="", tax="", total="", bank_account="", currency="$")
         for label in ("Totals", "The file's sums", "Bank account", "Currency"):
             self.assert_check(label, "not_checked")
+        self.tax_by_default()
         self.read(net="", tax="", total="1.200,00")
         self.assertEqual((self.differing(), self.saved().grand_total), ([], 1200))
 

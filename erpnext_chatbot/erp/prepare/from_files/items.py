@@ -134,9 +134,13 @@ class Items:
         ]
 
     def _of_items(self, columns: str, test: str) -> list[Any]:
-        is_traded = "{is_purchase_item}" if self._is_bill else "{is_sales_item}"
-        is_alive = f"({{end_of_life}} between '1900-01-01' and {sql.literal(asker.today())}) is not true"
-        return _readable("Item", columns, test, "not {disabled} and not {has_variants}", is_traded, is_alive)
+        # A form offers only these, also to a user who may not read the fields that say so.
+        offered = (
+            f"select name from tabItem where {'is_purchase_item' if self._is_bill else 'is_sales_item'}"
+            " and not disabled and not has_variants"
+            f" and (end_of_life between '1900-01-01' and {sql.literal(asker.today())}) is not true"
+        )
+        return _readable("Item", columns, test, f"{{name}} in ({offered})")
 
 
 def _readable(doctype: str, columns: str, *tests: str, end: str = "") -> list[Any]:

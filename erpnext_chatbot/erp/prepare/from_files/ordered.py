@@ -80,7 +80,7 @@ class Ties:
         if sources and not rows:
             self._differ(_("Nothing is left open on {0}."), some_of([each.name for each in sources]))
         elif rows:
-            self.lines = [part for line in self._plan.lines for part in self._tied(line, rows)]
+            self.lines = self._joined([part for line in self._plan.lines for part in self._tied(line, rows)])
         return self
 
     def check(self, doc: Any) -> Check:
@@ -242,6 +242,24 @@ class Ties:
             text = _("{0}: the file has {1}, but only {2} is open on {3}.")
             self._differ(text, item, figure(qty), figure(qty - left), last.source.name)
         return [self._part(line, each, taken) for each, taken in parts]
+
+    def _joined(self, lines: list[Values]) -> list[Values]:
+        """Return the lines with at most one for each line of a receipt, since ERPNext saves no more."""
+        kept: list[Values] = []
+        firsts: dict[str, Values] = {}
+        for line in lines:
+            first = firsts.setdefault(line["pr_detail"], line) if line.get("pr_detail") else line
+            if first is line or self._paper.is_return:
+                kept.append(line)
+            elif Decimal(str(first["rate"])) == Decimal(str(line["rate"])):
+                first["qty"] += line["qty"]
+            else:
+                text = _(
+                    "{0} has two prices on the file, and one line on {1}. Only the first is linked to that."
+                )
+                self._differ(text, line["item_code"], line["purchase_receipt"])
+                kept.append(line | {"purchase_receipt": None, "pr_detail": None})
+        return kept
 
     def _note_unreceived(self, each: _Open, qty: Decimal) -> None:
         item = each.row.item_code

@@ -76,12 +76,13 @@ def has_unmatched_lines(plan: Plan) -> bool:
 
 
 def _is_lump(wanted: Wanted) -> bool:
-    """Return whether ERPNext cannot hold a line's figures. With no item, it is then entered as one amount."""
+    """Return whether ERPNext cannot hold a line's figures or unit. With no item, it becomes one amount."""
     qty, rate = wanted.qty, wanted.rate or Decimal(0)
     places = [frappe.get_precision("Purchase Invoice Item", name) for name in ("qty", "rate")]
     is_rounded = to_cent(round(qty, places[0]) * round(rate, places[1])) != to_cent(qty * rate)
-    unit = units.of_site(wanted.line.unit) if qty % 1 else None
-    return is_rounded or bool(unit and frappe.get_cached_value("UOM", unit, "must_be_whole_number"))
+    if is_rounded or not (unit := units.of_site(wanted.line.unit)):
+        return True
+    return bool(qty % 1 and frappe.get_cached_value("UOM", unit, "must_be_whole_number"))
 
 
 def currencies_named(stated: str) -> list[str]:
@@ -197,7 +198,8 @@ def _line(paper: Paper, wanted: Wanted, item: str | None) -> Values:
     if item:
         line |= {"item_code": item, "uom": unit and units.of_item(item, unit)}
     elif _is_lump(wanted):
-        line |= {"item_name": _plain_text(f"{plain(wanted.qty)} x {wanted.name}"), "uom": units.of_site(None)}
+        count = f"{plain(wanted.qty)} {units.in_words(unit) if unit and not units.of_site(unit) else 'x'}"
+        line |= {"item_name": _plain_text(f"{count} {wanted.name}"), "uom": units.of_site(None)}
     else:
         line |= {"item_name": _plain_text(wanted.name), "uom": units.of_site(unit)}
     return {name: value for name, value in line.items() if value} | {FILE_LINE: wanted.number}
