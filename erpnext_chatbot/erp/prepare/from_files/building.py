@@ -67,9 +67,8 @@ def _with_usable_list(paper: Paper, usual: Build, plan: Plan) -> Prepared:
 def _round_as_stated(paper: Paper, made: Prepared) -> None:
     """Keep ERPNext's rounding only if it gives the bill's own rounded total."""
     stated, doc = paper.document, made.doc
-    is_other = exact(doc.rounded_total) != paper.as_entered(
-        (stated.grand_total or 0) + (stated.rounding or 0)
-    )
+    rounded = (stated.grand_total or Decimal(0)) + (stated.rounding or 0)
+    is_other = exact(doc.rounded_total) != paper.as_entered(rounded)
     if stated.rounding and is_other and "disable_rounded_total" not in made.plan.values:
         doc.disable_rounded_total = 1
         taxes.work_out(made)

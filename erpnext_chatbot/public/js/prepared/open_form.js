@@ -1,7 +1,7 @@
 import { call } from "../api.js";
 import { el } from "../dom.js";
 import { attach_on_save } from "../files/attach_on_save.js";
-import { keep_on_lines, keep_values } from "./kept_on_lines.js";
+import { keep_on_lines } from "./kept_on_lines.js";
 import { note_opened } from "./apply_change.js";
 
 /** Opens a card's document unsaved, as ERPNext's own Create buttons do. It throws if that is refused. */
@@ -11,7 +11,6 @@ export async function open_form(address, { replace_route = false } = {}) {
   frappe._link_titles = Object.assign(frappe._link_titles ?? {}, link_titles);
   frappe.model.sync(doc);
   keep_on_lines(doc);
-  keep_values(doc);
   note_opened(doc.name, address);
   if (file) attach_on_save(doc, address.session_id, file);
   if (changes.length + warnings.length > 0) tell_in_form(doc, [...changes, ...warnings]);
