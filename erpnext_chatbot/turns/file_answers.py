@@ -132,6 +132,6 @@ def _said(host: SiteHost, output: dict[str, Any], result: dict[str, Any] | None)
 
 def _message(host: SiteHost, paragraphs: list[str]) -> Message:
     if not host.results:
-        return Message("assistant", " ".join(paragraphs), "failed")
+        return Message("assistant", "\n".join(paragraphs), "failed")
     text = "\n\n".join([*map(as_markdown, paragraphs), _("No AI model was used.")])
     return Message("assistant", text, results=host.results, tool_calls=host.tool_calls)

@@ -82,7 +82,7 @@ def test_beside_a_form_files_go_to_the_chat_and_a_pasted_picture_to_the_model(
     expect(page.locator(".form-layout:visible")).to_contain_text("Customer")
     desk.launcher.click()
     expect(desk.chip).to_contain_text(order)
-    target = page.get_by_text("Drop files to add them to your question")
+    target = page.get_by_text("Drop a statement, price list, bill or order")
     with dragging(desk.panel, written(tmp_path, "wrong.csv", "a,b\n1,2\n")):
         expect(target).to_be_visible()
     expect(target).to_be_hidden()

@@ -35,10 +35,12 @@ def test_a_dropped_bill_is_saved_with_its_file_attached_to_that_invoice_alone(si
     card = page.get_by_role("group", name=f"Unsaved {BILL}")
     expect(chat.answers).to_contain_text("No AI model was used.")
     expect(card).to_contain_text(bill.name)
-    checks = card.get_by_role("list", name="Checks of the file").get_by_role("listitem")
-    expect(checks.filter(has_text="Differs").first).to_contain_text("999.00")
-    expect(checks.first).to_contain_text("Differs")
-    expect(checks.last).to_contain_text("Passed")
+    differences, passed = (card.get_by_role("list", name=name) for name in ("Differences", "Passed"))
+    expect(differences.get_by_role("listitem").first).to_contain_text("999.00")
+    assert differences.bounding_box()["y"] < card.get_by_role("table").bounding_box()["y"]
+    expect(passed).to_be_hidden()
+    card.get_by_text("checks passed").click()
+    expect(passed).to_contain_text(PARTS.name)
     expect(chat.button("Pin this question")).to_have_count(0)
     expect(page.locator(".chatbot img")).to_have_count(0)
     assert findings(page) == []
@@ -94,18 +96,22 @@ def test_a_dropped_statement_is_asked_about_and_reconciled_by_buttons(site, work
     with site.configured(chatbot_providers=None, gemini_api_key=None):
         chat = visit("controller@example.com").open()
         page = chat.page
-        drop(chat, written(tmp_path, "prices.csv", "From,Price\n03/04/2025,1.50\n05/06/2025,2.50\n"))
-        chat.send.click()
+        prices = "From,Price,Weight,Note\n03/04/2025,€0.0125,1.0625,\n05/06/2025,€2.50,2,New\n"
+        drop(chat, written(tmp_path, "prices.csv", prices))
+        expect(chat.box).to_be_focused()
+        page.keyboard.press("Enter")
         expect(chat.results.locator(".chatbot-notice")).to_contain_text("the day or the month first?")
         chat.button("The day comes first").click()
         expect(chat.answers).to_have_count(2)
         expect(chat.results.last.locator(".chatbot-notice")).to_have_count(0)
-        assert chat.cells()[0][0] == page.evaluate("frappe.datetime.str_to_user('2025-04-03')")
+        day = page.evaluate("frappe.datetime.str_to_user('2025-04-03')")
+        assert chat.cells()[0] == [day, "€ 0.0125", "1.0625", ""]
 
         drop(chat, statement)
         chat.send.click()
         expect(chat.answers).to_have_count(3)
         expect(chat.results.last).to_contain_text(heading)
+        expect(chat.button("Reconcile with the books")).to_be_in_viewport()
         chat.button("Reconcile with the books").click()
         expect(chat.answers).to_have_count(4)
 
@@ -120,11 +126,13 @@ def test_a_dropped_statement_is_asked_about_and_reconciled_by_buttons(site, work
             f"Different amount1 line− $ {more}",
             "Only theirsNone",
             f"Only ours1 line+ $ {missing[2]:,.2f}",
-            f"Matched{len(matched)} lines$ {sum(matched):,.2f}",
+            f"Matched{len(matched)} lines",
         ]
     )
     expect(groups.nth(0).get_by_role("link", name=changed[1])).to_be_visible()
     expect(groups.nth(2).get_by_role("link", name=missing[1])).to_be_visible()
+    expect(groups.nth(0).get_by_role("columnheader", name="Remark")).to_have_count(0)
+    expect(chat.answers.last).to_contain_text("Their side is from a file, ours from the ledger")
     expect(groups.last.locator("table")).to_be_hidden()
     groups.last.locator("summary").click()
     expect(groups.last.locator("tbody tr")).to_have_count(min(len(matched), 100))

@@ -5,11 +5,10 @@ import { Tray } from "../files/tray.js";
 export class Composer {
   constructor({ picker, session_id, on_send, on_stop, on_error }) {
     Object.assign(this, { on_send, on_stop });
-    this.tray = new Tray({ session_id, on_error, on_change: () => this.draw() });
+    this.tray = new Tray({ session_id, on_error, on_change: () => this.draw(), on_add: () => this.focus() });
     this.input = el("textarea", {
       rows: 1,
       dir: "auto",
-      placeholder: __("Ask a question"),
       "aria-label": __("Ask a question"),
       enterkeyhint: "send",
       oninput: () => this.draw(),
@@ -100,6 +99,8 @@ export class Composer {
 
   draw() {
     this.node.hidden = this.state === "closed" && !this.input.value && this.tray.entries.length === 0;
+    this.input.placeholder =
+      this.tray.entries.length > 0 ? __("Add a question, or just send") : __("Ask a question");
     this.action.disabled = this.state !== "waiting" && !this.can_send();
     this.input.style.blockSize = "";
     if (this.input.value) this.input.style.blockSize = `${this.input.scrollHeight}px`;

@@ -1,5 +1,5 @@
 import { el, icon, notice } from "../dom.js";
-import { bases } from "../result/source.js";
+import { bases, basis_in_words } from "../result/source.js";
 import { origin_lines } from "./origin.js";
 
 const GAP_PX = 8;
@@ -31,11 +31,14 @@ function verdict(figures, unverified) {
     ? __("All figures found in the file's text")
     : checked_against(kinds.includes("typed"), kinds.includes("term"));
   const basis = Object.keys(bases()).find((name) => figures.some(({ origin }) => origin.basis === name));
+  const is_reconciled = figures.every(
+    ({ origin }) => origin.basis !== "file" || origin.source_kind === "reconciliation",
+  );
   return el(
     "p",
     { class: "chatbot-checked", "data-basis": basis },
     icon(ICONS[basis] ?? "line-success"),
-    el("bdi", {}, basis ? `${text} · ${bases()[basis]}` : text),
+    el("bdi", {}, basis ? `${text} · ${basis_in_words(basis, is_reconciled && "reconciliation")}` : text),
   );
 }
 

@@ -1,5 +1,5 @@
 import { formatter } from "../result/format.js";
-import { bases, source_name } from "../result/source.js";
+import { bases, basis_in_words, source_name } from "../result/source.js";
 
 /** Where a figure came from, as lines of plain text. The first is the headline. */
 export function origin_lines(origin) {
@@ -14,7 +14,7 @@ export function origin_lines(origin) {
     origin.formula && __("From {0}", [formula(origin)]),
     origin.row.join(" · "),
     origin.source && __("Source: {0}", [source(origin)]),
-    origin.basis === "file" && bases().file,
+    origin.basis === "file" && basis_in_words(origin.basis, origin.source_kind),
     origin.earlier && __("Checked in an earlier answer, and not looked up again."),
   ].filter(Boolean);
 }

@@ -95,6 +95,8 @@ export class Thread {
     this.from_files.note(message.results);
     this.retry.remove();
     this.next.replaceChildren(follow_ups(message.follow_ups ?? [], this.on_follow_up));
+    const has_choices = (message.results ?? []).some(({ source }) => source.choices?.length > 0);
+    this.next.classList.toggle("chatbot-choices", has_choices);
     if (message.role === "user") {
       this.last_question = message;
       this.log.append(...[question(message, session_id), desk_message(message.context)].filter(Boolean));

@@ -96,6 +96,7 @@ export function welcome({ chat, on_ask }) {
       el("div", { class: "chatbot-start-mark" }, icon("line-chat-alt")),
       el("h2", { dir: "auto" }, __("What would you like to know?")),
       scope,
+      el("p", { dir: "auto" }, __("You can also bring a statement, price list, bill or order.")),
     ),
     body,
     reveal,

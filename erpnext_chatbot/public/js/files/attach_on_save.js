@@ -28,10 +28,7 @@ async function attach(doctype, docname, session_id, file) {
     frappe.msgprint({ title: __("File not attached"), message: html(words), indicator: "orange" });
     return;
   }
-  frappe.show_alert({
-    message: html(__("{0} is attached to {1}.", [file.name, docname])),
-    indicator: "green",
-  });
+  frappe.show_alert({ message: html(__("The file is attached to {0}.", [docname])), indicator: "green" });
   await frappe.call("frappe.desk.form.load.get_docinfo", { doctype, name: docname });
   const frm = window.cur_frm;
   if (frm?.doctype !== doctype || frm.doc.name !== docname) return;

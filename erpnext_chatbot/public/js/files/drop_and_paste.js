@@ -17,7 +17,7 @@ export function take_files(node, tray) {
   const invite = ({ dataTransfer }) => {
     dataTransfer.dropEffect = tray() ? "copy" : "none";
     words.textContent = tray()
-      ? __("Drop files to add them to your question")
+      ? __("Drop a statement, price list, bill or order")
       : __("This chat takes no more files");
     target.hidden = false;
   };

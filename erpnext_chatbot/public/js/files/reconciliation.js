@@ -10,7 +10,7 @@ export function is_reconciliation({ source }) {
 
 /**
  * The bridge from their balance to ours, and then the four groups, the differences first.
- * `rows_of(name, on_result)` gives the node of a group's table.
+ * `rows_of(name)` gives the node of a group's table.
  */
 export function reconciliation({ columns, rows }, rows_of) {
   const lines = records_of(columns, rows);
@@ -47,14 +47,13 @@ function group({ name, line, count, amount }, money, rows_of) {
   const tally = (words) => el("bdi", { class: "chatbot-result-count" }, words);
   if (!count) return el("div", attributes, el("p", {}, label, tally(__("None"))));
   const is_matched = name === "matched";
-  const sum = el("span", { class: "chatbot-group-amount" }, !is_matched && signed(amount, money));
-  // Matched lines move no balance, so the group shows what they come to.
-  const on_result = ({ totals }) => is_matched && sum.append(money(totals[0].their_amount));
+  // Matched lines move no balance.
+  const sum = !is_matched && el("span", { class: "chatbot-group-amount" }, signed(amount, money));
   const counted = tally(count === 1 ? __("1 line") : __("{0} lines", [format_count(count)]));
   return el(
     "details",
     { ...attributes, open: !is_matched },
     el("summary", {}, icon("line-down"), label, counted, sum),
-    rows_of(name, on_result),
+    rows_of(name),
   );
 }

@@ -7,8 +7,8 @@ import { Chip, size_in_words } from "./chip.js";
  * `session_id()` resolves to the chat that takes them, and `on_error(null)` withdraws what was reported.
  */
 export class Tray {
-  constructor({ session_id, on_change, on_error }) {
-    Object.assign(this, { session_id, on_change, on_error, entries: [], queue: null });
+  constructor({ session_id, on_add, on_change, on_error }) {
+    Object.assign(this, { session_id, on_add, on_change, on_error, entries: [], queue: null });
     this.node = el("ul", { class: "chatbot-files", "aria-label": __("Files to send") });
     const chooser = el("input", { type: "file", multiple: true, hidden: true });
     chooser.addEventListener("change", () => {
@@ -46,6 +46,7 @@ export class Tray {
       this.node.append(entry.chip.node);
     }
     this.on_change();
+    this.on_add();
   }
 
   /** Uploads go one at a time, so that the chat numbers its files in the order of their chips. */

@@ -1,5 +1,5 @@
 import { button, el, notice } from "../dom.js";
-import { file_checks, file_line } from "../files/card_parts.js";
+import { differing_checks, file_line, other_checks } from "../files/card_parts.js";
 import { format_count, label_of, with_user_dates } from "../result/format.js";
 import { Pager } from "../result/pager.js";
 import { records_of } from "../result/table.js";
@@ -46,6 +46,7 @@ export class PreparedCard {
       ),
       this.state,
       prepared.file && file_line(prepared.file),
+      differing_checks(checks),
       pairs(
         "chatbot-prepared-heading",
         heading.filter((field) => !party.includes(field)),
@@ -53,7 +54,7 @@ export class PreparedCard {
       this.view,
       pager && pager.node,
       pairs("chatbot-prepared-totals", amounts(prepared)),
-      checks.length > 0 && file_checks(checks),
+      other_checks(checks),
       [...warnings, ...(missing || [])].map((text) => notice("warning", with_user_dates(text))),
       notes.map((text) => el("p", { class: "chatbot-prepared-note", dir: "auto" }, with_user_dates(text))),
       this.error,

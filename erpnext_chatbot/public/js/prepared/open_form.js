@@ -13,6 +13,9 @@ export async function open_form(address, { replace_route = false } = {}) {
   keep_on_lines(doc);
   note_opened(doc.name, address);
   if (file) attach_on_save(doc, address.session_id, file);
+  if (file?.is_read_by_model) {
+    warnings.unshift(__("An AI model read this from {0}. Compare them before you save.", [file.name]));
+  }
   if (changes.length + warnings.length > 0) tell_in_form(doc, [...changes, ...warnings]);
   frappe.route_flags.replace_route = replace_route;
   const routed = frappe.set_route("Form", doc.doctype, doc.name);

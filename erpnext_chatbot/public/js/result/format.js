@@ -4,6 +4,8 @@ import { as_text, exact, rounded } from "./decimal.js";
 const FLOAT_DIGITS = 14;
 // A rounded rate would not give the converted amount.
 const [RATES, RATE_PLACES] = [["exchange_rate", "conversion_rate"], 9];
+// A file's figures keep this many decimals, whatever the site rounds to.
+const WRITTEN_PLACES = 6;
 
 export function is_numeric({ type, is_check }) {
   return !is_check && ["integer", "decimal", "money"].includes(type);
@@ -25,7 +27,8 @@ export function label_of({ label }) {
 
 /** Gives a function that writes a record's value for this column in the user's ERPNext formats. */
 export function formatter(column, records) {
-  const places = column.type === "decimal" ? decimal_places(column, records) : null;
+  const places = is_numeric(column) ? decimal_places(column, records) : null;
+  const money_places = column.is_as_written && places > 2 ? places : undefined;
   const needs_code = column.type === "money" && shares_symbol(column, records);
   return (record) => {
     const value = record[column.name];
@@ -34,7 +37,7 @@ export function formatter(column, records) {
     switch (column.type) {
       case "money": {
         const currency = column.unit ?? record[column.unit_column];
-        return with_unit(money(value, currency), needs_code && currency);
+        return with_unit(money(value, currency, money_places), needs_code && currency);
       }
       case "decimal":
         return with_unit(number(value, places), column.unit);
@@ -57,16 +60,15 @@ function number(value, places) {
     : format_number(Number(value), null, places);
 }
 
-function money(value, currency) {
+function money(value, currency, own_places) {
+  const usual = own_places ?? frappe.boot.sysdefaults.currency_precision;
   // With no currency Frappe would print the site's default one, which may be wrong.
-  if (!currency) return number(value, Number(frappe.boot.sysdefaults.currency_precision) || 2);
-  if (!is_long(value)) return format_currency(Number(value), currency);
+  if (!currency) return number(value, Number(usual) || 2);
+  if (!is_long(value)) return format_currency(Number(value), currency, own_places);
   const format = window.get_number_format(currency);
-  const places = Number(
-    frappe.boot.sysdefaults.currency_precision || window.get_number_format_info(format).precision,
-  );
+  const places = Number(usual || window.get_number_format_info(format).precision);
   // Frappe still decides the symbol and its side.
-  return format_currency(0, currency).replace(format_number(0, format, places), () =>
+  return format_currency(0, currency, own_places).replace(format_number(0, format, places), () =>
     long_number(value, format, places),
   );
 }
@@ -99,8 +101,9 @@ function with_unit(text, unit) {
 }
 
 /** As few as the column needs, and the same in every row so that the digits line up. */
-function decimal_places({ name }, records) {
+function decimal_places({ name, is_as_written }, records) {
   const needed = records.map((record) => String(record[name] ?? "").split(".")[1]?.length ?? 0);
+  if (is_as_written) return Math.min(Math.max(...needed), WRITTEN_PLACES);
   const most = RATES.includes(name) ? RATE_PLACES : Number(frappe.boot.sysdefaults.float_precision) || 3;
   return Math.min(Math.max(...needed), most);
 }

@@ -20,6 +20,7 @@ export class Card {
   constructor(first, session_id, own_source = (source) => source) {
     Object.assign(this, { first, session_id, own_source, address: { session_id, result_id: first.id } });
     this.name = source_name(first.source);
+    this.title = el("span", { class: "chatbot-result-name" }, this.name);
     this.tally = el("span", { class: "chatbot-result-count", dir: "auto" });
     this.view = el("div", { class: "chatbot-result-view" });
     this.notes = el("div");
@@ -39,13 +40,7 @@ export class Card {
     this.node = el(
       "details",
       { class: "chatbot-result", open: true, "data-kind": first.source.kind },
-      el(
-        "summary",
-        {},
-        icon("line-down"),
-        el("span", { class: "chatbot-result-name" }, this.name),
-        this.tally,
-      ),
+      el("summary", {}, icon("line-down"), this.title, this.tally),
       above_table(first.source),
       this.body,
     );
@@ -70,8 +65,12 @@ export class Card {
     // A document's lines are what it is about. A file's other sheets are not.
     const is_file = this.first.source.kind === "file";
     const own_source = (source) => (is_file ? { ...source, basis: null } : source);
-    const card = (child) => new Card(child, this.session_id, own_source);
-    this.node.append(...children.map((child, at) => card(child).placed({ open: at === 0 && !is_file })));
+    for (const [at, child] of children.entries()) {
+      const card = new Card(child, this.session_id, own_source);
+      // A sheet's name follows that of its file, which stands above it.
+      if (is_file) card.title.textContent = card.name.replace(`${this.name.split(" · ")[0]} · `, "");
+      this.node.append(card.placed({ open: at === 0 && !is_file }));
+    }
     return this.node;
   }
 
@@ -84,7 +83,7 @@ export class Card {
     }
     if (is_reconciliation(first)) {
       this.notes.replaceChildren(source_notes(result.source));
-      view.replaceChildren(...reconciliation(result, (name, on_result) => this.group_of(name, on_result)));
+      view.replaceChildren(...reconciliation(result, (name) => this.group_of(name)));
       return;
     }
     const is_record = first.source.kind === "document";
@@ -122,11 +121,9 @@ export class Card {
     );
   }
 
-  group_of(name, on_result) {
-    return this.child(name, null, (result) => {
-      on_result(result);
-      return new Card(result, this.session_id, () => ({ filters: [], notes: [] }));
-    });
+  group_of(name) {
+    const no_source = () => ({ filters: [], notes: [] });
+    return this.child(name, null, (result) => new Card(result, this.session_id, no_source));
   }
 
   /** Gives a node that holds the body of a child's card, as soon as the child is there. */

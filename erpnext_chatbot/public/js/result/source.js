@@ -20,13 +20,20 @@ export function bases() {
   };
 }
 
+/** A reconciliation has the basis of its file, yet it is the very check against the books. */
+export function basis_in_words(basis, kind) {
+  if (basis === "file" && kind === "reconciliation")
+    return __("Their side is from a file, ours from the ledger");
+  return bases()[basis];
+}
+
 export function source_notes(source) {
-  const { basis, company, filters, notes, narrowed, statements = [] } = source;
+  const { kind, basis, company, filters, notes, narrowed, statements = [] } = source;
   const facts = [
     [__("Company"), company ? [company] : []],
-    [__("Filters"), filters.map((line) => without_handles(line, source))],
+    [kind === "file" ? __("Details") : __("Filters"), filters.map((line) => without_handles(line, source))],
     [__("Notes"), notes.map((line) => without_handles(line, source))],
-    [__("Basis"), basis ? [bases()[basis]] : []],
+    [__("Basis"), basis ? [basis_in_words(basis, kind)] : []],
     [__("SQL"), statements],
     [__("In the desk"), desk_notes(source)],
   ].filter(([, lines]) => lines.length > 0);

@@ -17,11 +17,11 @@ export function table(result, label, sorting) {
   const { columns, rows, row_count, matched, totals = [] } = result;
   const records = records_of(columns, rows);
   const is_outline = has_outline(result);
-  const ordered = result.source.kind === "check" ? links_before_their_types(columns) : columns;
+  const ordered = columns_to_show(result, records);
   const shown = ordered.filter(({ name }) => !(is_outline && OUTLINE_COLUMNS.includes(name)));
   const groups = group_columns(result, records);
   const fields = shown.map((column) => ({
-    ...field_of(column, [...records, ...totals]),
+    ...field_of({ ...column, is_as_written: result.source.kind === "file" }, [...records, ...totals]),
     is_group: groups.includes(column),
   }));
   const all = matched ?? row_count;
@@ -70,6 +70,21 @@ export function table(result, label, sorting) {
   });
 }
 
+function columns_to_show({ columns, source }, records) {
+  if (source.kind === "check") return links_before_their_types(columns);
+  return source.kind === "reconciliation" ? telling_columns(columns, records) : columns;
+}
+
+/** Leaves out empty columns and a link's type. A link takes the place of our reference if that only repeats it. */
+function telling_columns(columns, records) {
+  const link = columns.find(({ name }) => name === "voucher");
+  const repeats = link && records.every((record) => record.our_reference === record.voucher);
+  const placed = columns.map((column) => (repeats && column.name === "our_reference" ? link : column));
+  return [...new Set(placed)].filter(
+    ({ name }) => name !== link?.link_column && records.some((record) => record[name] !== null),
+  );
+}
+
 /** A narrow table shows little but its first column, and a finding is there to be opened. */
 function links_before_their_types(columns) {
   const linking = (type) => columns.find(({ link_column }) => link_column === type.name);
@@ -99,6 +114,7 @@ export function has_outline({ columns, source }) {
 function group_columns(result, records) {
   const { columns, source } = result;
   const names = columns.map(({ name }) => name);
+  if (["file", "reconciliation"].includes(source.kind)) return [];
   if (has_outline(result) || names.includes("name") || !columns.some(is_numeric)) return [];
   const is_title = ({ name }) => name.endsWith("_name") && names.includes(name.slice(0, -"_name".length));
   const groups = columns.filter((column) => !is_numeric(column) && !is_title(column));
