@@ -38,6 +38,7 @@ def test_a_question_waits_for_its_files_and_keeps_them_through_every_failure(sit
         page.keyboard.press("Enter")
     with page.expect_request(UPLOAD):
         chooser.value.set_files(prices)
+    expect(chat.box).to_be_focused()
     expect(chat.files.get_by_role("progressbar")).to_be_visible()
     assert findings(page) == []
     chat.box.press("Enter")

@@ -56,6 +56,8 @@ def test_a_dropped_bill_is_saved_with_its_file_attached_to_that_invoice_alone(si
     with page.expect_response("**/frappe.desk.form.save.savedocs") as refused:
         page.locator(".primary-action:visible").filter(has_text="Save").click()
     assert refused.value.status == 417
+    # A dialog cannot be closed while it is still opening.
+    page.wait_for_function("window.cur_dialog?.display")
     page.locator(".modal.show .btn-modal-close").click()
     expect(page.locator(".msgprint")).to_be_hidden()
     doc = form.enter_line(0, qty=4).save()
@@ -98,8 +100,7 @@ def test_a_dropped_statement_is_asked_about_and_reconciled_by_buttons(site, work
         page = chat.page
         prices = "From,Price,Weight,Note\n03/04/2025,€0.0125,1.0625,\n05/06/2025,€2.50,2,New\n"
         drop(chat, written(tmp_path, "prices.csv", prices))
-        expect(chat.box).to_be_focused()
-        page.keyboard.press("Enter")
+        chat.send.click()
         expect(chat.results.locator(".chatbot-notice")).to_contain_text("the day or the month first?")
         chat.button("The day comes first").click()
         expect(chat.answers).to_have_count(2)

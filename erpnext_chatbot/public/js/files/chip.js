@@ -53,7 +53,6 @@ export function sent_files(files, session_id) {
         },
         icon("line-filetype"),
         name_of(file),
-        el("bdi", { class: "chatbot-file-size" }, size_in_words(file.size)),
       ),
     );
   return [el("ul", { class: "chatbot-files", "aria-label": __("Files") }, files.map(item)), error];

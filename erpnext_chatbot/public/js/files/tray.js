@@ -79,12 +79,12 @@ export class Tray {
     }
   }
 
-  /** Waits for these entries, and gives their `id`, `name` and `size`, or null if one failed or was removed. */
+  /** Waits for these entries, and gives their `id` and `name`, or null if one failed or was removed. */
   async uploaded(entries) {
     for (const entry of entries) if (entry.has_failed) this.start(entry);
     for (const entry of entries) await entry.done;
     if (!entries.every((entry) => entry.id && this.entries.includes(entry))) return null;
-    return entries.map(({ id, file }) => ({ id, name: file.name, size: file.size }));
+    return entries.map(({ id, file }) => ({ id, name: file.name }));
   }
 
   /** Hides the chips while their question is on its way, and brings them back if it is refused. */
