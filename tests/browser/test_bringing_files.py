@@ -33,8 +33,10 @@ def test_a_question_waits_for_its_files_and_keeps_them_through_every_failure(sit
     assert site.sql("select name from `tabChat Session`") == []
 
     page.route(UPLOAD, lambda route: held.append(route))
-    chat.button("Add files").focus()
     with page.expect_file_chooser() as chooser:
+        # The browser starts to report choosers a moment late, and a key pressed at once would come first.
+        chat.box.press("Shift+Tab")
+        expect(chat.button("Add files")).to_be_focused()
         page.keyboard.press("Enter")
     with page.expect_request(UPLOAD):
         chooser.value.set_files(prices)

@@ -35,6 +35,7 @@ def test_a_dropped_bill_is_saved_with_its_file_attached_to_that_invoice_alone(si
     card = page.get_by_role("group", name=f"Unsaved {BILL}")
     expect(chat.answers).to_contain_text("No AI model was used.")
     expect(card).to_contain_text(bill.name)
+    expect(chat.results.first.locator("tbody").first).to_contain_text("$ 240.00 NZD")
     differences, passed = (card.get_by_role("list", name=name) for name in ("Differences", "Passed"))
     expect(differences.get_by_role("listitem").first).to_contain_text("999.00")
     assert differences.bounding_box()["y"] < card.get_by_role("table").bounding_box()["y"]

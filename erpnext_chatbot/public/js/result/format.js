@@ -74,10 +74,12 @@ function money(value, currency, own_places) {
 }
 
 /** Whether dollars of two countries would look alike. A bare symbol is read as the site's own currency. */
-function shares_symbol({ unit_column }, records) {
+function shares_symbol({ unit, unit_column, is_as_written }, records) {
   // A converted amount stands beside its company's own currency.
   const given = [
     frappe.boot.sysdefaults.currency,
+    // A file's table names no company, whose currency it might be taken to have.
+    is_as_written && unit,
     ...records.map((record) => record[unit_column ?? "company_currency"]),
   ];
   const codes = [...new Set(given.filter(Boolean))];
