@@ -35,7 +35,7 @@ class TestBills(BillCase):
         self.assertEqual((doc.net_total, doc.grand_total), (NET - 30, (NET - 30) * 115 / 100))
 
         self.bill(number="inv 01001")
-        self.assert_check("Not yet entered", "differs", doc.name)
+        self.assert_check("Duplicates", "differs", doc.name)
 
     def test_an_overdue_bill_keeps_its_dates_and_is_rounded_only_as_it_says(self):
         self.set("Supplier", self.supplier, payment_terms="Net 30")
@@ -65,12 +65,12 @@ class TestBills(BillCase):
         self.set("Supplier", self.supplier, tax_id="NZ 123 456 789")
         self.set(BILL, first, supplier=twin, company=TRADING.name)
         self.bill(HELMETS)
-        self.assert_check("Not yet entered", "differs", first)
+        self.assert_check("Duplicates", "differs", first)
         self.set(BILL, first, bill_no=None)
         self.prepare()
-        self.assert_check("Not yet entered", "passed")
+        self.assert_check("Duplicates", "passed")
         self.bill()
-        self.assert_check("Not yet entered", "differs", f"{first} has the same party, date and total")
+        self.assert_check("Duplicates", "differs", f"{first} has the same party, date and total")
         self.user = MANAGER.email
         self.assertNotIn(first, frappe.as_json(self.prepare()))
 
@@ -366,7 +366,7 @@ class TestBills(BillCase):
             (doc.is_return, doc.return_against, doc.grand_total), (1, bill.name, -40 * 115 / 100)
         )
         self.prepare()
-        self.assert_check("Not yet entered", "differs", doc.name)
+        self.assert_check("Duplicates", "differs", doc.name)
 
     def test_a_customers_order_keeps_their_price_and_says_what_is_left_out(self):
         self.add_row(TUBE.code, "customer_items", customer_name=CLUB.name, ref_code="T-9")
@@ -375,6 +375,7 @@ class TestBills(BillCase):
         self.bring_bill(*lines, Line("Bell", 1, 8), **order)
         self.prepare(ORDER)
         self.assertIn("LEFT OUT, so the document is incomplete: line 3 (Bell).", self.card["warnings"])
+        self.assert_check("Totals", "differs", "lines are left out")
         # The club's rule takes a tenth off the list price of 11.
         self.assert_check("Prices", "differs", "price is 9.50 NZD, and ours is 9.90 NZD")
         self.bring_bill(*lines, delivery_on=self.now.day + timedelta(7), **order)
@@ -385,7 +386,7 @@ class TestBills(BillCase):
         self.bring_bill(lines[1], **order)
         self.prepare(ORDER)
         self.assert_check("Prices", "passed")
-        self.assertEqual(self.differing(), ["Not yet entered"])
+        self.assertEqual(self.differing(), ["Duplicates"])
 
     def test_a_customers_order_takes_no_discount_unnoticed_and_does_not_choose_our_tax(self):
         place = {"company": WORKSHOP.name, "parent_account": WORKSHOP.own("Duties and Taxes")}

@@ -147,6 +147,8 @@ def _causes(paper: Paper, made: Prepared, tax: Decimal | None) -> Iterator[str]:
         if line.get("item_code") and to_cent(qty * round(rate, places)) != to_cent(qty * rate)
     ]:
         yield _("ERPNext keeps a rate to {0} decimals, which changes {1}.").format(places, some_of(fine))
-    if tax is not None and taxes.charged(doc) != paper.as_entered(tax):
+    if len(made.plan.lines) < len(paper.wanted):
+        yield _("Some of the file's lines are left out.")
+    elif tax is not None and taxes.charged(doc) != paper.as_entered(tax):
         rates = ", ".join(f"{figure(rate)}%" for rate in sorted(paper.rates))
         yield _("Check the taxes in the form against the file's {0}.").format(rates or _("rate"))

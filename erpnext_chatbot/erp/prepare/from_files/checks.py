@@ -38,7 +38,7 @@ def add(paper: Paper, made: Prepared, against_ours: Callable[[], Check]) -> None
         (_("The file's sums"), partial(arithmetic.own_sums, paper, made.doc.currency)),
         (_("Company"), partial(_identity, "Company", str(plan.company), paper.ours)),
         (_(party_type), partial(_identity, party_type, str(plan.party), paper.theirs)),
-        (_("Not yet entered"), partial(_not_entered, paper, made)),
+        (_("Duplicates"), partial(_not_entered, paper, made)),
         (_("Items"), partial(_items, paper, made)),
         (_("Units"), partial(_units, paper, made)),
         (_("Order and receipt") if is_bill else _("Prices"), against_ours),
@@ -145,15 +145,15 @@ def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
     try:
         has_other = stated.tax_ids and parties.tax_id_of(doctype, name)
     except ToolError:
-        return Check(label, "passed", _("{0} has the file's name. You may not read its tax ID.").format(name))
+        return Check(label, "passed", _("{0} is the name on the file. You may not read its tax ID.").format(name))
     if has_other:
-        return Check(label, "differs", _("{0} has the file's name, but another tax ID.").format(name))
-    return Check(label, "passed", _("{0} has the file's name.").format(name))
+        return Check(label, "differs", _("{0} is the name on the file, but has another tax ID.").format(name))
+    return Check(label, "passed", _("{0} is the name on the file.").format(name))
 
 
 def _not_entered(paper: Paper, made: Prepared) -> Check:
     """Look in all companies, and under each record that has the party's tax ID."""
-    label, doc, party_type = _("Not yet entered"), made.doc, paper.side.party_type
+    label, doc, party_type = _("Duplicates"), made.doc, paper.side.party_type
     number, dated = ("bill_no", "bill_date") if paper.side is BUYING else ("po_no", "po_date")
     holders = parties.with_same_tax_id(party_type, str(made.plan.party), paper.theirs)
     among = [sql.is_in(f"{{{party_type.lower()}}}", holders), "{docstatus} < 2"]
@@ -187,7 +187,7 @@ def _items(paper: Paper, made: Prepared) -> Check:
         made.warnings.append(texts[0])
     if plain := [each for each, line in pairs if line and not (line.get("item_code") or each.is_charge)]:
         text = _(
-            "No one item matches {0}. Each keeps its description, and needs an item or an expense account."
+            "No single item matches {0}. Such a line keeps its description, and needs an item or an expense account."
             " Choosing an item in the form replaces the line's price."
         )
         texts.append(text.format(some_of([each.label for each in plain])))
