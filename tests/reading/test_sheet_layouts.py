@@ -183,6 +183,12 @@ def test_names_are_unique_and_need_no_quotes_and_no_text_becomes_sql():
     assert duckdb.sql(f"select {', '.join(found.types)} from (select {named})").fetchone() == tuple(range(7))
 
 
+def test_a_footer_is_found_where_each_record_has_a_dash_for_an_empty_cell():
+    rows = "1,2026-01-05,10,N,-\n2,2026-01-06,20,-,N\n3,2026-01-07,30,N,-"
+    found = read(f"No,Date,Amount,Taxed,Banked\n{rows}\n,Total,60\nCredit limit,,5000")
+    assert (len(found.rows), found.totals) == (3, [{"amount": "60"}])
+
+
 def test_a_row_with_too_many_cells_is_warned_of():
     found = read("Item,Qty,Amount\nBolt,1,5\nNut, large,2,6\nPin,3,7")
     assert "more cells than the header: 1, first row 2" in found.notes

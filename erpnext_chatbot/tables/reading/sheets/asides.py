@@ -49,7 +49,7 @@ class _Shape:
         records = records[: dated[-1] + 1] if dated else records
         columns = [at for at, kind in enumerate(self.kinds) if kind]
         self.usual = [
-            at for at in columns if sum(row[at] is not None for row in records) >= 0.75 * len(records)
+            at for at in columns if sum(bool(kind_of(row[at])) for row in records) >= 0.75 * len(records)
         ]
         self.values = [at for at in columns if self.kinds[at] != "text"]
         self.amounts = [
