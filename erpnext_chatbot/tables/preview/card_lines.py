@@ -44,7 +44,15 @@ def _checks(card: dict[str, Any]) -> dict[str, Any]:
     for check in card.get("checks", ()):
         is_told = check["outcome"] == "passed" or check["text"] in card["warnings"]
         found[check["outcome"]].append(check["label"] if is_told else f"{check['label']}: {check['text']}")
-    return {"checks": {name: _sentences(texts, _CHECKS[name]) for name, texts in found.items() if texts}}
+    return {"checks": {name: _all_of(texts, _CHECKS[name]) for name, texts in found.items() if texts}}
+
+
+def _all_of(texts: list[str], most: int) -> list[str]:
+    """Shorten the longest texts until all fit, so that no check goes untold."""
+    for width in range(_SENTENCE_WIDTH, 0, -40):
+        if tokens.count(short := [excerpt.shorten(text, width) for text in texts]) <= most:
+            break
+    return short
 
 
 def _named(part: Table, at: int = 0) -> dict[str, Any]:

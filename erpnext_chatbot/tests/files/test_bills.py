@@ -212,11 +212,15 @@ class TestBills(BillCase):
         error = self.refusal()
         self.assertRegex(str(error), "no buying exchange rate from CHF to NZD.*a Currency Exchange record.$")
         insert(
-            "Currency Exchange", from_currency="CHF", to_currency="NZD", exchange_rate=2, date=self.now.day
+            "Currency Exchange",
+            from_currency="CHF",
+            to_currency="NZD",
+            exchange_rate=2.125,
+            date=self.now.day,
         )
         self.prepare()
-        self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD", "booked at 2 NZD")
-        self.assertEqual(self.opened().base_grand_total, 2 * NET * 115 / 100)
+        self.assert_check("Currency", "differs", "in CHF", "usual currency is NZD", "booked at 2.1250 NZD")
+        self.assertAlmostEqual(self.opened().base_grand_total, 2.125 * NET * 115 / 100, delta=0.01)
 
     def test_tax_follows_the_file_only_where_the_books_have_its_rate(self):
         self.bill(tax_rate=9)

@@ -48,6 +48,8 @@ class TestOurSide(unittest.TestCase):
             "rate": amount,
             "uom": "Nos",
             "expense_account": self.expense,
+            # Version 16 withholds tax line by line.
+            "tax_withholding_category": values.get("tax_withholding_category"),
         }
         bill = frappe.get_doc(
             doctype="Purchase Invoice", company=TRADING, supplier=NAME, currency="USD", items=[line]

@@ -67,7 +67,9 @@ def exact(value: Any) -> Decimal:
 
 
 def figure(value: Any) -> str:
-    return str(plain(round(exact(value), 6)))
+    """Return the number with no needless zeros, but never with three decimals: 1.084 can read as 1,084."""
+    text = str(plain(round(exact(value), 6)))
+    return text + "0" * (len(text.partition(".")[2]) == 3)
 
 
 def money(value: Any, currency: str) -> str:

@@ -145,7 +145,9 @@ def _identity(doctype: str, name: str, stated: StatedParty) -> Check:
     try:
         has_other = stated.tax_ids and parties.tax_id_of(doctype, name)
     except ToolError:
-        return Check(label, "passed", _("{0} is the name on the file. You may not read its tax ID.").format(name))
+        return Check(
+            label, "passed", _("{0} is the name on the file. You may not read its tax ID.").format(name)
+        )
     if has_other:
         return Check(label, "differs", _("{0} is the name on the file, but has another tax ID.").format(name))
     return Check(label, "passed", _("{0} is the name on the file.").format(name))

@@ -99,7 +99,9 @@ class Ties:
             return Check(label, "differs", " ".join([sentences(differences), *texts]))
         if not self._used:
             none = (
-                _("It names no bill.") if self._paper.is_return else _("No open order or receipt has these items.")
+                _("It names no bill.")
+                if self._paper.is_return
+                else _("No open order or receipt has these items.")
             )
             return Check(label, "not_checked", " ".join(texts or [none]))
         texts.insert(1, _("The prices agree, and no quantity is above what is open."))

@@ -88,7 +88,7 @@ def party_of(paper: Paper) -> str:
             _("This file is not from the party that this chat is locked to. Bring it to another chat."),
             advice=lock.words(locked, "it prepares nothing for another party"),
         )
-    advice = "Ask the user which it is. Then call again with that one as party"
+    advice = "Ask the user whom it is from. Then call again with that one as party"
     advice += (
         ", and the name on the file as printed_name in values." if paper.document.is_read_by_model else "."
     )
@@ -99,9 +99,9 @@ def party_of(paper: Paper) -> str:
         text = _("Several have the tax ID on this file: {0}. Which is it from?")
         raise ToolError(text.format(some_of(found.by_tax_id)), advice=advice)
     if not (name or paper.theirs.tax_ids):
-        raise ToolError(_("This file does not say whom it is from."), advice=advice)
+        raise ToolError(_("No sender could be read in this file."), advice=advice)
     text = _("This file is from {0}. No {1} that you may use has that name or its tax ID.")
-    texts = [text.format(name or _("a party with no name"), _(doctype))]
+    texts = [text.format((name or _("a party with no name")).rstrip("."), _(doctype))]
     if near := choices(paper, found):
         texts.append(_("Is it one of these: {0}?").format(some_of(near)))
     texts.append(_("If it is new, create the {0} first, and then bring this file again.").format(_(doctype)))
