@@ -86,7 +86,7 @@ def many_drafts(site):
         """insert into `tabJournal Entry` (name, company, posting_date, total_debit)
         select concat('CHECK-TEST-', seq), %s, %s, 1000000 + seq from seq_1_to_130""",
         TRADING.name,
-        date.today().replace(day=1) - timedelta(days=1),
+        date.today(),
     )
     yield
     site.sql("delete from `tabJournal Entry` where name like %s", "CHECK-TEST-%")

@@ -57,7 +57,7 @@ def test_charts_are_placed_and_hold_every_amount(site, chat, model):
     expect(share.locator("svg .donut-path")).to_have_count(8)
     # A month with no orders is a point too, up to the present one.
     ordered = {day.year * 12 + day.month - 1: amount for day, amount in months}
-    span = range(min(ordered), max(ordered) + 1)
+    span = range(min(ordered), date.today().year * 12 + date.today().month)
     assert len(span) > len(ordered)
     assert points(line)[:12] == [
         f"{date(at // 12, at % 12 + 1, 1):%b %Y}: $ {ordered.get(at, 0):,.2f}" for at in span[:12]
@@ -137,9 +137,9 @@ def test_an_overview_is_shown_as_a_table_when_a_chart_is_asked_for(chat, model):
 
 
 def test_a_measure_charts_its_own_figures_with_labels_that_stay_apart(worker, visit, model):
-    compared = {"name": "sales", "uom": "stock", "compare_with": "year earlier", "limit": 3}
+    compared = {"period": "last quarter", "compare_with": "previous period"}
     model.script(
-        Call("measure", compared),
+        Call("measure", {"name": "sales", "uom": "stock", "limit": 3, **compared}),
         Call("measure", {"name": "cash_forecast"}),
         Say("[[chart r1 bar]]\n[[chart r2 bar]]"),
     )
