@@ -31,7 +31,6 @@ _UNITS = {
 _UNIT = "(day|week|month|quarter|year|fiscal quarter|fiscal year)"
 _RANGE = re.compile(r"(.+?)\s+to\s+(?!date\b)(.+)", re.IGNORECASE)
 _TO_DATE = re.compile(rf"(?:this )?{_UNIT} to date")
-_STEPS = {"this": 0, "last": -1, "next": 1}
 _SYNONYMS = (
     (r"\b(the|of)\b", ""),
     (r"\b(previous|prior|past)\b", "last"),
@@ -94,9 +93,10 @@ class Calendar:
 
     def _relative(self, words: str) -> Period | None:
         if match := re.fullmatch(rf"(this|last|next) {_UNIT}", words):
-            first, last = self.around(self.today, match[2])
-            step = _STEPS[match[1]]
-            return self.around(first - _DAY if step < 0 else last + _DAY, match[2]) if step else (first, last)
+            if match[1] == "last":
+                return self._before(match[2])
+            current = self.around(self.today, match[2])
+            return self.around(current[1] + _DAY, match[2]) if match[1] == "next" else current
         if match := _TO_DATE.fullmatch(words):
             return self.around(self.today, match[1])[0], self.today
         if match := re.fullmatch(r"(last|next) (\d*[1-9]\d*) (day|week|month|quarter|year)s?", words):
@@ -108,11 +108,20 @@ class Calendar:
             day = self.today - _UNITS[match[2]] * int(match[1])
             return day, day
         if match := re.fullmatch(rf"(\d{{1,3}}) {_UNIT}s? back", words):
-            period = self.around(self.today, match[2])
-            for _ in range(int(match[1])):
+            steps = int(match[1])
+            period = self._before(match[2]) if steps else self.around(self.today, match[2])
+            for _ in range(steps - 1):
                 period = self.around(period[0] - _DAY, match[2])
             return period
         return None
+
+    def _before(self, unit: str) -> Period:
+        """Return the period before today's, even where today's Fiscal Year has not been entered yet."""
+        if unit.startswith("fiscal ") and self.fiscal_years:
+            end = max(last for _name, _first, last in self.fiscal_years)
+            if self.today - _UNITS[unit.removeprefix("fiscal ")] <= end < self.today:
+                return self.around(end, unit)
+        return self.around(self.around(self.today, unit)[0] - _DAY, unit)
 
     def around(self, day: date, unit: str) -> Period:
         if unit == "fiscal year":

@@ -36,6 +36,22 @@ class TestPeriods(unittest.TestCase):
                 with self.subTest(text=text):
                     self.assertEqual(tuple(map(str, CALENDAR.resolve(text))), (first, last))
 
+    def test_earlier_fiscal_periods_are_known_before_the_new_year_is_entered(self):
+        for today, text, days in (
+            (date(2024, 4, 1), "last fiscal year", YEARS[1][1:]),
+            (date(2025, 3, 31), "2 fiscal years back", YEARS[0][1:]),
+            (date(2024, 6, 30), "last fiscal quarter", (date(2024, 1, 1), date(2024, 3, 31))),
+            (date(2024, 4, 1), "this fiscal year", None),
+            (date(2024, 7, 1), "last fiscal quarter", None),
+            (date(2025, 4, 1), "last fiscal year", None),
+        ):
+            with self.subTest(today=today, text=text):
+                resolve = Calendar(today, 0, YEARS).resolve
+                if days:
+                    self.assertEqual(resolve(text), days)
+                else:
+                    self.assertRaisesRegex(ToolError, "No fiscal year covers", resolve, text)
+
     def test_what_is_ambiguous_or_impossible_is_an_error(self):
         for text, advice in (
             ("01/11/2023", "2023-11-01 or 2023-01-11"),
