@@ -1,4 +1,4 @@
-"""Budgets against the ledger, in a past fiscal year of the workshop that has none of its own."""
+"""Budgets against the ledger, in the workshop's first fiscal year."""
 
 import calendar
 from datetime import timedelta
@@ -11,7 +11,7 @@ from erpnext_chatbot.demo.books.records import insert, submit
 from erpnext_chatbot.demo.workshop.company import RACING, WORKSHOP
 from erpnext_chatbot.erp import asker, versions
 from erpnext_chatbot.exceptions import NoAccess, ToolError
-from erpnext_chatbot.tests.books import by, cents, records
+from erpnext_chatbot.tests.books import by, cents, documents, records
 from erpnext_chatbot.tests.measures.posted import PostingCase
 
 MAIN, TRAVEL, SERVICE = map(WORKSHOP.own, ("Main", "Travel Expenses", "Service"))
@@ -24,6 +24,9 @@ class TestBudget(PostingCase):
         super().setUp()
         self.year, self.first, self.last = asker.fiscal_years(WORKSHOP.name)[0]
         self.months = [add_months(self.first, at) for at in range(12)]
+        # From January to March, the demo's own budget is for this year too.
+        for budget in documents("Budget", company=WORKSHOP.name, docstatus=1):
+            budget.cancel()
 
     def plan(self, account, amount, percentages=None, against="Cost Center", holder=MAIN):
         values = {"account": account, "budget_amount": amount}
