@@ -54,7 +54,8 @@ class TestDemoBooks(MeasureCase):
                 self.assertEqual(split(name, "party", company, first, last), added_up(moved), (name, first))
 
     def test_groups_and_filters_agree_and_add_up(self):
-        whole = total("collections", TRADING)
+        case = (TRADING, *self.periods[0])
+        whole = total("collections", *case)
         for dimension in (
             "customer_group",
             "territory",
@@ -63,11 +64,11 @@ class TestDemoBooks(MeasureCase):
             "voucher",
             "voucher_type",
         ):
-            parts = split("collections", dimension, TRADING)
+            parts = split("collections", dimension, *case)
             self.assertEqual(sum(parts.values()), whole, dimension)
             value = min(parts, key=lambda each: abs(parts[each]))
             only = [{"field": dimension, "op": "exactly", "value": value or ""}]
-            self.assertEqual(total("collections", TRADING, filters=only), parts[value], dimension)
+            self.assertEqual(total("collections", *case, filters=only), parts[value], dimension)
 
     def test_a_comparison_and_a_ranking_keep_the_whole_in_their_totals(self):
         table = measure(
@@ -81,8 +82,9 @@ class TestDemoBooks(MeasureCase):
 
     def test_a_territory_has_only_its_own_customers(self):
         for name, figure in (("collections", "collections"), ("days_to_pay", "paid")):
-            own = call("measure", "territory", name=name, group_by=["customer"])
-            whole = call("measure", name=name, group_by=["customer"], filters=where(territory="Europe"))
+            asked = {"name": name, "period": "last year", "group_by": ["customer"]}
+            own = call("measure", "territory", **asked)
+            whole = call("measure", **asked, filters=where(territory="Europe"))
             self.assertEqual(by(own, "customer", figure), by(whole, "customer", figure))
             self.assertTrue(own.rows and own.source.narrowed)
 
@@ -186,10 +188,11 @@ class TestDemoBooks(MeasureCase):
             ("Supplier", "payments"),
         ):
             by_payment = [] if name == "days_to_pay" else where(voucher_type="Payment Entry")
-            whole = by(call("measure", name=name, group_by=["party"], filters=by_payment), "party", name)
+            case = (TRADING, *self.periods[0])
+            whole = by(measure(name, *case, group_by=["party"], filters=by_payment), "party", name)
             own, other = list(whole)[:2]
             with locked_to(Party(kind, own)):
-                self.assertEqual(total(name, TRADING, filters=by_payment + where(party=own)), whole[own])
+                self.assertEqual(total(name, *case, filters=by_payment + where(party=own)), whole[own])
                 self.refused("measure", NoAccess, name=name, filters=where(party=other))
         with locked_to(Party("Customer", "Harbor Light Cafe")):
             for name in ("tax", "payments", "cash_forecast"):

@@ -38,10 +38,17 @@ class TestQuantities(MeasureCase):
                 f"{side} Analytics", company=TRADING, tree_type="Item", doc_type=f"{side} Invoice",
                 value_quantity="Quantity", range="Yearly", from_date=str(first), to_date=str(last),
             )  # fmt: skip
-            table = measure(name, TRADING, first, last, uom="stock")
-            self.assertEqual(
-                quantities(table), added_up((row.entity, row.total) for row in rows if row.entity)
+            reported = [(row.entity, row.total) for row in rows if row.entity]
+            # The reports take off the quantity of a goodwill credit, for which nothing came back.
+            goodwill = frappe.db.sql(
+                f"select item_code, -stock_qty from `tab{side} Invoice` i"
+                f" join `tab{side} Invoice Item` l on l.parent = i.name"
+                " where i.docstatus = 1 and is_return and not update_stock and ifnull(return_against, '') = ''"
+                " and company = %s and posting_date between %s and %s",
+                (TRADING, first, last),
             )
+            table = measure(name, TRADING, first, last, uom="stock")
+            self.assertEqual(quantities(table), added_up([*reported, *goodwill]))
             self.assertEqual(by(table, "item", name), split(name, "item", TRADING, first, last))
             for row in records(table):
                 self.assertAlmostEqual(row["unit_price"], row[name] / row["quantity"], delta=0.00005)
@@ -72,11 +79,13 @@ class TestQuantities(MeasureCase):
             self.assertEqual(row["uom"], "Sack" if row["item"] in sizes else own["uom"])
             self.assertEqual((row["quantity"] * size, row["sales"]), (own["quantity"], own["sales"]))
             self.assertEqual(row["item"] in table.source.notes[1], row["item"] not in sizes)
-        self.assertIn("Kg, Sack.", self.refused("measure", name="sales", uom="Box", filters=ESPRESSO))
+        refusal = self.refused("measure", name="sales", period="last year", uom="Box", filters=ESPRESSO)
+        self.assertIn("Kg, Sack.", refusal)
 
     def test_only_one_items_quantities_are_totalled(self):
         coffees = [["item", "in", ["COF-ESP", "COF-DEC"]]]
-        self.assertEqual([*measure("sales", TRADING, uom="Sack", filters=coffees).totals[0]], ["sales"])
+        of_both = measure("sales", TRADING, *self.periods[0], uom="Sack", filters=coffees)
+        self.assertEqual([*of_both.totals[0]], ["sales"])
         (whole,) = records(measure("sales", TRADING, *self.periods[0], uom="Sack", filters=ESPRESSO))
         for dimension in ("month", "sales_person"):
             table = measure(
