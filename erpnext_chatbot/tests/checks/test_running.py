@@ -181,7 +181,10 @@ class TestBuiltInChecks(BooksCase):
     def test_no_restricted_user_is_shown_the_name_of_a_record_that_they_may_not_read(self):
         doctypes = {doctype for each in CURRENCIES for doctype in self.named_in(each)}
         every = {doctype: set(frappe.get_all(doctype, pluck="name")) for doctype in doctypes}
-        whole = self.names_in(call("check_books", company=TRADING))
+        # In the first days of January the demo's drafts are in the closed year, which today's check leaves out.
+        drafted = frappe.db.get_value("Sales Invoice", {"company": TRADING, "docstatus": 0}, "posting_date")
+        day = str(min(asker.today(), drafted.replace(month=12, day=31)))
+        whole = self.names_in(call("check_books", company=TRADING, to_date=day))
         for user in ("territory", "company", "workshop", "warehouse", "sales", "buyer"):
             frappe.set_user(f"{user}@example.com")
             self.addCleanup(frappe.set_user, "Administrator")
@@ -191,7 +194,8 @@ class TestBuiltInChecks(BooksCase):
                 # The sweep would notice, were the user shown what the controller is.
                 self.assertTrue(user in ("sales", "buyer") or whole(hidden))
                 for company in companies:
-                    self.assertEqual(self.names_in(call("check_books", user, company=company))(hidden), set())
+                    shown = self.names_in(call("check_books", user, company=company, to_date=day))
+                    self.assertEqual(shown(hidden), set())
 
     def named_in(self, company):
         """Return the DocTypes that findings link to, besides the masters that a note could name."""

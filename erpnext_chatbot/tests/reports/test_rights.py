@@ -204,7 +204,7 @@ class TestRights(ReportCase):
         self.assertIn("reads amounts of", self.refusal("Consolidated Financial Statement"))
         self.user_with("Sales Manager", "Sales User")
         self.assertIn("Sales Order", self.refusal("Sales Analytics", doc_type="Sales Invoice"))
-        self.assertTrue(run("Sales Analytics", doc_type="Sales Order").rows)
+        self.assertTrue(run("Sales Analytics", doc_type="Sales Order", from_date=self.year).rows)
 
     def test_a_sales_user_gets_their_orders_without_what_comes_from_invoices(self):
         every = {column.name for column in run("Sales Order Analysis").columns}

@@ -276,14 +276,14 @@ class TestFlaws(VerdictCase):
         self.assert_ties(total(table, "stock_available"), on_hand * prices)
 
     def test_inactive_customers_lists_some_who_bought_since_and_those_of_all_companies(self):
-        table = self.flawed(flaws.ALL_COMPANIES, "Inactive Customers", days_since_last_order=180)
+        table = self.flawed(flaws.ALL_COMPANIES, "Inactive Customers", days_since_last_order=60)
         bought = frappe.get_all(
             "Sales Invoice",
             {"docstatus": 1, "customer": ("in", [row[0] for row in table.rows])},
             ["company", "posting_date"],
         )
         self.assertLessEqual({TRADING, EUROPE}, {invoice.company for invoice in bought})
-        self.assertLess(min(frappe.utils.getdate() - each.posting_date for each in bought), timedelta(180))
+        self.assertLess(min(frappe.utils.getdate() - each.posting_date for each in bought), timedelta(60))
 
     def test_a_group_with_no_items_lists_all_items(self):
         self.assertFalse(frappe.db.exists("Item", {"item_group": "Consumable"}))

@@ -4,6 +4,7 @@ from unittest.mock import patch
 
 import frappe
 
+from erpnext_chatbot.demo import workshop
 from erpnext_chatbot.erp.reports import evidence, flaws
 from erpnext_chatbot.erp.reports.choice import Choice
 from erpnext_chatbot.erp.reports.verdicts import VERDICTS
@@ -191,6 +192,8 @@ class TestOneCompany(WorkshopCase):
 class TestTrade(WorkshopCase):
     def test_invoice_reports_count_fixed_assets(self):
         year = {"fiscal_year": f"{self.year}-{self.year + 1}"}
+        # The open till is today's, which is in this fiscal year until March.
+        has_till = str(workshop.built_on()) <= self.last
         for side, flaw in (("Sales", flaws.ASSETS_SOLD), ("Purchase", flaws.ASSETS_BOUGHT)):
             traded = self.lines(f"{side} Invoice", condition=f"{self.in_period()} and not l.is_fixed_asset")
             assets = self.lines(f"{side} Invoice", condition=f"{self.in_period()} and l.is_fixed_asset")
@@ -204,7 +207,8 @@ class TestTrade(WorkshopCase):
                 with self.subTest(report):
                     table = self.flawed(flaw, report, **filters)
                     self.assert_ties(total(table, column), traded + assets)
-                    self.assertNotIn(str(flaws.OPEN_TILLS.note), table.source.notes)
+                    is_warned = str(flaws.OPEN_TILLS.note) in table.source.notes
+                    self.assertEqual(is_warned, has_till and side == "Sales")
             orders = run(f"{side} Analytics", company=WORKSHOP, doc_type=f"{side} Order", **self.dates)
             self.assertEqual(orders.source.basis, "records")
 
@@ -229,7 +233,8 @@ class TestTrade(WorkshopCase):
         self.assertEqual(self.lines("Purchase Order", "l.qty", waiting), 2)
         self.assertEqual(total(table, "pending_qty"), 0)
         self.flawed(flaws.DROP_SHIPMENTS, "Item-wise Purchase History", from_date="all time")
-        delivered = run("Purchase Order Analysis", company=WORKSHOP, **self.dates)
+        september = dict.fromkeys(("from_date", "to_date"), f"{self.year}-09")
+        delivered = run("Purchase Order Analysis", company=WORKSHOP, **september)
         self.assertEqual((len(details(delivered)), delivered.source.basis), (1, "records"))
 
     def test_a_return_in_stock_units_is_valued_at_the_rate_of_the_lines_unit(self):
