@@ -120,7 +120,7 @@ class TestMeasureLinks(BooksCase):
             self.assertIn("differ by cents", " ".join(table.source.desk["notes"]))
             overdue = call("measure", name=f"overdue_{name}").source.desk
             self.assertEqual(overdue["filters"], table.source.desk["filters"])
-        past = call("measure", name="receivables", group_by=["age"], **self.past).source.desk
+        past = call("measure", name="receivables", group_by=["age"], to_date="last month").source.desk
         self.assertIn("ages as a whole", " ".join(past["notes"]))
 
     def test_a_grouping_is_opened_too_or_said_to_be_missing(self):
