@@ -78,7 +78,10 @@ class TestAllChats(MaskCase):
     def test_no_party_reaches_the_provider_by_a_measure_of_money(self):
         self.chat = sessions.create()
         groups = {"tax": "customer", "collections": "party", "payments": "supplier", "days_to_pay": "party"}
-        calls = (Call("measure", {"name": name, "group_by": [each]}) for name, each in groups.items())
+        calls = (
+            Call("measure", {"name": name, "period": "last year", "group_by": [each]})
+            for name, each in groups.items()
+        )
         server = self.provider(Calls(*calls), Say("Here it is."))
         self.ask("Who pays?")
         results = server.requests[1].tool_results
