@@ -1,5 +1,5 @@
 import { button, el } from "../dom.js";
-import { FromFiles } from "../files/file_results.js";
+import { FromFiles } from "../result/file_results.js";
 import { Activity } from "./activity.js";
 import { desk_message } from "./desk_message.js";
 import { answer, question } from "./message.js";

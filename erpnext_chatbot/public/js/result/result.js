@@ -1,13 +1,13 @@
 import { call } from "../api.js";
 import { button, el, icon, notice } from "../dom.js";
-import { above_table } from "../files/file_results.js";
-import { is_reconciliation, reconciliation } from "../files/reconciliation.js";
 import { chart_view } from "./chart/view.js";
 import { check_again, check_lines, is_books_check } from "./check_lines.js";
 import { desk_link } from "./desk_link.js";
 import { downloads } from "./downloads.js";
+import { above_table } from "./file_results.js";
 import { format_count } from "./format.js";
 import { Pager } from "./pager.js";
+import { is_reconciliation, reconciliation } from "./reconciliation.js";
 import { next_sort, sorted_rows } from "./sorting.js";
 import { source_name, source_notes } from "./source.js";
 import { field_list, table } from "./table.js";

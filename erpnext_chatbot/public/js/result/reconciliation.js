@@ -1,6 +1,6 @@
 import { el, icon } from "../dom.js";
-import { format_count, formatter } from "../result/format.js";
-import { records_of } from "../result/table.js";
+import { format_count, formatter } from "./format.js";
+import { records_of } from "./table.js";
 
 const GROUPS = ["different_amount", "only_theirs", "only_ours", "matched"];
 
