@@ -76,7 +76,10 @@ _ROWS = (
         "chatbot_max_file_mb",
         "number",
         100,
-        _("Size of a file that a user brings. In the browser, Frappe's max_file_size applies too"),
+        _(
+            "Size of a file that a user brings."
+            " In the browser, Frappe's max_file_size (25 MB by default) applies too"
+        ),
     ),
     Setting("chatbot_user_files_mb", "number", 2048, _("Disk for the files in all of one user's chats")),
     Setting("chatbot_denied_doctypes", "names", None, _("List of DocTypes that no tool reads, for any user")),
