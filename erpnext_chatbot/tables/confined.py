@@ -15,6 +15,8 @@ from typing import Any
 _ENVIRONMENT = {
     "PYTHONPATH": str(Path(__file__).parents[2]),
     "MALLOC_ARENA_MAX": "1",
+    # Large pages spare a large file's buffers most of their page faults.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "OPENBLAS_NUM_THREADS": "1",
 }
 

@@ -28,7 +28,7 @@ _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_SEPARATOR = re.compile(r"[\t;|]|(?<!\d),(?! )|,(?![\d ])")
 _HINT = re.compile(r'"?sep=([\t -!#-/:-@^|~])"?[,;\t]*\n')
 # This is how exports keep Excel from dropping a code's zeros.
-_GUARDED_CODE = re.compile(r'(?<![^,;\t|\n])(?:=("[\w .-]*")|"="("[\w .-]*")"")')
+_GUARDED_CODE = re.compile(rb'(?<![^,;\t|\n])(?:=("[\w\x80-\xff .-]*")|"="("[\w\x80-\xff .-]*")"")')
 _QUOTED_WORD = r'(?m)(?:^|[X])"[^"X\n]+" *[^"X\s]'
 _QUOTED_CELL = r'(?m)(?:^|[X]) *"[^"]*" *(?:[X]|$)'
 _AFTER_BACKSLASH = re.compile(r'\\"[\w ]')
@@ -42,14 +42,14 @@ def sheet_of(path: Path, folder: Path, limits: Limits) -> Sheet:
     content = path.read_bytes()
     likely = ["utf-8"] if len(content) <= _MOST_GUESSED_BYTES else ["utf-8", "windows-1252", "iso-8859-1"]
     decoded = UnicodeDammit(content, user_encodings=likely, exclude_encodings=_NEVER_GUESSED)
-    text, encoding = _plain(decoded.unicode_markup or ""), decoded.original_encoding or "utf-8"
-    start = text[:4096]
+    start, encoding = (decoded.unicode_markup or "")[:4096], decoded.original_encoding or "utf-8"
     if len(_CONTROL.findall(start)) > 2 + len(start) // 100 or decoded.contains_replacement_characters:
         raise refusals.not_text()
-    if _MARKUP.match(start.lstrip()):
+    content = _plain(decoded.unicode_markup or "")
+    del decoded
+    if _MARKUP.match(_start_of(content).lstrip()):
         raise refusals.markup()
-    del content, decoded
-    sheet = unpacked(_split(text, folder / "text.csv", limits), limits)
+    sheet = unpacked(_split(content, folder / "text.csv", limits), limits)
     if not encoding.startswith("utf"):
         words = _("It was read as {0} text. If letters look wrong, save it as CSV in UTF-8.")
         sheet.notes.append(words.format(encoding))
@@ -69,43 +69,49 @@ def unpacked(sheet: Sheet, limits: Limits) -> Sheet:
         return sheet
     rows = csv.reader(io.StringIO(text), delimiter=sheet.separator)
     try:
-        split = _split("\n".join(map(sheet.separator.join, rows)), sheet.path, limits)
+        split = _split("\n".join(map(sheet.separator.join, rows)).encode(), sheet.path, limits)
     except csv.Error:
         raise refusals.too_long_a_cell() from None
     return replace(split, name=sheet.name, is_hidden=sheet.is_hidden, notes=sheet.notes)
 
 
-def _plain(text: str) -> str:
+def _plain(text: str) -> bytes:
+    """Return the text in UTF-8, with plain line ends and spaces. As bytes, it is searched twice as fast."""
+    content = unicodedata.normalize("NFC", text).encode(errors="replace")
     for old, new in _PLAIN.items():
-        if old[0] in text:
-            text = text.replace(old, new)
-    return unicodedata.normalize("NFC", text)
+        if old.encode()[:1] in content:
+            content = content.replace(old.encode(), new.encode())
+    return content
 
 
-def _split(text: str, path: Path, limits: Limits) -> Sheet:
-    """Write the text to the path, and return how DuckDB is to parse it."""
-    if hint := _HINT.match(text):
-        text = text[hint.end() :]
-    if '="' in text:
-        text = _GUARDED_CODE.sub(lambda code: code[1] or code[2], text)
-    if _AFTER_BACKSLASH.search(text, 0, _SAMPLE_CHARACTERS):
-        text = text.replace('\\"', '""')
-    has_quotes = '"' in text
-    if not has_quotes and text.count("\n") > 2 * (limits.rows + refusals.SPARE_ROWS):
+def _start_of(content: bytes) -> str:
+    return content[:_SAMPLE_CHARACTERS].decode(errors="ignore")
+
+
+def _split(content: bytes, path: Path, limits: Limits) -> Sheet:
+    """Write the content to the path, and return how DuckDB is to parse it."""
+    if hint := _HINT.match(_start_of(content)):
+        content = content[hint.end() :]
+    if b'"' in content and b'="' in content:
+        content = _GUARDED_CODE.sub(lambda code: code[1] or code[2], content)
+    if _AFTER_BACKSLASH.search(_start_of(content)):
+        content = content.replace(b'\\"', b'""')
+    has_quotes = b'"' in content
+    if not has_quotes and content.count(b"\n") > 2 * (limits.rows + refusals.SPARE_ROWS):
         raise refusals.too_many_rows(limits)
-    start = text[:_SAMPLE_CHARACTERS]
+    start = _start_of(content)
     separator = hint[1] if hint else _separator(start)
     widths = [len(row) for row in _rows(start, separator)]
     if not widths:
         raise refusals.empty()
     has_quotes = has_quotes and not _never_quotes(start, separator)
-    if max(widths) == 1 and (tabbed := aligned_text.with_tabs(text)):
-        text, separator, has_quotes = tabbed, "\t", True
-        widths = [len(row) for row in _rows(text[:_SAMPLE_CHARACTERS], separator)]
+    if max(widths) == 1 and (tabbed := aligned_text.with_tabs(content.decode())):
+        content, separator, has_quotes = tabbed.encode(), "\t", True
+        widths = [len(row) for row in _rows(_start_of(content), separator)]
     if max(widths) > refusals.MOST_COLUMNS:
         raise refusals.too_many_columns()
     with path.open("wb") as file:
-        file.writelines((text.encode(errors="replace"), f"\n{LAST_LINE}\n".encode()))
+        file.writelines((content, f"\n{LAST_LINE}\n".encode()))
     return Sheet(path, max(widths) + _SPARE_COLUMNS, separator, has_quotes)
 
 
