@@ -201,6 +201,7 @@ def test_the_page_limit_spares_an_einvoice(read):
     [
         (pdf("Total", password="secret"), "protected by a password"),
         (pdf("Total")[:300], "PDF is damaged"),
+        (pdf("Total").replace(b"/Size ", b"/Size 9999999999").replace(b"/Root", b"/Lost"), "PDF is damaged"),
         (png()[:200], "picture is damaged"),
         (picture("JPEG")[:-400], "picture is damaged"),
         (b"\0\0\0\x18ftypheic" + bytes(50), "HEIC.*Save it as JPEG"),

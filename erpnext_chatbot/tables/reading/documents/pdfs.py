@@ -26,6 +26,7 @@ _PARSED_PAGE_BYTES = 2 * 2**20
 _PARSED_BYTES = 8 * 2**20
 # Comparing reads a page twice, so later pages are taken to be like the last of these.
 _COMPARED_PAGES = 20
+_PLAUSIBLE_OBJECTS = 100_000
 _MEDIA_TYPE = "application/pdf"
 _DAMAGED = _("The PDF is damaged or incomplete. Download it again, or print it to a new PDF.")
 _LOCKED = _("The PDF is protected by a password. Open it, and print it to a new PDF.")
@@ -93,6 +94,9 @@ def _opened(content: bytes) -> Any:
         raise CannotRead(_LOCKED if b"/Encrypt" in content else _DAMAGED) from None
     if reader.is_encrypted and not reader.decrypt(""):
         raise CannotRead(_LOCKED)
+    # Where the catalogue is damaged, pypdf looks for it in every object that the file claims to have.
+    if reader.trailer.get("/Size", 0) > max(len(content), _PLAUSIBLE_OBJECTS):
+        raise CannotRead(_DAMAGED)
     return reader
 
 
