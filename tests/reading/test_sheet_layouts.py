@@ -102,6 +102,34 @@ def test_a_record_is_told_from_a_total_or_a_balance(text, count):
     assert len(read(text).rows) == count
 
 
+@pytest.mark.parametrize("indent", ["", ","])
+def test_the_sections_of_a_price_list_are_no_items(indent):
+    found = read(
+        f"Code,Product,Price\n{indent}FIXINGS\n001,Bolt,1\n002,Nut,3\n{indent}Hand tools\nT-3\nT-4,Saw,9\n005,Pin,2"
+    )
+    assert found.column("code") == ["001", "002", "T-3", "T-4", "005"]
+    assert "left out: FIXINGS; Hand tools." in found.notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Customer,Phone,Amount\nAsh,0123,5\nElm\nOak,0456,9",
+        "Code,Product,Price\nBOLT,Bolt,1\nNUT\nP-1,Pin,2",
+        "No,Product,Price,Cost\n1,Bolt,2,1\n2,Nut,4,3\n3,Pin,on request,on request",
+    ],
+)
+def test_a_record_with_no_amount_stays(text):
+    assert len(read(text).rows) == 3
+
+
+def test_a_line_for_signatures_is_no_record():
+    rows = "\n".join(f"{number},{row}" for number, row in enumerate(ROWS, 1))
+    found = read(f"No,{HEAD}\n{rows}\n,,,Please pay,1179.75\nPrepared by,,Checked by,,Approved by")
+    assert found.column("reference") == ["0012", "0013", "0014"]
+    assert "left out: Prepared by Checked by Approved by." in found.notes
+
+
 def test_a_subtotal_that_differs_is_compared_with_its_own_rows():
     found = read(f"{HEAD}\n{A}\n{B}\n,,Total,1170.50\n{C}\n,,Total,9.50")
     assert "states 9.50 for Amount, but the rows add up to 9.25." in found.notes

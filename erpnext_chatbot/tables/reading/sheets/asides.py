@@ -61,6 +61,9 @@ class _Shape:
         self.naming = [
             at for at in self.usual if at not in self.amounts and self.roles[at] not in ("currency", "unit")
         ]
+        self.starts_with_code = bool(self.naming) and all(
+            self.has_code(row, self.naming[0]) for row in records
+        )
 
     def lacks(self, row: Cells) -> int:
         return sum(not self.fits(row, at) for at in self.naming)
@@ -181,7 +184,7 @@ def _labelled(place: int, row: Cells, shape: _Shape, is_inside: bool) -> Aside |
 
 
 def _text_between(place: int, row: Cells, shape: _Shape) -> Aside | None:
-    """Return a page's number, or a lone text where the records have a date or a number."""
+    """Return a page's number, or a lone text where the records have a date or start with a code."""
     cells = [(at, cell) for at, cell in enumerate(row) if cell]
     if shape.is_whole(row):
         return None
@@ -189,8 +192,9 @@ def _text_between(place: int, row: Cells, shape: _Shape) -> Aside | None:
         is_page = vocabulary.PAGE.fullmatch(" ".join(cell for _at, cell in cells[-2:]))
         return Aside(place, row, "text") if is_page else None
     [(at, cell), *others] = cells
+    is_section = shape.starts_with_code and shape.amounts and len(row) > 2 and not shape.has_code(row, at)
     is_lone = not others and (
-        cell.startswith("# ") or (shape.kinds[at] == "date" and kind_of(cell) == "text")
+        cell.startswith("# ") or ((shape.kinds[at] == "date" or is_section) and kind_of(cell) == "text")
     )
     return (
         Aside(place, row, "text") if is_lone or any(vocabulary.PAGE.search(c) for _at, c in cells) else None
@@ -237,7 +241,10 @@ def _is_header(row: Cells, shape: _Shape) -> bool:
 
 def _is_remark(row: Cells, shape: _Shape) -> bool:
     [(at, first), *others] = [(at, cell) for at, cell in enumerate(row) if cell]
-    if first.endswith(":") or (at in shape.dates and kind_of(first) == "text" and not shape.has_amount(row)):
+    is_misplaced = at in shape.dates or (
+        at in shape.values and not shape.fits(row, at) and shape.lacks(row) > 1
+    )
+    if first.endswith(":") or (is_misplaced and kind_of(first) == "text" and not shape.has_amount(row)):
         return True
     if others or not shape.values or kind_of(first) != "text":
         return False
