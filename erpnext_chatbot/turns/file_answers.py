@@ -41,7 +41,9 @@ def answer(host: SiteHost, readings: list[Reading]) -> Message | None:
     text = messages.text_of(host.session_id, host.seq)
     if not readings:
         choice = _chosen(host, text)
-        return _message(host, [_made(host, choice)]) if choice else None
+        if not choice or _resumes_a_question(host, choice):
+            return None
+        return _message(host, [_made(host, choice)])
     has_question, is_refused = bool(text.strip()), all("error" in each.output for each in readings)
     if (
         settings.has_model()
@@ -101,6 +103,12 @@ def open_results(session_id: str, before: int) -> list[dict[str, Any]]:
 def _chosen(host: SiteHost, text: str) -> dict[str, Any] | None:
     offered = choices_of(open_results(host.session_id, host.seq))
     return next((choice for choice in offered if fold(choice["text"]) == fold(text)), None)
+
+
+def _resumes_a_question(host: SiteHost, choice: dict[str, Any]) -> bool:
+    """Return whether the choice says how to read a file, which a model needed to know in order to answer."""
+    last = messages.last_done(host.session_id, host.seq)
+    return "read_as" in choice["arguments"] and bool(last and last.provider) and settings.has_model()
 
 
 def _call(

@@ -37,6 +37,18 @@ class TestWithAModel(FileCase):
         self.assertNotIn("0.4", json.dumps(server.requests[1].messages))
         self.assertIn("prices.csv (r1) is read from a file", " ".join(analysis["source"]["notes"]))
 
+    def test_the_question_is_answered_once_the_user_has_said_how_to_read_the_dates(self):
+        self.provider(
+            Say("Does the day or the month come first?"),
+            Call("get_document", {"doctype": "File", "name": "f1", "read_as": ["day_first"]}),
+            Call("analyze", {"sql": "select sum(amount) as spent from r2 where month(date) = 2"}),
+            Say("It was 160.50."),
+        )
+        spent = self.bring(b"Date,Amount\n01/02/2026,120.50\n03/02/2026,40.00\n02/03/2026,310.25\n")
+        [table] = self.ask("What was spent in February?", spent)["results"]
+        answer = self.ask(table["source"]["choices"][0]["text"])
+        self.assertEqual(origins(answer), [("160.50", "cell", "file")])
+
     def test_a_pdf_goes_with_its_question_and_the_next_and_later_when_the_model_opens_it(self):
         pdf = samples.pdf(BILL)
         opening = Call("get_document", {"doctype": "File", "name": "f1"})
