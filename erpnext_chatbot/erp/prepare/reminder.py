@@ -78,7 +78,7 @@ def as_table(reminder: Reminder) -> Table:
         if is_overdue
         else _("Please arrange payment by the due date."),
         _("If you have paid in the meantime, thank you, and please disregard this message."),
-        f"{_('Kind regards,')}\n{reminder.company}",
+        _("Kind regards,") + f"\n{reminder.company}",
     ]
     warnings = [] if is_overdue else [_("Nothing is overdue yet.")]
     if not recipient:

@@ -34,7 +34,7 @@ class Brought:
             words = _("{0} cannot be reconciled until this is answered: {1}").format(
                 source.name, source.question
             )
-            raise ToolError(f"{words} {_('Use the result that the answer gives.')}")
+            raise ToolError(words, advice="Read the file again with read_as, and give its result.")
         if len(files) == 1:
             self.table = replace(self.table, source=replace(self.table.source, heading=files[0].heading))
         if statement.is_of_a_bank(self.table):
