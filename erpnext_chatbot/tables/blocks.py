@@ -13,6 +13,8 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import accumulate, chain, islice
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from erpnext_chatbot.tables.table import Cell, Column, Table
@@ -86,6 +88,18 @@ class RowsOnDisk(Sequence[Row]):
     def _line(self, block: int) -> bytes:
         start, end = self._offsets[block : block + 2]
         return os.pread(self._file.fileno(), end - start, start)
+
+
+def on_disk(made: Iterable[Block], columns: list[Column], folder: Path | None = None) -> RowsOnDisk:
+    """Write the blocks to a nameless file, which the rows then own."""
+    file = TemporaryFile(dir=folder)  # noqa: SIM115
+    try:
+        sizes = [(rows, file.write(line)) for rows, line in made]
+        file.flush()
+    except BaseException:
+        file.close()
+        raise
+    return RowsOnDisk(file, 0, sizes, columns)
 
 
 def in_memory(table: Table) -> Table:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import chain, islice
-from tempfile import TemporaryFile
 from typing import Any
 
 from pydantic_core import to_json
 
 from erpnext_chatbot.tables import blocks
-from erpnext_chatbot.tables.blocks import Lists, Row, RowsOnDisk
+from erpnext_chatbot.tables.blocks import Lists, Row
 from erpnext_chatbot.tables.table import Column
 
 
@@ -18,15 +17,8 @@ def spooled(columns: list[Column], batches: Iterable[Lists]) -> list[Row]:
     first = list(islice(batches, 2))
     if len(first) < 2:
         return [row for lists in first for row in blocks.parsed(columns, lists)]
-    file = TemporaryFile()  # noqa: SIM115
-    try:
-        made = (blocks.of_lists(lists, len(lists[0]), _as_line) for lists in chain(first, batches))
-        sizes = [(rows, file.write(line)) for rows, line in chain.from_iterable(made)]
-        file.flush()
-    except BaseException:
-        file.close()
-        raise
-    return RowsOnDisk(file, 0, sizes, columns).for_table()
+    made = (blocks.of_lists(lists, len(lists[0]), _as_line) for lists in chain(first, batches))
+    return blocks.on_disk(chain.from_iterable(made), columns).for_table()
 
 
 def _as_line(block: dict[str, Any]) -> bytes:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import cast
 
 from erpnext_chatbot.tables import blocks, saved
@@ -15,7 +14,6 @@ from erpnext_chatbot.tables.table import Column, Source, Table
 # DuckDB gives each row group to one thread, which reads it in order. No block reaches across two groups.
 _GROUP_ROWS = 122_880
 _BLOCK_CELLS = 2**15
-_LARGE_BLOCK_BYTES = 2**20
 
 
 def save(main: SheetTable, children: Mapping[str, SheetTable], output: Path, limits: Limits) -> None:
@@ -28,23 +26,19 @@ def save(main: SheetTable, children: Mapping[str, SheetTable], output: Path, lim
 
 def _table(sheet: SheetTable, is_named: bool, folder: Path, limits: Limits) -> Table:
     columns = list(map(_column, sheet.fields))
-    # The rows close it.
-    file = TemporaryFile(dir=folder)  # noqa: SIM115
-    sizes: list[tuple[int, int]] = []
-    rows = None
-    try:
-        for count, line in _blocks(sheet):
-            sizes.append((count, file.write(line)))
-            if file.tell() > limits.output_bytes:
-                raise refusals.too_large_a_result(limits)
-        file.flush()
-        rows = blocks.RowsOnDisk(file, 0, sizes, columns)
-    finally:
-        if rows is None:
-            file.close()
+    rows = blocks.on_disk(_within(limits, _blocks(sheet)), columns, folder)
     rows.sums = {at: saved.total_of(column, sheet.totals) for at, column in enumerate(columns)}
     source = Source("file", sheet.grid.sheet.name if is_named else "", heading=sheet.heading)
     return Table(columns, cast(list, rows), source, sheet.totals)
+
+
+def _within(limits: Limits, made: Iterator[blocks.Block]) -> Iterator[blocks.Block]:
+    size = 0
+    for count, line in made:
+        size += len(line)
+        if size > limits.output_bytes:
+            raise refusals.too_large_a_result(limits)
+        yield count, line
 
 
 def _column(each: Field) -> Column:
@@ -64,7 +58,7 @@ def _blocks(sheet: SheetTable) -> Iterator[blocks.Block]:
             f" group by rowid // {size} order by rowid // {size}"
         ):
             line = b"{%b}\n" % b",".join(b'"c%d":%b' % pair for pair in enumerate(cells))
-            if len(line) > _LARGE_BLOCK_BYTES:
+            if len(line) > blocks.BLOCK_BYTES:
                 yield from blocks.of_lists(blocks.lists_in(line), count)
             else:
                 yield count, line
