@@ -46,14 +46,20 @@ def same_number(made: Prepared) -> Iterator[Caution]:
         yield from with_its_number(made.doc, _others_of_party(made.doc))
 
 
+def may_have_number(field: str, number: str) -> str:
+    """Return a test in SQL that passes every spelling of the number."""
+    key = bill_numbers.search_key_in_sql
+    return f"{key(field)} = {key(f'convert({sql.literal(number)} using utf8mb4)')}"
+
+
 def with_its_number(doc: Any, among: list[str]) -> Iterator[Caution]:
     """Name the documents that pass the tests in `among` and have this one's number, however it is spelled."""
     name = _NUMBERS[doc.doctype]
     if not bill_numbers.is_number(number := doc.get(name)):
         return
-    field, key = "{" + name + "}", bill_numbers.search_key_in_sql
+    field = "{" + name + "}"
     tests = [*among, *(equal(is_return=cint(doc.is_return)) if doc.meta.has_field("is_return") else [])]
-    tests.append(f"{key(field)} = {key(f'convert({sql.literal(number)} using utf8mb4)')}")
+    tests.append(may_have_number(field, number))
     for other, theirs in sql.fetch(select(doc.doctype, f"{{name}}, {field}", *tests) + " order by 1 desc"):
         if bill_numbers.is_same_number(number, theirs) or bill_numbers.is_shortened(number, theirs):
             text = _("This may be a duplicate: {0} has the same {1}.")

@@ -15,6 +15,7 @@ from erpnext_chatbot.erp.checks.shared import bill_numbers
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.forms.unsaved import without_side_effects
 from erpnext_chatbot.erp.prepare import registry
+from erpnext_chatbot.erp.prepare.cautions.duplicates import may_have_number
 from erpnext_chatbot.erp.prepare.cautions.reading import equal, exact, figure, money, select
 from erpnext_chatbot.erp.prepare.from_files.paper import CENT, Paper, sentences, some_of
 from erpnext_chatbot.erp.prepare.kind import Check
@@ -169,8 +170,7 @@ class Ties:
     def _corrected(self) -> list[_Source]:
         if not bill_numbers.is_number(number := self._paper.document.corrects):
             return []
-        key = bill_numbers.search_key_in_sql
-        alike = f"{key('{bill_no}')} = {key(f'convert({sql.literal(str(number))} using utf8mb4)')}"
+        alike = may_have_number("{bill_no}", str(number))
         bills = self._read(BILL, "{bill_no}", alike, "not {is_return}")
         if len(bills := [each for each in bills if _is_same(number, *each.orders)]) == 1:
             return bills
