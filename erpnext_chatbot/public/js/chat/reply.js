@@ -8,7 +8,7 @@ import { plain_text } from "./plain_text.js";
 import { terms_used } from "./terms.js";
 
 /** A finished answer, with who wrote it and what can be done with it. */
-export function reply(message, session_id, from_files, on_retry) {
+export function reply(message, session_id, on_retry) {
   const feedback = new Feedback(message, session_id);
   const copy = icon_button("line-copy-light", __("Copy"), () => {
     frappe.utils.copy_to_clipboard(plain_text(message));
@@ -27,7 +27,7 @@ export function reply(message, session_id, from_files, on_retry) {
       { class: "chatbot-answer-actions" },
       copy,
       feedback.buttons,
-      pin_button(message, session_id, from_files),
+      pin_button(message, session_id),
       again,
     ),
   );

@@ -1,5 +1,4 @@
 import { button, el } from "../dom.js";
-import { FromFiles } from "../result/file_results.js";
 import { Activity } from "./activity.js";
 import { desk_message } from "./desk_message.js";
 import { answer, question } from "./message.js";
@@ -11,7 +10,7 @@ const NEAR_END_PX = 120;
 /** The scrolling column of messages. `on_retry` gets a question's message, and `on_follow_up` a text. */
 export class Thread {
   constructor({ welcome, on_retry, on_follow_up }) {
-    Object.assign(this, { welcome, on_retry, on_follow_up, last_seq: 0, from_files: new FromFiles() });
+    Object.assign(this, { welcome, on_retry, on_follow_up, last_seq: 0 });
     this.welcome.hidden = true;
     this.retry = button(__("Ask again"), () => on_retry(this.last_question), "btn-default chatbot-retry");
     this.log = el("div", { class: "chatbot-log", role: "log", "aria-label": __("Messages") });
@@ -92,7 +91,6 @@ export class Thread {
 
   append(message, session_id) {
     this.last_seq = message.seq;
-    this.from_files.note(message.results);
     this.retry.remove();
     this.next.replaceChildren(follow_ups(message.follow_ups ?? [], this.on_follow_up));
     const has_choices = (message.results ?? []).some(({ source }) => source.choices?.length > 0);
@@ -103,7 +101,7 @@ export class Thread {
       this.last_question_node = this.log.lastElementChild;
     } else if (message.status === "done") {
       const asked = this.last_question;
-      this.log.append(reply(message, session_id, this.from_files, () => this.on_retry(asked)));
+      this.log.append(reply(message, session_id, () => this.on_retry(asked)));
     } else {
       this.log.appendChild(answer(message, session_id)).querySelector(".chatbot-notice").append(this.retry);
     }

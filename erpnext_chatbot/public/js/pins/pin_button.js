@@ -5,8 +5,8 @@ import { form_dialog, show_failure } from "./form.js";
 import { pin_fields } from "./pin_fields.js";
 
 /** Only an answer that read records has anything to run again. A card or a file is never run again. */
-export function pin_button(message, session_id, from_files) {
-  const runs_again = ({ id, source }) => !source.prepared && !source.offer && !from_files.has(id);
+export function pin_button(message, session_id) {
+  const runs_again = ({ source }) => !source.prepared && !source.offer && !source.files?.length;
   if (!message.results?.some(runs_again)) return null;
   const answer = { session_id, seq: message.seq };
   let loading = false;

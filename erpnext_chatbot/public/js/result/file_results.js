@@ -10,13 +10,3 @@ export function above_table({ heading = [], question }) {
     question && notice("warning", question),
   );
 }
-
-/** The handles of one chat's results that rest on a file. Give it every result, in order. */
-export class FromFiles extends Set {
-  note(results = []) {
-    for (const { id, source } of results) {
-      const has_such_input = source.inputs?.some((input) => this.has(input.split("_")[0]));
-      if (has_such_input || ["file", "reconciliation"].includes(source.kind)) this.add(id);
-    }
-  }
-}
