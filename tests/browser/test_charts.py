@@ -117,8 +117,10 @@ def test_markup_in_labels_stays_text(marked_up_customer, worker, visit, model):
 
 
 def test_a_series_that_leaves_out_its_empty_days_is_no_line(site, chat, model):
+    # Up to 200 days, the empty ones would be filled in.
     ((customer, days),) = site.sql(
-        f"select customer, count(distinct transaction_date) n {ORDERS} group by 1 having n > 1 order by n limit 1",
+        f"""select customer, count(distinct transaction_date) days {ORDERS} group by 1
+        having days > 1 and datediff(curdate(), min(transaction_date)) > 200 order by days, customer limit 1""",
         TRADING.name,
     )
     theirs = [{"field": "customer", "op": "=", "value": customer}]

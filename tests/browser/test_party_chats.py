@@ -142,7 +142,7 @@ def test_an_open_page_sees_the_expiry_and_starts_again_while_the_party_is_readab
 
 def test_the_button_on_a_form_opens_the_panel_locked(site, customer, worker, model, visit):
     ((order, supplier),) = site.sql(
-        "select name, supplier from `tabPurchase Order` where docstatus = 1 limit 1"
+        "select name, supplier from `tabPurchase Order` where docstatus = 1 order by name limit 1"
     )
     chat = visit(CONTROLLER.email, viewport={"width": 1600, "height": 900})
     page = chat.page

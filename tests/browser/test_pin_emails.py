@@ -71,7 +71,7 @@ def sent(site):
 def test_an_email_shows_whole_amounts_on_a_phone_and_a_desktop(site, store_pin, browser):
     [(order, total)] = site.sql(
         "select name, grand_total from `tabSales Order` where docstatus = 1 and currency = 'USD'"
-        " order by grand_total desc limit 1"
+        " order by grand_total desc, name limit 1"
     )
     store_pin(
         ("get_document", {"doctype": "Sales Order", "name": order}),

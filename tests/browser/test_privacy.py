@@ -65,7 +65,7 @@ def showing(client, text, *record):
 
 def test_every_route_tried_here_does_show_a_permitted_record(site, log_in):
     [(name, customer)] = site.sql(
-        "select name, customer from `tabSales Order` where customer regexp '^[a-zA-Z ]+$' limit 1"
+        "select name, customer from `tabSales Order` where customer regexp '^[a-zA-Z ]+$' order by name limit 1"
     )
     record = ("Sales Order", name, "customer")
     assert showing(log_in("Administrator"), customer, *record) == [path for path, _ in routes(*record)]

@@ -72,7 +72,7 @@ def test_one_click_opens_the_same_records_in_the_desk(site, worker, visit, model
 def test_a_report_opens_with_the_figures_that_the_desks_own_defaults_would_change(site, worker, visit, model):
     [(supplier,)] = site.sql(
         """select party from `tabPayment Ledger Entry` where party_type = 'Supplier' and company = %s
-        and not delinked group by party order by sum(amount) desc limit 1""",
+        and not delinked group by party order by sum(amount) desc, party limit 1""",
         TRADING.name,
     )
     model.script(

@@ -25,7 +25,7 @@ def parties():
     for kind in SIDES:
         [(name,)] = frappe.db.sql(
             "select party from `tabGL Entry` where party_type = %s and company = %s and account_currency = 'USD'"
-            " group by party order by abs(sum(debit - credit)) desc limit 1",
+            " group by party order by abs(sum(debit - credit)) desc, party limit 1",
             (kind, TRADING),
         )
         yield Party(kind, name)

@@ -59,7 +59,7 @@ class TestLongLists(PlantingCase):
         self.assertEqual(additive(table), [])
 
     def test_a_unit_in_two_spellings_has_one_total(self):
-        [(name, unit)] = sql.fetch(f"select l.name, l.stock_uom {LINES} order by i.name desc limit 1")
+        [(name, unit)] = sql.fetch(f"select l.name, l.stock_uom {LINES} order by i.name desc, l.idx limit 1")
         before = [entry.get("items_stock_qty") for entry in lines().totals]
         self.change("Sales Invoice Item", name, stock_uom=unit.swapcase())
         self.assertCountEqual([entry.get("items_stock_qty") for entry in lines().totals], before)
