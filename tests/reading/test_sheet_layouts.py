@@ -58,6 +58,13 @@ def test_a_variant_gives_the_same_table(name, clean):
     assert "Warning" not in found.notes
 
 
+@pytest.mark.parametrize("label", ["Less advances", "abzüglich Anzahlung"])
+def test_a_deduction_below_a_subtotal_is_not_added_as_a_record(label, clean):
+    found = read(f"{CLEAN}\n,,Subtotal,1179.75\n,,{label},100\n,,Total,1079.75")
+    assert found.figures() == clean.figures()
+    assert f"left out: {label} 100" in found.notes
+
+
 def test_a_letter_far_down_decides_the_encoding():
     text = "Name,Qty\n" + "Ash,1\n" * 3000 + "Zoë,2"
     assert read(text).rows[-1] == read(text.encode("cp1252")).rows[-1] == ("Zoë", 2)

@@ -41,7 +41,7 @@ def _run(job: Mapping[str, object], folder: Path, limits: Limits) -> bytes:
         words = _("Reading it takes more than {0} seconds. Bring a smaller file, or save a table as CSV.")
         raise CannotRead(words.format(f"{limits.seconds:g}")) from None
     except MemoryError:
-        words = _("Reading it takes more than {0} MB of memory. Bring a smaller file.")
+        words = _("Reading it takes more than {0} MB of memory, so it is too large or damaged.")
         raise CannotRead(words.format(f"{limits.memory_mb:,}")) from None
 
 

@@ -227,9 +227,14 @@ def _footer(tail: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> lis
     ]
     last_ends = [at for at in ends if at > max(entries, default=-1)]
     final = [at for at in ends if not _SUBTOTAL.search(found[tail[at][0]].label)]
+    deductions = [at for at in range(min(last_ends, default=start), start) if _deducts(tail[at][1])]
     ends = [at for at in last_ends if at in final] or last_ends[-1:] or final[-1:]
-    start = min([start, *ends[:1], *headers[:1]])
+    start = min([start, *ends[:1], *headers[:1], *deductions[:1]])
     return [line for line in tail[start:] if line[0] not in found]
+
+
+def _deducts(row: Cells) -> bool:
+    return any(vocabulary.DEDUCTION.match(cell) for cell in row if cell)
 
 
 def _is_header(row: Cells, shape: _Shape) -> bool:

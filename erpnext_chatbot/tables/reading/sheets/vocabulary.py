@@ -151,6 +151,8 @@ _BALANCE_PATTERNS = [
 _ONLY_TOTAL = re.compile(rf"(?:{_OF_TOTAL} )*{_TOTAL}(?: {_OF_TOTAL}| \d+| eur| usd| gbp| inr| chf)*")
 _ABOUT_TOTAL = re.compile(rf"{_TOTAL} .*|.* {_TOTAL}")
 ENTRY = re.compile(r"(?i)invoice|charge|debit|credit|payment|receipt")
+# Such a line states with no minus what is taken off a subtotal.
+DEDUCTION = re.compile(r"(?i)(?:less|minus|abz[üu]gl(?:ich)?|moins|menos|meno)\b")
 PAGE = re.compile(r"(?i)\b(?:page|seite|p[aá]gina):? \d+(?: ?(?:of|von|de|di|sur|/) ?\d+)?\W*$")
 # Every text that `row_kind` or PAGE knows has one of these. SQL picks by them the rows that Python looks at.
 ROW_STEMS = (
