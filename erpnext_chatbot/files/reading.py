@@ -29,15 +29,16 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         contents, table = sandbox.read(file.path, read_as, limits)
     except CannotRead as error:
         raise ToolError(frappe._("{0} cannot be read. {1}").format(file.name, _worded(error.words))) from None
+    notes = list(map(_worded, contents.notes))
     if contents.document:
         file_contents.note_stated(session, contents.document)
         table = stated_tables.of(contents.document)
     if table:
         for part in (table, *table.children.values()):
             _name_source(part.source, file.name)
-        table.source.notes[:0] = map(_worded, contents.notes)
-        for name, notes in contents.child_notes.items():
-            table.children[name].source.notes[:0] = map(_worded, notes)
+        table.source.notes[:0] = notes
+        for name, own in contents.child_notes.items():
+            table.children[name].source.notes[:0] = map(_worded, own)
         # Questions are put one at a time, since each answer reads the file again.
         for question in contents.questions[:1]:
             table.source.question = _worded(question.words)
@@ -45,8 +46,7 @@ def read(session_id: str, handle: str, read_as: Sequence[ReadAs] = ()) -> Brough
         if contents.kind == "table":
             run_reconciliation.offer(table)
         table = file_contents.maskable(session, table, has_sheets=contents.kind == "table")
-    remarks = [] if table else list(map(_worded, contents.notes))
-    return BroughtFile(handle, file.name, file.path, contents, table, remarks)
+    return BroughtFile(handle, file.name, file.path, contents, table, notes)
 
 
 def no_such_file(handle: str) -> ToolError:

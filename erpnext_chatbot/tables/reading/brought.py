@@ -20,5 +20,5 @@ class BroughtFile:
     contents: Contents
     # A table's rows or an e-invoice's lines, with the reading's notes and questions in the user's language.
     table: Table | None = None
-    # In the user's language, what to say of a file that has no table, such as that its e-invoice is broken.
+    # In the user's language, what to know before trusting it, such as that its e-invoice is broken or a test.
     notes: list[str] = field(default_factory=list)

@@ -95,7 +95,8 @@ class BillCase(PostingCase):
     def bring(self, content):
         with TemporaryDirectory() as folder:
             (path := Path(folder) / "f1").write_bytes(content)
-            self.chat = Chat(BroughtFile("f1", "bill.xml", path, documents.read(path)))
+            contents = documents.read(path)
+        self.chat = Chat(BroughtFile("f1", "bill.xml", path, contents, notes=list(map(str, contents.notes))))
 
     def bring_bill(self, *lines, **stated):
         usual = {"seller": self.supplier, "buyer": WORKSHOP.name, "currency": "NZD", "tax_rate": 15}

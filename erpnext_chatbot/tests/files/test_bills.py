@@ -15,7 +15,7 @@ from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.prepare.kinds.steps.mappers import Mapper
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tests.files.bill_case import BILL, CLERK, HELMETS, ORDER, PUMPS, BillCase, values
-from erpnext_chatbot.tests.files.samples import Line
+from erpnext_chatbot.tests.files.samples import Line, ubl
 
 NET = 4 * 60 + 6 * 15
 IBAN, OTHER_IBAN = "DE02120300000000202051", "DE02500105170137075030"
@@ -206,6 +206,14 @@ class TestBills(BillCase):
         for iban in (IBAN, OTHER_IBAN):
             self.bill(iban=iban)
             self.assert_check("Bank account", "not_checked", "may not read")
+
+    def test_another_payee_is_a_warning_on_the_card_and_on_its_follow_up(self):
+        payee = b"<cac:PayeeParty><cac:PartyName><cbc:Name>Moa Factors</cbc:Name></cac:PartyName></cac:PayeeParty>"
+        bill = ubl([HELMETS], seller=self.supplier, buyer=WORKSHOP.name, currency="NZD")
+        self.bring(bill.replace(b"<cac:InvoiceLine>", payee + b"<cac:InvoiceLine>"))
+        warning = "It asks to be paid to Moa Factors, and not to the seller."
+        self.assertIn(warning, self.prepare()["warnings"])
+        self.assertIn(warning, self.prepare(source="r1", values=values(remarks="Seen"))["warnings"])
 
     def test_another_currency_is_kept_and_named_or_refused_without_a_rate(self):
         self.bring_bill(currency="CHF")

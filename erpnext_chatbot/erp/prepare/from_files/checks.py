@@ -32,6 +32,7 @@ def add(paper: Paper, made: Prepared, against_ours: Callable[[], Check]) -> None
     """Add the checks. `against_ours` compares a bill with its order, or an order with our prices."""
     plan, is_bill = made.plan, paper.side is BUYING
     party_type = paper.side.party_type
+    made.warnings[:0] = paper.warnings
     steps: list[tuple[str, Callable[[], Check | None]]] = [
         (_("Bank account"), lambda: _bank_account(paper, made) if is_bill and not paper.is_return else None),
         (_("Reading"), partial(_reading, paper)),

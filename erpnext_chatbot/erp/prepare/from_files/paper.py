@@ -43,6 +43,8 @@ class Paper:
     unprinted: list[str] | None = None
     # What each line's item was found by, by the line's number.
     found_by: dict[str, str] = field(default_factory=dict)
+    # What the file's reader warned of, such as another payee.
+    warnings: list[str] = field(default_factory=list)
 
     def stored(self) -> dict[str, Any]:
         return dict(_STORED.dump_python(self, mode="json"))

@@ -47,6 +47,7 @@ def of_file(request: PrepareRequest, file: BroughtFile) -> tuple[Plan, PrepareRe
     else:
         paper, party, rest.values = _as_read(request, file, doctype)
         mappings = []
+    paper.warnings = file.notes
     if doctype != paper.doctype:
         raise ToolError(_("This file makes a {0}, and not a {1}.").format(_(paper.doctype), _(doctype)))
     if parties.is_our_own(paper):
