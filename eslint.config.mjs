@@ -22,7 +22,7 @@ const browser = [
   "setTimeout",
   "window",
 ];
-const desk = ["$", "__", "erpnext_chatbot", "format_currency", "format_number", "frappe"];
+const desk = ["$", "__", "erpnext_chatbot", "frappe"];
 const html_sinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [

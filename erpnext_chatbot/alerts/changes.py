@@ -10,6 +10,7 @@ from frappe import _
 
 from erpnext_chatbot.alerts import figures, identities
 from erpnext_chatbot.alerts.reading import CannotRun, Reading, watched
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.pins import headline, key_columns
 from erpnext_chatbot.results.key_amounts import Result
 from erpnext_chatbot.store import rows, texts
@@ -99,7 +100,7 @@ def _new_rows(table: Table, found: list[Row], known: list[str]) -> tuple[list[st
         words = _(
             "{0} has more than {1} rows, which is too many to tell the new ones. Pin a narrower question."
         )
-        raise CannotRun(words.format(_(table.source.name), headline.whole_number(MAX_ROWS)))
+        raise CannotRun(words.format(_(table.source.name), number_formats.number(MAX_ROWS)))
     current, left, new = identities.of_rows(table, found), Counter(known), []
     for identity, row in zip(current, found, strict=True):
         if left[identity] <= 0:
@@ -163,10 +164,10 @@ def _on_rows(table: Table, found: list[Row], result: Result, condition: str) -> 
             if condition == "new_rows"
             else (_("1 finding"), _("{0} findings"))
         )
-        return f"{table.source.name}: {one if count == 1 else many.format(headline.whole_number(count))}."
+        return f"{table.source.name}: {one if count == 1 else many.format(number_formats.number(count))}."
     words = headline.rows(result)
     if condition == "new_rows":
-        words = _("1 new row") if count == 1 else _("{0} new rows").format(headline.whole_number(count))
+        words = _("1 new row") if count == 1 else _("{0} new rows").format(number_formats.number(count))
     if not (columns := identities.naming(table)):
         return f"{words}."
     names = [column.name for column in table.columns]
@@ -180,5 +181,5 @@ def _listed(names: list[str]) -> str:
     # Names of checks and of firms can have commas of their own.
     comma = "; " if any("," in name for name in names[:_NAMED]) else ", "
     first = comma.join(texts.one_line(name, _LONGEST_NAME) for name in names[:_NAMED])
-    more = headline.whole_number(len(names) - _NAMED)
+    more = number_formats.number(len(names) - _NAMED)
     return first if len(names) <= _NAMED else str(_("{0} and {1} more").format(first, more))

@@ -8,9 +8,10 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import fmt_money, now_datetime
+from frappe.utils import now_datetime
 
 from erpnext_chatbot.alerts import choices
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.pins import schedule
 from erpnext_chatbot.pins import store as pins
 from erpnext_chatbot.refusals import InvalidInput
@@ -138,6 +139,5 @@ def words(alert: Any) -> str:
 def _as_typed(value: str, unit: str | None) -> str:
     """Write a value as the offer and the dialog do: unrounded, with no decimals or at least two."""
     places = len(value.partition(".")[2])
-    number_format = frappe.defaults.get_user_default("number_format")
-    number = fmt_money(value, places and max(places, 2), format=number_format)
-    return f"{number} {_(unit)}" if unit else str(number)
+    number = number_formats.number(Decimal(value), places and max(places, 2))
+    return f"{number} {_(unit)}" if unit else number

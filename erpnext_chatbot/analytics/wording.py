@@ -5,9 +5,10 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import fmt_money, get_system_timezone
+from frappe.utils import get_system_timezone
 
 from erpnext_chatbot.analytics.figures import Figures
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.tables.export.exports import FORMULA
 
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?]|.*>)", re.DOTALL)
@@ -16,27 +17,27 @@ _MARKUP = re.compile(r"<(?=[A-Za-z/!?]|.*>)", re.DOTALL)
 def cost(figures: Figures) -> str:
     if (known := figures["cost"]) is None:
         return _("Unknown")
-    amount = f"$ {fmt_money(known, precision=4 if 0 < known < 1 else 2)}"
+    amount = f"$ {number_formats.number(known, 4 if 0 < known < 1 else 2)}"
     return _("At least {0}").format(amount) if figures["unpriced"] else amount
 
 
 def seconds(value: float | None, precision: int = 1) -> str:
-    return "–" if value is None else _("{0} s").format(fmt_money(value, precision=precision))
+    return "–" if value is None else _("{0} s").format(number_formats.number(value, precision))
 
 
 def rows_count(count: int) -> str:
-    return _("1 row") if count == 1 else _("{0} rows").format(fmt_money(count, precision=0))
+    return _("1 row") if count == 1 else _("{0} rows").format(number_formats.number(count))
 
 
 def size(count: int) -> str:
     if count < 2**20:
-        return _("{0} KB").format(fmt_money(max(count / 2**10, 1), precision=0))
-    return _("{0} MB").format(fmt_money(count / 2**20, precision=1))
+        return _("{0} KB").format(number_formats.number(max(count / 2**10, 1)))
+    return _("{0} MB").format(number_formats.number(count / 2**20, 1))
 
 
 def tokens_count(call: Any) -> str | None:
     count = call.input_tokens + call.output_tokens
-    return _("{0} tokens").format(fmt_money(count, precision=0)) if count else None
+    return _("{0} tokens").format(number_formats.number(count)) if count else None
 
 
 def time_zone_note() -> str | None:

@@ -5,16 +5,13 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-import frappe
 from frappe import _
-from frappe.utils import fmt_money, formatdate
+from frappe.utils import formatdate
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.prepare.from_files import units
 from erpnext_chatbot.tables.reading.stated import StatedDocument
-from erpnext_chatbot.tables.table import Column, Source, Table, plain
-
-# Frappe cuts off the cents in a number format that has none.
-_WITH_DECIMALS = {"#,###": "#,###.##", "#.###": "#.###,##"}
+from erpnext_chatbot.tables.table import Column, Source, Table
 
 
 def of(document: StatedDocument) -> Table:
@@ -127,7 +124,4 @@ def _day(day: date) -> str:
 
 
 def _money(amount: Decimal, document: StatedDocument) -> str:
-    places = min(max(len(plain(amount).partition(".")[2]), 2), 6)
-    format = frappe.defaults.get_user_default("number_format")
-    digits = fmt_money(amount, places, format=_WITH_DECIMALS.get(format, format) if amount % 1 else format)
-    return f"{digits} {document.currency or ''}".strip()
+    return f"{number_formats.amount_as_stated(amount)} {document.currency or ''}".strip()

@@ -7,6 +7,7 @@ from typing import Any
 
 from frappe import _
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.pins import headline, key_columns, leads
 from erpnext_chatbot.pins.key_columns import Record
 from erpnext_chatbot.results import key_amounts
@@ -127,7 +128,7 @@ def _fitting_rows(result: Result) -> tuple[list[Record], list[str]]:
         if result["totals"]
         else _("Showing the first {0} of {1} rows.")
     )
-    return shown, [words.format(len(shown), headline.whole_number(count))]
+    return shown, [words.format(len(shown), number_formats.number(count))]
 
 
 def _totals_to_add(result: Result, records: list[Record], columns: list[Column]) -> list[Record]:

@@ -8,9 +8,10 @@ from functools import partial
 
 import frappe
 from frappe import _
-from frappe.utils import fmt_money, format_datetime, formatdate
+from frappe.utils import format_datetime, formatdate
 from frappe.utils.jinja_globals import is_rtl
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.pins import key_columns
 from erpnext_chatbot.pins.key_columns import Record
 from erpnext_chatbot.results import key_amounts
@@ -35,11 +36,7 @@ def scope(result: Result) -> str:
 
 def rows(result: Result) -> str:
     count = key_columns.count(result)
-    return str(_("1 row") if count == 1 else _("{0} rows").format(whole_number(count)))
-
-
-def whole_number(count: int) -> str:
-    return str(fmt_money(count, 0, format=frappe.defaults.get_user_default("number_format")))
+    return str(_("1 row") if count == 1 else _("{0} rows").format(number_formats.number(count)))
 
 
 def total(result: Result) -> str | None:
@@ -109,12 +106,11 @@ def _cell(column: Column, places: int, shares_symbol: bool, record: Record) -> s
     if column["type"] not in DECIMALS:
         return str(value)
     unit = column["unit"] or record.get(column["unit_column"])
-    number_format = frappe.defaults.get_user_default("number_format")
     if column["type"] == "money":
-        amount = fmt_money(float(value), currency=unit, format=number_format)
+        amount = number_formats.with_symbol(Decimal(value), unit)
         # Dollars of two countries would look alike.
-        return f"{amount} {unit}" if shares_symbol and unit else str(amount)
-    return f"{fmt_money(float(value), places, format=number_format)} {_(unit) if unit else ''}".strip()
+        return f"{amount} {unit}" if shares_symbol and unit else amount
+    return f"{number_formats.number(Decimal(value), places)} {_(unit) if unit else ''}".strip()
 
 
 def _user_date(match: re.Match[str]) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import escape_html, flt, fmt_money, get_url, strip_html
+from frappe.utils import escape_html, flt, get_url, strip_html
 
 from erpnext_chatbot import masks
-from erpnext_chatbot.erp import versions
+from erpnext_chatbot.erp import number_formats, versions
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.prepare import card, form_values
 from erpnext_chatbot.erp.prepare.building import prepared
@@ -109,7 +109,7 @@ def _changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
     changes = []
     old, new = cards.total(before), cards.total(now)
     if old and new and old != new:
-        amounts = [fmt_money(flt(amount), currency=currency) for amount, currency in (new, old)]
+        amounts = [number_formats.with_symbol(flt(amount), currency) for amount, currency in (new, old)]
         changes.append(_("The total is now {0}. The card showed {1}.").format(*amounts))
     if before["lines_hash"] != now["lines_hash"]:
         changes.append(_("The lines are no longer as the card showed them. Check them before you save."))

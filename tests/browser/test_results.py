@@ -46,6 +46,26 @@ def test_a_cut_table_says_so_and_follows_the_sites_formats(site, german_formats,
     ]
 
 
+def test_a_format_without_decimals_cuts_none_off(site, chat, model):
+    [(order, total)] = site.sql(
+        """select name, base_grand_total from `tabSales Order` where docstatus = 1 and company = %s
+        and base_grand_total %% 1 >= 0.5 order by name limit 1""",
+        TRADING.name,
+    )
+    query = {
+        "doctype": "Sales Order",
+        "fields": ["name", "base_grand_total"],
+        "filters": [["name", "=", order]],
+    }
+    more = Call("analyze", {"sql": "select base_grand_total, 0.92 as rate, 1250.5 as kilos from r1"})
+    model.script(Call("query", query), more, Say("Here it is."))
+    chat.page.evaluate("window.get_number_format = () => '#.###'")
+    chat.ask("What is that order worth?")
+
+    expect(chat.results).to_have_count(2)
+    assert chat.cells() == [[f"$ {total:,.2f}".translate(str.maketrans(",.", ".,")), "0,92", "1.250,5"]]
+
+
 def test_each_currency_has_its_own_total(site, chat, model):
     totals = site.sql(
         """select currency.symbol, sum(grand_total) from `tabSales Order` sale

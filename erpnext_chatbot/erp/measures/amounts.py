@@ -8,9 +8,10 @@ from frappe import _lt
 
 from erpnext_chatbot import settings
 from erpnext_chatbot.erp.database import sql
-from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.measure import UNVERIFIED, Doubt
 from erpnext_chatbot.erp.measures.open_items import ageing, unallocated
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query.outputs import too_many_rows
 from erpnext_chatbot.exceptions import NoAccess
 from erpnext_chatbot.tables.numbers import round_together

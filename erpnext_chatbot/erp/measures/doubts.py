@@ -4,8 +4,8 @@ from collections import defaultdict
 from decimal import Decimal
 
 from frappe import _
-from frappe.utils import fmt_money
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.measures.measure import Doubt
 from erpnext_chatbot.tables.table import Basis
 
@@ -46,7 +46,7 @@ class Doubts:
 
 def _worded(doubt: Doubt, amounts: dict[tuple[str, str], Decimal]) -> str:
     listed = [
-        f"{currency} {fmt_money(amount)}" + (f" ({dates})" if dates else "")
+        f"{currency} {number_formats.amount(amount)}" + (f" ({dates})" if dates else "")
         for (dates, currency), amount in amounts.items()
     ]
     if len(listed) > _MOST_AMOUNTS:

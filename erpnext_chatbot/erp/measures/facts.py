@@ -30,6 +30,7 @@ from erpnext_chatbot.erp.measures.measure import (
 from erpnext_chatbot.erp.measures.mistakes import no_dimension
 from erpnext_chatbot.erp.measures.units_asked import AS_BOOKED, UnitsAsked
 from erpnext_chatbot.erp.names import titles
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query import corrections, lookalikes, outputs, spotting, units
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.query.filters.comparisons import Condition, Operand, compare
@@ -62,10 +63,6 @@ def dimension_name(text: str) -> str:
     if day in _OTHER_DATES:
         return f"{day}:{name}"
     return text if "." in text and ":" not in text else _ALIASES.get(name, name)
-
-
-def money_precision() -> int:
-    return int(frappe.get_precision("GL Entry", "debit"))
 
 
 def rounded(amount: str) -> str:

@@ -4,11 +4,10 @@ from dataclasses import asdict, dataclass
 from decimal import Decimal
 from typing import Any
 
-import frappe
 from frappe import _
-from frappe.utils import fmt_money, formatdate
+from frappe.utils import flt, formatdate
 
-from erpnext_chatbot.erp import access, asker, documents
+from erpnext_chatbot.erp import access, asker, documents, number_formats
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.measure_request import MeasureRequest
@@ -118,7 +117,7 @@ def email(reminder: Reminder) -> dict[str, Any]:
 
 
 def _money(amount: Any, currency: Any) -> str:
-    return f"{currency} {fmt_money(amount, precision=frappe.get_precision('Sales Invoice', 'grand_total'))}"
+    return f"{currency} {number_formats.amount(flt(amount))}"
 
 
 def _open_items(reminder: Reminder) -> Table:

@@ -7,12 +7,13 @@ from typing import Any
 
 import frappe
 from frappe import _
-from frappe.utils import create_batch, flt, fmt_money
+from frappe.utils import create_batch, flt
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database import sql
-from erpnext_chatbot.erp.measures.facts import money_precision
 from erpnext_chatbot.erp.measures.formulas import filled
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.query.filters.selection import Selection
 from erpnext_chatbot.erp.query.filters.whole_company import sees_whole_company
@@ -64,7 +65,7 @@ def compare_outstanding(report: Report, choice: Choice, table: Table) -> list[Ca
     )
     return [
         Caution(
-            note.format(currency, fmt_money(owed), fmt_money(difference)),
+            note.format(currency, number_formats.amount(owed), number_formats.amount(difference)),
             f"For the ledger's figure, use measure {side.lower()}s by age.",
         )
     ]

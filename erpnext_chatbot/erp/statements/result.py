@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from frappe import _, _lt
 
-from erpnext_chatbot.erp.measures.facts import money_precision
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.statements import remarks
 from erpnext_chatbot.erp.statements.ledger import Ledger
 from erpnext_chatbot.tables.statements.lines import Line, total
@@ -68,8 +68,7 @@ def table_of(done: Reconciliation, ledger: Ledger, source: Source, lacks_rows: b
 
 
 def money(amount: Decimal, currency: str) -> str:
-    places = max(money_precision(), -int(amount.normalize().as_tuple().exponent))
-    return f"{currency} {amount + 0:,.{places}f}"
+    return f"{currency} {number_formats.amount_as_stated(amount)}"
 
 
 def _summary(done: Reconciliation, ledger: Ledger, is_narrowed: bool, lacks_rows: bool) -> str:

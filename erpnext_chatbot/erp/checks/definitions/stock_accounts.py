@@ -18,7 +18,7 @@ from erpnext_chatbot.erp.checks.definitions.ledger_rows import (
     voucher_differences,
 )
 from erpnext_chatbot.erp.database import sql
-from erpnext_chatbot.erp.measures.facts import money_precision
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.tables.table import Cell, Column, Table
 
 _BY_ITEM = "enable_item_wise_inventory_account"

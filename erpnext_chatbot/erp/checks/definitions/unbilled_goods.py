@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from frappe import _, _lt
-from frappe.utils import fmt_money, getdate
+from frappe.utils import getdate
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.checks.books import Books
 from erpnext_chatbot.erp.checks.check import Check, NotApplicable
 from erpnext_chatbot.erp.checks.definitions.goods_matching import (
@@ -134,7 +135,7 @@ def _purchases(books: Books) -> Purchases:
 
 
 def _money(books: Books, amount: Decimal) -> str:
-    return f"{books.currency} {fmt_money(amount)}"
+    return f"{books.currency} {number_formats.amount(amount)}"
 
 
 def _note_tie(books: Books, purchases: Purchases) -> None:

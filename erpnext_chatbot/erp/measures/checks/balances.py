@@ -8,9 +8,10 @@ from frappe import _lt
 from erpnext_chatbot.erp.asker import ALL_COMPANIES
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.dimensions.books import IN_MAIN_BOOK
-from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.formulas import filled
 from erpnext_chatbot.erp.measures.measure import Doubt, OpenItems
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.query.filters.selection import Clause, Selection
 from erpnext_chatbot.exceptions import ToolError

@@ -10,9 +10,10 @@ from frappe.utils import create_batch
 from erpnext_chatbot.erp.access import party
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures import features
-from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.formulas import filled
 from erpnext_chatbot.erp.measures.measure import UNVERIFIED, Doubt, Posting
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.query.filters.selection import Clause, Selection
 from erpnext_chatbot.exceptions import ToolError

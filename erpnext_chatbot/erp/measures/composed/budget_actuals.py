@@ -12,11 +12,11 @@ from erpnext_chatbot.erp.access import company_hold
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.composed.budget_plans import Plan
 from erpnext_chatbot.erp.measures.dates import Span
-from erpnext_chatbot.erp.measures.facts import money_precision
 from erpnext_chatbot.erp.measures.measure import BOOK, Term
 from erpnext_chatbot.erp.measures.measure_request import MeasureRequest
 from erpnext_chatbot.erp.measures.registry import measure_named
 from erpnext_chatbot.erp.measures.run_measure import summed
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.periods import Period
 from erpnext_chatbot.erp.query.query_request import Comparison
 from erpnext_chatbot.erp.time_series import Timeline

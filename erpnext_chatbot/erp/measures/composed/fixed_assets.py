@@ -6,9 +6,8 @@ from functools import partial
 
 import frappe
 from frappe import _, _lt
-from frappe.utils import fmt_money
 
-from erpnext_chatbot.erp import access, asker, periods, versions
+from erpnext_chatbot.erp import access, asker, number_formats, periods, versions
 from erpnext_chatbot.erp.access import company_hold
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures import dates, features
@@ -169,7 +168,7 @@ def _compare_with_ledger(table: Table, closing: MeasureRequest, book: str | None
         return
     booked, listed = map(_by_currency, parts)
     differences = [
-        f"{currency} {fmt_money(difference)}"
+        f"{currency} {number_formats.amount(difference)}"
         for currency in sorted(booked | listed)
         if (difference := booked.get(currency, 0) - listed.get(currency, 0))
     ]

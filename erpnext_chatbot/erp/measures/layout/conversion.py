@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 
 from frappe import _
-from frappe.utils import fmt_money
 
+from erpnext_chatbot.erp import number_formats
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.amounts import Amounts, add_to, round_terms
 from erpnext_chatbot.erp.measures.facts import Facts
@@ -89,7 +89,7 @@ class Conversion:
         for company, share in (
             shares.items() if with_figures and (self.has_converted or len(shares) > 1) else ()
         ):
-            own, converted = fmt_money(share.own), fmt_money(share.converted)
+            own, converted = number_formats.amount(share.own), number_formats.amount(share.converted)
             note = f"{company}: {share.currency} {own}"
             notes.append(
                 note + ("." if share.currency == self.currency else f" = {self.currency} {converted}.")

@@ -6,10 +6,11 @@ from decimal import ROUND_HALF_UP, Decimal
 from frappe import _
 
 from erpnext_chatbot.erp.measures.amounts import Amounts
-from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import Facts
 from erpnext_chatbot.erp.measures.layout.layouts import Layout, value_of
 from erpnext_chatbot.erp.measures.layout.quantities import named, places_of_item, rounded_quantity
 from erpnext_chatbot.erp.measures.measure import Measure
+from erpnext_chatbot.erp.number_formats import money_precision
 
 _ZERO = Decimal(0)
 

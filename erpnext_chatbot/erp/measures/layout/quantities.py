@@ -8,10 +8,11 @@ from frappe.utils import create_batch
 
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.amounts import Amounts, add_to
-from erpnext_chatbot.erp.measures.facts import UOM, Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import UOM, Facts
 from erpnext_chatbot.erp.measures.formulas import filled
 from erpnext_chatbot.erp.measures.layout.layouts import Details, Keys
 from erpnext_chatbot.erp.measures.units_asked import STOCK_UOM
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query.filters.selection import Clause, Selection
 from erpnext_chatbot.erp.query.outputs import with_unit
 from erpnext_chatbot.exceptions import ToolError

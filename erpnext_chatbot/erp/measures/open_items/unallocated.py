@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from frappe import _
-from frappe.utils import fmt_money
+
+from erpnext_chatbot.erp import number_formats
 
 _MOST_NAMED = 3
 
@@ -67,4 +68,6 @@ def _listed(amounts: Iterable[tuple[str, Decimal]]) -> str:
     sums: dict[str, Decimal] = defaultdict(Decimal)
     for currency, amount in amounts:
         sums[currency] += amount
-    return "; ".join(f"{currency} {fmt_money(amount)}" for currency, amount in sorted(sums.items()))
+    return "; ".join(
+        f"{currency} {number_formats.amount(amount)}" for currency, amount in sorted(sums.items())
+    )

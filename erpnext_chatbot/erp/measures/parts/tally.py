@@ -14,7 +14,7 @@ from erpnext_chatbot.erp.measures import dates, request_rules
 from erpnext_chatbot.erp.measures.amounts import amounts_of
 from erpnext_chatbot.erp.measures.dates import Span
 from erpnext_chatbot.erp.measures.doubts import Doubts
-from erpnext_chatbot.erp.measures.facts import VOUCHER_TYPE, dimension_name, money_precision
+from erpnext_chatbot.erp.measures.facts import VOUCHER_TYPE, dimension_name
 from erpnext_chatbot.erp.measures.measure import Measure
 from erpnext_chatbot.erp.measures.measure_request import MeasureRequest
 from erpnext_chatbot.erp.measures.mistakes import no_dimension
@@ -22,6 +22,7 @@ from erpnext_chatbot.erp.measures.parts import figures
 from erpnext_chatbot.erp.measures.parts.figures import Figure, Groups, no_sums
 from erpnext_chatbot.erp.measures.parts.part import Part, PartRows
 from erpnext_chatbot.erp.measures.request_rules import ALL_BUT_COMPARING
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query import outputs
 from erpnext_chatbot.erp.query.filters import defaults
 from erpnext_chatbot.erp.query.filters.whole_company import sees_whole_company

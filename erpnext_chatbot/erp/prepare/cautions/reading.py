@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-import frappe
-from frappe.utils import flt, fmt_money
+from frappe.utils import flt
 
-from erpnext_chatbot.erp import access
+from erpnext_chatbot.erp import access, number_formats
 from erpnext_chatbot.erp.access.party import Party
 from erpnext_chatbot.erp.access.ties import ties_of
 from erpnext_chatbot.erp.database import sql
@@ -73,4 +72,4 @@ def figure(value: Any) -> str:
 
 
 def money(value: Any, currency: str) -> str:
-    return f"{fmt_money(flt(value), format=frappe.defaults.get_user_default('number_format'))} {currency}"
+    return f"{number_formats.amount(flt(value))} {currency}"

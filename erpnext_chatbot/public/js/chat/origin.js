@@ -1,4 +1,4 @@
-import { formatter } from "../result/format.js";
+import { formatter, number } from "../result/format.js";
 import { bases, basis_in_words, source_name } from "../result/source.js";
 
 /** Where a figure came from, as lines of plain text. The first is the headline. */
@@ -53,7 +53,5 @@ function exact_value({ value, unit }) {
   if (/^[A-Z]{3}$/.test(unit ?? "") && places <= 2) {
     return formatter({ name: "value", type: "money", unit }, [])({ value });
   }
-  return [format_number(Number(value), null, Math.min(places, 9)), unit && __(unit)]
-    .filter(Boolean)
-    .join(" ");
+  return [number(value, Math.min(places, 9)), unit && __(unit)].filter(Boolean).join(" ");
 }

@@ -1,5 +1,6 @@
 import { download } from "../api.js";
 import { el, icon, icon_button, notice } from "../dom.js";
+import { number } from "../result/format.js";
 
 /** A file in the question box. */
 export class Chip {
@@ -59,9 +60,9 @@ export function sent_files(files, session_id) {
 }
 
 export function size_in_words(bytes) {
-  if (bytes < 2 ** 20) return __("{0} KB", [format_number(Math.ceil(bytes / 2 ** 10), null, 0)]);
+  if (bytes < 2 ** 20) return __("{0} KB", [number(Math.ceil(bytes / 2 ** 10), 0)]);
   const megabytes = Math.round((bytes / 2 ** 20) * 10) / 10;
-  return __("{0} MB", [format_number(megabytes, null, Number.isInteger(megabytes) ? 0 : 1)]);
+  return __("{0} MB", [number(megabytes, Number.isInteger(megabytes) ? 0 : 1)]);
 }
 
 /** A long name is cut in the middle, since files often differ only in their last words and their ending. */

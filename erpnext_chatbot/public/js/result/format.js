@@ -6,13 +6,15 @@ const FLOAT_DIGITS = 14;
 const [RATES, RATE_PLACES] = [["exchange_rate", "conversion_rate"], 9];
 // A file's figures keep this many decimals, whatever the site rounds to.
 const WRITTEN_PLACES = 6;
+// Frappe cuts off the decimals in a format that has none.
+const WITH_DECIMALS = { "#,###": "#,###.##", "#.###": "#.###,##" };
 
 export function is_numeric({ type, is_check }) {
   return !is_check && ["integer", "decimal", "money"].includes(type);
 }
 
 export function format_count(count) {
-  return format_number(count, null, 0);
+  return number(count, 0);
 }
 
 /** The server writes dates as the model needs them. One inside a name, as in INV-2026-01-05, stays. */
@@ -28,7 +30,6 @@ export function label_of({ label }) {
 /** Gives a function that writes a record's value for this column in the user's ERPNext formats. */
 export function formatter(column, records) {
   const places = is_numeric(column) ? decimal_places(column, records) : null;
-  const money_places = column.is_as_written && places > 2 ? places : undefined;
   const needs_code = column.type === "money" && shares_symbol(column, records);
   return (record) => {
     const value = record[column.name];
@@ -37,7 +38,7 @@ export function formatter(column, records) {
     switch (column.type) {
       case "money": {
         const currency = column.unit ?? record[column.unit_column];
-        return with_unit(money(value, currency, money_places), needs_code && currency);
+        return with_unit(money(value, currency, column, places), needs_code && currency);
       }
       case "decimal":
         return with_unit(number(value, places), column.unit);
@@ -54,23 +55,26 @@ export function formatter(column, records) {
 }
 
 // Given a string, Frappe would read "1234.5" in the user's own format, where the point may group thousands.
-function number(value, places) {
+export function number(value, places, own_format = window.get_number_format()) {
+  const format = WITH_DECIMALS[own_format] ?? own_format;
   return is_long(value)
-    ? long_number(value, window.get_number_format(), places)
-    : format_number(Number(value), null, places);
+    ? long_number(value, format, places)
+    : window.format_number(Number(value), format, places);
 }
 
-function money(value, currency, own_places) {
-  const usual = own_places ?? frappe.boot.sysdefaults.currency_precision;
-  // With no currency Frappe would print the site's default one, which may be wrong.
-  if (!currency) return number(value, Number(usual) || 2);
-  if (!is_long(value)) return format_currency(Number(value), currency, own_places);
+function money(value, currency, { is_as_written }, needed) {
   const format = window.get_number_format(currency);
-  const places = Number(usual || window.get_number_format_info(format).precision);
-  // Frappe still decides the symbol and its side.
-  return format_currency(0, currency, own_places).replace(format_number(0, format, places), () =>
-    long_number(value, format, places),
-  );
+  const places = money_places(format, needed);
+  const digits = number(value, is_as_written && needed > places ? Math.max(needed, 2) : places, format);
+  // With no currency Frappe would print the site's default one, which may be wrong.
+  return currency ? window.format_currency(0, currency, 0).replace("0", () => digits) : digits;
+}
+
+/** As the site rounds. A format with no decimals shows them in a column that has some. */
+function money_places(format, needed) {
+  const { currency_precision } = frappe.boot.sysdefaults;
+  if (format in WITH_DECIMALS) return needed ? Number(currency_precision) || 2 : 0;
+  return Number(currency_precision || window.get_number_format_info(format).precision);
 }
 
 /** Whether dollars of two countries would look alike. A bare symbol is read as the site's own currency. */
@@ -94,7 +98,7 @@ function long_number(value, format, places) {
   const { group_sep, decimal_str } = window.get_number_format_info(format);
   const [whole, fraction = ""] = as_text(rounded(exact(value), places)).split(".");
   const groups = format === "#,##,###.##" ? /\B(?=(\d\d)*\d{3}$)/g : /\B(?=(\d{3})+$)/g;
-  const decimals = places > 0 && decimal_str ? decimal_str + fraction.padEnd(places, "0") : "";
+  const decimals = places > 0 ? decimal_str + fraction.padEnd(places, "0") : "";
   return whole.replace(groups, group_sep) + decimals;
 }
 

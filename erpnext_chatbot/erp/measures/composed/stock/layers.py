@@ -7,7 +7,7 @@ replaying: the receipts are counted back from the last until they cover the quan
 from erpnext_chatbot.erp.database import sql
 from erpnext_chatbot.erp.measures.composed.stock.ledger import IS_TRANSFER, Entries
 from erpnext_chatbot.erp.measures.definitions.stock import AWAITS_REPOSTING
-from erpnext_chatbot.erp.measures.facts import money_precision
+from erpnext_chatbot.erp.number_formats import money_precision
 
 _IS_SOLD_OR_USED = (
     "{actual_qty} < 0 and {voucher_type} not in ('Stock Reconciliation', 'Purchase Receipt', 'Purchase Invoice')"

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from erpnext_chatbot.erp.measures.definitions.stock import STOCK_LEDGER
 from erpnext_chatbot.erp.measures.dimensions import tracking
-from erpnext_chatbot.erp.measures.facts import Facts, money_precision
+from erpnext_chatbot.erp.measures.facts import Facts
+from erpnext_chatbot.erp.number_formats import money_precision
 from erpnext_chatbot.erp.query import outputs, units
 from erpnext_chatbot.tables.numbers import round_together
 from erpnext_chatbot.tables.table import Cell, Column

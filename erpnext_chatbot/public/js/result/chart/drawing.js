@@ -1,5 +1,6 @@
 import { el } from "../../dom.js";
 import { ZERO, as_text, sum } from "../decimal.js";
+import { number } from "../format.js";
 import { ranking } from "./ranking.js";
 
 // Each keeps its contrast on the desk's light and dark backgrounds.
@@ -104,12 +105,12 @@ function short_number(value) {
       .get_number_system(frappe.boot.sysdefaults.country)
       .find((step) => Math.abs(value) >= step.divisor) ?? {};
   const short = Number((value / divisor).toFixed(3));
-  return `${format_number(short, null, String(short).split(".")[1]?.length ?? 0)} ${symbol}`.trim();
+  return `${number(short, String(short).split(".")[1]?.length ?? 0)} ${symbol}`.trim();
 }
 
 function shares({ labels, series: [{ values }], format }) {
   const whole = Number(as_text(sum(values)));
-  const percent = (amount) => `${format_number((Number(as_text(amount ?? ZERO)) * 100) / whole, null, 1)}%`;
+  const percent = (amount) => `${number((Number(as_text(amount ?? ZERO)) * 100) / whole, 1)}%`;
   return labels.map((label, at) => [label, format(values[at]), percent(values[at])]);
 }
 
