@@ -15,6 +15,7 @@ from erpnext.buying.doctype.purchase_order import purchase_order
 from erpnext.stock import get_item_details
 from erpnext.stock.doctype.stock_entry import stock_entry
 
+from erpnext_chatbot.erp.prepare.item_queries import ItemQueries
 from erpnext_chatbot.erp.prepare.plan import Plan
 
 _Usual = Callable[..., Any]
@@ -28,7 +29,8 @@ def shared(plan: Plan) -> Iterator[None]:
     _install()
     db, lookups = frappe.local.db, _Lookups(plan)
     get_value, sql, token = db.get_value, db.sql, _current.set(lookups)
-    db.get_value, db.sql = partial(lookups.get_value, get_value), partial(lookups.sql, sql)
+    db.get_value = partial(lookups.get_value, get_value)
+    db.sql = partial(ItemQueries(lookups.items).sql, sql)
     try:
         yield
     finally:
@@ -55,15 +57,6 @@ class _Lookups:
                     return frappe._dict(zip(names, row, strict=True))
                 return row if len(row) > 1 else row[0]
         return usual(*args, **kwargs)
-
-    def sql(self, usual: _Usual, query: Any, *args: Any, **kwargs: Any) -> Any:
-        # A Stock Entry reads a line's last ledger row for its quantity, and again for its rate.
-        is_plain = len(args) == 1 and isinstance(args[0], dict) and kwargs.keys() <= {"as_dict", "debug"}
-        is_of_ledger = isinstance(query, str) and "from `tabStock Ledger Entry`" in query
-        if is_plain and is_of_ledger and kwargs.get("as_dict"):
-            used = sorted((name, str(value)) for name, value in args[0].items() if f"%({name})s" in query)
-            return list(map(copy, self._once((query, used), lambda: usual(query, *args, **kwargs))))
-        return usual(query, *args, **kwargs)
 
     def item_last_purchase_rate(self, usual: _Usual, *args: Any, **kwargs: Any) -> Any:
         # Up to three queries find this, and most kinds of line have no field for it.

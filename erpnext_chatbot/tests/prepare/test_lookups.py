@@ -1,14 +1,18 @@
 """Looking things up for all lines at once gives the document that ERPNext's own lookups give."""
 
 from contextlib import nullcontext
+from functools import partial
+from itertools import product
 from unittest.mock import patch
 
+import frappe
 from erpnext.buying.doctype.purchase_order import purchase_order
 from frappe.database.database import Database
 
 from erpnext_chatbot.erp import versions
 from erpnext_chatbot.erp.prepare import lookups
 from erpnext_chatbot.erp.prepare.building import prepared
+from erpnext_chatbot.erp.prepare.item_queries import ItemQueries
 from erpnext_chatbot.erp.prepare.plan import Plan
 from erpnext_chatbot.tests.books import TRADING
 from erpnext_chatbot.tests.forms.case import FormsCase
@@ -24,9 +28,9 @@ class TestLookups(FormsCase):
         with patch.object(Database, "sql", autospec=True, side_effect=Database.sql) as sql:
             return prepared(plan).doc, sql.call_count
 
-    def made(self, doctype, party=(None, None), *, spare_queries=0, **values):
+    def made(self, doctype, party=(None, None), *, items=ITEMS, spare_queries=0, **values):
         """Return the document, having checked that it is the same as ERPNext's and took fewer queries."""
-        plan = Plan(doctype, TRADING, *party, values, [{"item_code": item, "qty": "5"} for item in ITEMS])
+        plan = Plan(doctype, TRADING, *party, values, [{"item_code": item, "qty": "5"} for item in items])
         prepared(plan)
         with patch.object(lookups, "shared", nullcontext):
             usual, usual_count = self.counted(plan)
@@ -58,6 +62,45 @@ class TestLookups(FormsCase):
         for doc in (self.made("Material Request"), self.made("Purchase Invoice", PACKER, **AT_NOON)):
             self.assertEqual(doc.items[1].manufacturer_part_no, "P-9")
         self.assertGreater(self.made("Purchase Order", PACKER).items[1].last_purchase_rate, 0)
+
+    def test_a_long_document_of_any_kind_is_the_same_with_fewer_queries(self):
+        # Of an item that a purchase has twice, ERPNext takes either line for the last price.
+        twice = " union ".join(
+            f"select item_code from `tabPurchase {kind} Item` group by parent, item_code having count(item_code) > 1"
+            for kind in ("Order", "Receipt", "Invoice")
+        )
+        items = frappe.db.sql_list(
+            "select name from tabItem where is_stock_item and is_sales_item and is_purchase_item"
+            f" and not disabled and not has_variants and name not in ({twice}) order by name"
+        )
+        self.assertGreater(len(items), 10)
+        # Beyond the first lines, the queries go in unions.
+        many = {"items": items, "spare_queries": -len(items)}
+        receipt = {"stock_entry_type": "Material Receipt", "to_warehouse": "Stores - MT", **AT_NOON}
+        for values in (MOVE, receipt):
+            rates = {line.basic_rate for line in self.made("Stock Entry", **values, **many).items[5:]}
+            self.assertGreater(len(rates), 3)
+        self.made("Material Request", **many)
+        self.made("Sales Order", CAFE, **many)
+        self.made("Sales Invoice", CAFE, **AT_NOON, **many)
+        self.made("Purchase Order", PACKER, **many)
+        self.made("Purchase Invoice", PACKER, **AT_NOON, **many)
+
+    def test_a_query_gives_the_same_rows_whether_or_not_it_fits_a_union(self):
+        items = frappe.get_all("Item", pluck="name", order_by="name")
+        ledger = "from `tabStock Ledger Entry` where item_code = %s"
+        queries = (
+            f"select name, posting_time, stock_queue {ledger} order by posting_datetime desc, name limit 1",
+            f"select name {ledger} order by posting_datetime desc, name",
+            f"select name {ledger} and voucher_type like 'Purchase%%' order by name limit 1 for update",
+            f"select name {ledger} and voucher_type like 'Purchase%%' order by name limit 1",
+            f"select sum(actual_qty) {ledger}",
+        )
+        for query, as_dict in product(queries, (False, True)):
+            expected = [frappe.db.sql(query, [item], as_dict=as_dict) for item in items]
+            with self.subTest(query, as_dict=as_dict):
+                sql = partial(ItemQueries(items).sql, frappe.db.sql)
+                self.assertEqual([sql(query, [item], as_dict=as_dict) for item in items], expected)
 
     def test_erpnext_answers_for_itself_after_a_build(self):
         self.made("Material Request")

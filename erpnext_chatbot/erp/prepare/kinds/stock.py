@@ -97,6 +97,8 @@ def _stock_entry(plan: Plan) -> Prepared:
     new_form.enter(doc, {"stock_entry_type": entry_type})
     if str(doc.posting_date) != nowdate() or "posting_time" in plan.values:
         doc.set_posting_time = 1
+    # ERPNext would parse these texts again for every line.
+    new_form.enter(doc, {name: doc.get(name) for name in ("posting_date", "posting_time")})
     # ERPNext's valuation leaves out this entry's own ledger rows by name, and with no name every entry's.
     doc.name = "new-stock-entry"
     shared = {name: doc.get(above) for name, above in _ABOVE.items()}
