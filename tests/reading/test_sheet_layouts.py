@@ -65,6 +65,18 @@ def test_a_deduction_below_a_subtotal_is_not_added_as_a_record(label, clean):
     assert f"left out: {label} 100" in found.notes
 
 
+@pytest.mark.parametrize("amount", ["-100", "(100)", "100-"])
+def test_a_deduction_with_its_sign_is_a_record(amount):
+    found = read(f"{CLEAN}\n,,Subtotal,1179.75\n,,Less discount,{amount}\n,,Total,1079.75")
+    assert found.totals == [{"amount": "1079.75"}]
+    assert "Warning" not in found.notes
+
+
+def test_a_charge_below_a_deduction_is_a_record():
+    found = read(f"{CLEAN}\n,,Subtotal,1179.75\n,,Less advances,100\n,,Freight,20\n,,Total,1099.75")
+    assert found.totals == [{"amount": "1199.75"}]
+
+
 def test_a_letter_far_down_decides_the_encoding():
     text = "Name,Qty\n" + "Ash,1\n" * 3000 + "Zoë,2"
     assert read(text).rows[-1] == read(text.encode("cp1252")).rows[-1] == ("Zoë", 2)

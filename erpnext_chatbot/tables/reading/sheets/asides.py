@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from erpnext_chatbot.tables.reading.sheets import vocabulary
+from erpnext_chatbot.tables.reading.sheets import figures, vocabulary
 from erpnext_chatbot.tables.reading.sheets.grids import Grid, Line, as_json
 from erpnext_chatbot.tables.reading.sheets.header import Header, kind_of, kinds_of
 from erpnext_chatbot.tables.reading.sheets.sheet import Cells
@@ -227,14 +227,17 @@ def _footer(tail: Sequence[Line], found: dict[int, Aside], shape: _Shape) -> lis
     ]
     last_ends = [at for at in ends if at > max(entries, default=-1)]
     final = [at for at in ends if not _SUBTOTAL.search(found[tail[at][0]].label)]
-    deductions = [at for at in range(min(last_ends, default=start), start) if _deducts(tail[at][1])]
     ends = [at for at in last_ends if at in final] or last_ends[-1:] or final[-1:]
-    start = min([start, *ends[:1], *headers[:1], *deductions[:1]])
-    return [line for line in tail[start:] if line[0] not in found]
+    start = min([start, *ends[:1], *headers[:1]])
+    deductions = [line for line in tail[min(last_ends, default=start) : start] if _deducts(line[1])]
+    return [line for line in (*deductions, *tail[start:]) if line[0] not in found]
 
 
 def _deducts(row: Cells) -> bool:
-    return any(vocabulary.DEDUCTION.match(cell) for cell in row if cell)
+    """Return whether only its words take a row off. With a minus, it adds up as a record does."""
+    cells = list(filter(None, row))
+    values = [each.with_point or each.with_comma or "" for each in map(figures.read, cells) if each]
+    return any(map(vocabulary.DEDUCTION.match, cells)) and not any(each.startswith("-") for each in values)
 
 
 def _is_header(row: Cells, shape: _Shape) -> bool:
