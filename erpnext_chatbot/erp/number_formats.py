@@ -1,6 +1,6 @@
 """Writes numbers in the user's format. Frappe's own function cuts off decimals if the format has none."""
 
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal, localcontext
 
 import frappe
 from frappe.utils import fmt_money
@@ -18,17 +18,19 @@ def money_precision() -> int:
 
 def number(value: Decimal | float, places: int = 0) -> str:
     number_format = _format()
-    digits = f"{abs(Decimal(str(value))):.{places}f}"
+    with localcontext() as context:
+        context.rounding = _rounding(places)
+        digits = f"{abs(Decimal(str(value))):.{places}f}"
     whole, _point, fraction = digits.partition(".")
     sign = "-" if value < 0 and Decimal(digits) else ""
     mark = "," if number_format in _WITH_DECIMAL_COMMA else "."
     return f"{sign}{fmt_money(int(whole), 0, format=number_format)}{fraction and mark}{fraction}"
 
 
-def amount(value: Decimal | float) -> str:
-    """Round as the site's ledger does. A format with no decimals shows them where an amount has some."""
+def amount(value: Decimal | float, among_decimals: bool = False) -> str:
+    """Round as the ledger does. A format with no decimals shows them if an amount or its column has some."""
     if _format() in _WITHOUT_DECIMALS:
-        return number(value, (money_precision() or 2) if value % 1 else 0)
+        return number(value, (money_precision() or 2) if among_decimals or value % 1 else 0)
     return number(value, money_precision())
 
 
@@ -38,9 +40,16 @@ def amount_as_stated(value: Decimal) -> str:
     return number(value, max(places, 2)) if places > money_precision() else amount(value)
 
 
-def with_symbol(value: Decimal | float, currency: str | None) -> str:
+def with_symbol(value: Decimal | float, currency: str | None, among_decimals: bool = False) -> str:
     """Write the amount with its currency's symbol, on the side that the site gives it."""
-    return str(fmt_money(0, 0, currency)).replace("0", amount(value), 1)
+    return str(fmt_money(0, 0, currency)).replace("0", amount(value, among_decimals), 1)
+
+
+def _rounding(places: int) -> str:
+    """Return where a half goes by the site's method, which the page follows too."""
+    method = frappe.get_system_settings("rounding_method")
+    is_up = method == "Commercial Rounding" or (places and method != "Banker's Rounding")
+    return ROUND_HALF_UP if is_up else ROUND_HALF_EVEN
 
 
 def _format() -> str | None:

@@ -84,7 +84,7 @@ def writer(column: Column, records: list[Record]) -> Callable[[Record], str]:
     # A rounded rate would not give the converted amount.
     most_places = 9 if column["name"] in ("exchange_rate", "conversion_rate") else 3
     # The same in every row, so that the digits line up.
-    numbers = [each.get(column["name"]) or 0 for each in records] if column["type"] == "decimal" else []
+    numbers = [each.get(column["name"]) or 0 for each in records] if column["type"] in DECIMALS else []
     places = min(max([0, *(-int(Decimal(number).as_tuple().exponent) for number in numbers)]), most_places)
     # A converted amount stands beside its company's own currency.
     held_in = column["unit_column"] or "company_currency"
@@ -107,7 +107,7 @@ def _cell(column: Column, places: int, shares_symbol: bool, record: Record) -> s
         return str(value)
     unit = column["unit"] or record.get(column["unit_column"])
     if column["type"] == "money":
-        amount = number_formats.with_symbol(Decimal(value), unit)
+        amount = number_formats.with_symbol(Decimal(value), unit, among_decimals=places > 0)
         # Dollars of two countries would look alike.
         return f"{amount} {unit}" if shares_symbol and unit else amount
     return f"{number_formats.number(Decimal(value), places)} {_(unit) if unit else ''}".strip()

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import frappe
 
 from erpnext_chatbot.erp import number_formats
+from erpnext_chatbot.pins import headline
 
 WRITTEN = {
     "#,###.##": "-1,234,567.89",
@@ -45,6 +46,24 @@ class TestNumberFormats(unittest.TestCase):
             self.assertEqual(
                 [number_formats.with_symbol(each, "USD") for each in (1500, 0.9)], ["$ 1.500", "$ 0,90"]
             )
+
+    def test_an_emails_column_has_the_same_decimals_in_every_row(self):
+        column = {"name": "net", "type": "money", "unit": "USD", "unit_column": None}
+        with with_format("#.###"):
+            mixed = headline.amounts(column, [{"net": "1500"}, {"net": "0.9"}])
+            whole = headline.amounts(column, [{"net": "1500"}, {"net": "9"}])
+        self.assertEqual((mixed, whole), (["$ 1.500,00", "$ 0,90"], ["$ 1.500", "$ 9"]))
+
+    def test_a_half_is_rounded_by_the_sites_method(self):
+        methods = {
+            "Banker's Rounding": ["2.66", "-2.66", "2"],
+            "Banker's Rounding (legacy)": ["2.67", "-2.67", "2"],
+            "Commercial Rounding": ["2.67", "-2.67", "3"],
+        }
+        halves = ((Decimal("2.665"), 2), (-2.665, 2), (2.5, 0))
+        for method, written in methods.items():
+            with self.subTest(method), patch("frappe.get_system_settings", {"rounding_method": method}.get):
+                self.assertEqual([number_formats.number(*half) for half in halves], written)
 
     def test_only_a_stated_amount_keeps_more_decimals_than_the_ledger(self):
         price = Decimal("1200.126")
