@@ -2,6 +2,7 @@
 
 import io
 import json
+from html import escape
 
 import frappe
 from openpyxl import Workbook
@@ -109,11 +110,15 @@ class UnderAMask:
         stated = {"seller": "Canary Ltd", "seller_tax_id": TAX_ID, "buyer": COMPANY, "iban": NEW_IBAN}
         lines = [samples.Line(f"Advice from {ID}", 1, 50)]
         bill = samples.ubl(lines, currency="USD", issued_on=frappe.utils.today(), **stated)
+        payee = f"<cac:PartyName><cbc:Name>Factor of {escape(ID)}, {NEW_IBAN}</cbc:Name></cac:PartyName>"
+        first_line = b"<cac:InvoiceLine>"
+        bill = bill.replace(first_line, f"<cac:PayeeParty>{payee}</cac:PayeeParty>".encode() + first_line)
         server = self.provider(
             Call("prepare", {"doctype": "Purchase Invoice", "source": ["r1"]}), Say("Done.")
         )
         self.ask("Enter it", self.bring(bill, f"{ID}.xml"))
         self.assertIn("NOT the one on file", self.sent(server))
+        self.assertRegex(self.sent(server), r'"warnings": [^]]+paid to Factor of \w+-\w{6}, IBAN-\w{6}')
         self.assertEqual(saved_results.stored_plan(self.chat, "r2").party, ID)
 
 
