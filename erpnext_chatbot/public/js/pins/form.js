@@ -10,7 +10,10 @@ export function show_dialog(options, body) {
   const [shown, hidden] = ["shown", "hidden"].map(
     (event) => new Promise((resolve) => dialog.$wrapper.one(`${event}.bs.modal`, resolve)),
   );
-  shown.then(() => body.contains(document.activeElement) || body.querySelector("input, select")?.focus());
+  // The desk takes the focus once the dialog has slid in, also from a user who is already typing.
+  let focused;
+  body.addEventListener("focusin", ({ target }) => (focused = target));
+  shown.then(() => (focused ?? body.querySelector("input, select"))?.focus());
   hidden.then(() => {
     dialog.$wrapper.remove();
     // Saving may have drawn the opener anew, and its successor has the same `data-place`.
