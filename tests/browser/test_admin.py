@@ -30,6 +30,10 @@ def test_a_managers_term_shows_under_an_answer_as_typed(site, no_terms_left, wor
     page.wait_for_function("cur_frm.doc.term && cur_frm.doc.meaning")
     page.get_by_role("button", name="Save", exact=True).click()
     site.wait_for("select 1 from `tabChat Term` where meaning = %s", MARKUP)
+    # The reply to a first save routes to the form, wherever the page has gone by then.
+    page.wait_for_function(
+        "!cur_frm.is_new() && decodeURIComponent(location.pathname).endsWith(cur_frm.doc.name)"
+    )
     page.evaluate("frappe.set_route('List', 'Chat Term')")
     expect(page.locator(".list-row")).to_contain_text(MARKUP)
 
@@ -129,6 +133,7 @@ def test_the_workspace_shows_usage_to_a_manager_alone(site, site_clock, visit):
     expect(turns.locator("h2")).to_have_text([f"={MARKUP}"])
 
     page.evaluate("frappe.set_route('ai-chatbot')")
+    expect(cards).to_have_count(12)
     cards.last.click()
     cells = page.locator(".dt-row-0 .dt-cell__content")
     expect(cells).to_contain_text([DELETED, f"={MARKUP}", MARKUP, "local/model", "Question 3"])

@@ -154,8 +154,12 @@ def test_a_measure_charts_its_own_figures_with_labels_that_stay_apart(worker, vi
     expect(forecast.locator("figcaption")).to_have_text(["Closing Cash by Date (USD)"])
     closing = points(forecast)[-1].partition(": ")[2]
     expect(forecast.locator(".chatbot-chart-note")).to_have_text(f"Closing Cash (Whole period): {closing}")
-    labels = forecast.locator(".x.axis text:not(:empty)")
-    expect(labels.last).to_be_visible()
-    places = labels.evaluate_all("labels => labels.map(label => label.getBoundingClientRect().toJSON())")
+    labels = ".x.axis text:not(:empty)"
+    expect(forecast.locator(labels).last).to_be_visible()
+    # In one step, since the chart may draw its labels anew between two.
+    places = forecast.evaluate(
+        "(card, labels) => [...card.querySelectorAll(labels)].map(each => each.getBoundingClientRect().toJSON())",
+        labels,
+    )
     assert len(places) > 1
     assert all(before["right"] < after["left"] for before, after in pairwise(places))

@@ -56,6 +56,8 @@ def test_a_chat_that_another_tab_deleted_leaves_the_list(sales, visit):
 
     chat.row("Deleted").hover()
     chat.row("Deleted").get_by_role("button", name="Delete chat").click()
+    # A dialog cannot be closed while it is still opening.
+    chat.page.wait_for_function("window.cur_dialog?.display")
     chat.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(chat.titles).to_have_text(["Opened", "Kept"])
     expect(chat.list.get_by_role("alert")).to_be_empty()

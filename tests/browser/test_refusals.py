@@ -54,6 +54,8 @@ def test_an_ended_login_says_so_and_keeps_the_text(chat):
 
 
 def test_an_ended_login_in_an_open_chat_offers_only_a_reload(chat, sales):
+    # The reply to a late try at connecting would set the login's cookie again.
+    chat.page.route(re.compile("/socket.io/"), lambda route: route.abort())
     chat.open(sales.call("create_session")["session_id"]).page.wait_for_load_state("networkidle")
     chat.page.context.clear_cookies()
     chat.ask("Am I still here?")

@@ -32,7 +32,11 @@ def test_an_admin_is_told_how_to_set_a_key_until_there_is_one(site, visit):
         expect(page.get_by_role("note")).to_contain_text("set-config gemini_api_key")
     # Out of sight and back, as when the user returns from another chat.
     welcome = page.locator(".chatbot-start")
-    welcome.evaluate("node => { node.hidden = true; setTimeout(() => (node.hidden = false), 200); }")
+    welcome.evaluate("""async node => {
+        node.hidden = true;
+        for (const _frame of [1, 2, 3]) await new Promise(requestAnimationFrame);
+        node.hidden = false;
+    }""")
     expect(welcome.locator(".chatbot-setup")).to_have_count(0)
 
 
