@@ -14,11 +14,13 @@ _STANDS_ALONE = re.compile(r"\bselect\b|\bfor update\b|\border by\b(?!.*\blimit 
 _PLACE = "place_in_union"
 # A query that only so many lines ask is not worth running for all.
 _ASKED_SINGLY = 4
+# With more, the lines differ in more than their item, and most of each union would be wasted.
+_MOST_UNIONS = 6
 
 
 class ItemQueries:
     def __init__(self, items: Collection[str]) -> None:
-        self._items = items
+        self._items, self._unions = items, 0
         self._rows: dict[str, dict[str, Any]] = {}
 
     def sql(self, usual: _Sql, query: Any, *args: Any, **kwargs: Any) -> Any:
@@ -31,9 +33,10 @@ class ItemQueries:
             return usual(query, *args, **kwargs)
         before, item, after = used[: places[0]], used[places[0]], used[places[0] + 1 :]
         known = self._rows.setdefault(repr((query, before, after, kwargs)), {})
-        if item not in known and len(known) < _ASKED_SINGLY:
+        if item not in known and (len(known) < _ASKED_SINGLY or self._unions == _MOST_UNIONS):
             known[item] = usual(query, *args, **kwargs)
         elif item not in known:
+            self._unions += 1
             others = {other: (*before, other, *after) for other in self._items if other not in known}
             known |= _in_one_union(usual, select, others, bool(kwargs.get("as_dict")))
         return [copy(row) for row in known[item]] if kwargs.get("as_dict") else tuple(known[item])

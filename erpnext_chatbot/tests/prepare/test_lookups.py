@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from functools import partial
 from itertools import product
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import frappe
 from erpnext.buying.doctype.purchase_order import purchase_order
@@ -101,6 +101,15 @@ class TestLookups(FormsCase):
             with self.subTest(query, as_dict=as_dict):
                 sql = partial(ItemQueries(items).sql, frappe.db.sql)
                 self.assertEqual([sql(query, [item], as_dict=as_dict) for item in items], expected)
+
+    def test_lines_that_differ_in_more_than_their_item_get_few_unions(self):
+        items, usual = frappe.get_all("Item", pluck="name"), Mock(side_effect=frappe.db.sql)
+        queries = ItemQueries(items)
+        for place, item in product(range(20), items[:6]):
+            queries.sql(
+                usual, "select actual_qty from tabBin where item_code = %s and idx = %s", [item, place]
+            )
+        self.assertEqual(sum("union" in call.args[0] for call in usual.call_args_list), 6)
 
     def test_erpnext_answers_for_itself_after_a_build(self):
         self.made("Material Request")
