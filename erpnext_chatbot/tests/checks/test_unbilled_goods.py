@@ -66,9 +66,9 @@ class TestPurchases(GoodsCase):
                 with self.subTest(company=company, day=day):
                     received, billed = (checked(name, company, day) for name in (RECEIVED, BILLED))
                     net = (received["amount"] or 0) - (billed["amount"] or 0)
-                    # Version 16 leaves a few cents of foreign receipts on the account.
+                    # Releases after 15.85 leave a few cents of foreign receipts on the account.
                     gap = abs(net + cents(get_balance_on(account, day)))
-                    self.assertLessEqual(gap, 0 if frappe.__version__.startswith("15") else 0.1)
+                    self.assertLessEqual(gap, 0 if frappe.__version__.startswith("15.85.") else 0.1)
                     tie = f"{account} by {CURRENCIES[company]} {gap:.2f}" if gap else f"ties to {account}"
                     self.assertIn(tie, received["remark"])
 

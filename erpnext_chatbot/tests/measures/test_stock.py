@@ -36,8 +36,8 @@ def stock_ageing(company, day):
 
 
 def not_recounted(rows, item="item"):
-    """Leave out counted stock on version 16, whose report takes it for new from the day of the count."""
-    if frappe.__version__.startswith("15."):
+    """Leave out counted stock after 15.85. Later reports take it for new from the day of the count."""
+    if frappe.__version__.startswith("15.85."):
         return rows
     counts = frappe.get_all("Stock Reconciliation", {"purpose": "Stock Reconciliation"}, pluck="name")
     counted = frappe.get_all(
