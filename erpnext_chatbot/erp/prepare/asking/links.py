@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import frappe
@@ -32,6 +33,7 @@ class Links:
     def __init__(self, company: str | None = None, supplier: str | None = None) -> None:
         self.company, self._supplier = company, supplier
         self._suffix = f" - {frappe.get_cached_value('Company', company, 'abbr')}" if company else ""
+        self._may_pick = cache(_may_pick)
         self._named: dict[tuple[str, str], list[Match]] = {}
 
     def resolve(self, doctype: str, text: str) -> str:
@@ -39,7 +41,7 @@ class Links:
 
     def one_of(self, doctypes: Sequence[str], text: str) -> tuple[str, str]:
         """Return the DocType and ID of the one record that the text names, or raise an error with the nearest."""
-        asked = [doctype for doctype in doctypes if _may_pick(doctype)]
+        asked = [doctype for doctype in doctypes if self._may_pick(doctype)]
         if not asked:
             access.require_read(doctypes[0])
         for doctype in asked:
@@ -62,7 +64,7 @@ class Links:
     def look_up(self, doctype: str, texts: Sequence[str]) -> None:
         """Find what the texts name exactly, all in a few statements, for `resolve` to use."""
         texts = [text for text in dict.fromkeys(texts) if (doctype, text) not in self._named]
-        if not (texts and _may_pick(doctype)):
+        if not (texts and self._may_pick(doctype)):
             return
         spellings = list(dict.fromkeys([*texts, *(text + self._suffix for text in texts)]))
         by_id = _by_key((name, name) for name in _permitted(doctype, spellings))

@@ -10,6 +10,7 @@ from erpnext.stock.get_item_details import get_conversion_factor, get_item_detai
 from erpnext.stock.utils import get_incoming_rate
 from frappe import _
 from frappe.utils import cint, flt, nowdate
+from frappe.utils.caching import request_cache
 
 from erpnext_chatbot.erp.prepare import new_form
 from erpnext_chatbot.erp.prepare.kind import Kind, Prepared
@@ -185,13 +186,17 @@ def _fill_moved_line(doc: Any, line: Any, values: Values) -> None:
         if value and line.meta.has_field(name) and name not in (*values, "conversion_factor"):
             line.set(name, value)
     line.transfer_qty = line.qty * line.conversion_factor
-    is_default = cint(frappe.defaults.get_user_default("use_serial_batch_fields"))
-    line.use_serial_batch_fields = int(bool(is_default or line.batch_no or line.serial_no))
+    line.use_serial_batch_fields = int(bool(_types_batches_on_lines() or line.batch_no or line.serial_no))
     if doc.purpose == _RECEIPT and line.t_warehouse and "basic_rate" not in values:
         rate_of = doc.get_args_for_incoming_rate(line)
         # The form asks what a batch would be worth going out, since one coming in has no rate yet.
         rate_of.update(allow_zero_valuation=1, qty=line.transfer_qty * (-1 if line.batch_no else 1))
         line.basic_rate = get_incoming_rate(rate_of, raise_error_if_no_rate=False)
+
+
+@request_cache
+def _types_batches_on_lines() -> bool:
+    return bool(cint(frappe.defaults.get_user_default("use_serial_batch_fields")))
 
 
 def _added(doc: Any, values: Values) -> Any:
