@@ -93,7 +93,7 @@ def test_on_a_phone_the_list_folds_away_and_nothing_overflows(sales, visit):
 def test_the_chat_mounts_in_any_element_and_leaves_the_route_alone(worker, visit, model):
     model.script(Say("Hello."))
     chat = visit(SALES)
-    chat.page.goto(f"{DESK}/selling")
+    chat.page.goto(f"{DESK}/home")
     chat.page.evaluate(
         """async () => {
             await frappe.require(["chatbot.bundle.js", "chatbot.bundle.css"]);
@@ -108,4 +108,4 @@ def test_the_chat_mounts_in_any_element_and_leaves_the_route_alone(worker, visit
     chat.page.get_by_role("button", name="Chats", exact=True).click()
     chat.list.get_by_role("link").click()
     expect(chat.list).to_be_hidden()
-    expect(chat.page).to_have_url(f"{DESK}/selling")
+    expect(chat.page).to_have_url(f"{DESK}/home")

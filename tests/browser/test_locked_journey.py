@@ -140,19 +140,23 @@ def test_no_canary_reaches_the_provider_the_browser_or_the_screen(site, customer
     look()
 
     # The desk's forms show the ID, but nothing that the chat page loads may.
-    loaded, address = [], page.url
-    # A reply to the page that was left can no longer be read.
-    page.goto("about:blank")
-    page.on("requestfinished", note_loaded := lambda request: loaded.append(request))
-    page.goto(address)
+    rest, of_the_desk = [], re.compile("^(?!.*(/assets/|erpnext_chatbot))")
+
+    # Chromium does not keep every reply until it is asked for.
+    def note_loaded(route):
+        reply = route.fetch(max_retries=2)
+        rest.append(readable(reply.body()))
+        route.fulfill(response=reply)
+
+    page.route(of_the_desk, note_loaded)
+    page.reload()
     expect(page.locator(".chatbot-note")).to_contain_text("Wrong for")
     result.get_by_role("columnheader").get_by_role("button", name="Tax Id").click()
     chat.button("Show other chats").click()
     chat.search.fill("list vat")
     expect(chat.list.get_by_role("listitem")).to_contain_text(["List the orders of Customer-"])
     look()
-    page.remove_listener("requestfinished", note_loaded)
-    rest = [each.response().text() for each in loaded if not re.search("/assets/|erpnext_chatbot", each.url)]
+    page.unroute(of_the_desk)
     assert (any("frappe.boot" in text for text in rest), leaked(*rest)) == (True, set())
 
     page.goto(f"{DESK}/sales-order/WREN-101")

@@ -89,7 +89,8 @@ def test_polls_slow_further_on_errors_and_then_recover(waiting, hold):
 
 
 def test_nothing_polls_while_another_desk_page_is_open(waiting, hold):
-    waiting.page.evaluate("void frappe.set_route('selling')")
+    # This workspace has none of the desk's own charts, which can throw while they are drawn.
+    waiting.page.evaluate("void frappe.set_route('home')")
     expect(waiting.box).to_be_hidden()
     polls_during(waiting, 0)
     assert polls_during(waiting, 30, step=3000) == []
